@@ -1,0 +1,93 @@
+package protocol
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Reports carries the oldest reports in an agent's queue, in order. The agent
+// sends the next batch only after the Ack of this one.
+type Reports struct {
+	// SentAt is by the agent's clock. The server uses only how long before it
+	// each run was, so a wrong clock does no harm.
+	SentAt time.Time `json:"sent_at"`
+	Items  []Report  `json:"items"`
+}
+
+// Ack says that every report up to Seq is committed.
+type Ack struct {
+	Seq int64 `json:"seq"`
+}
+
+// Report is the outcome of one run of one configuration.
+type Report struct {
+	// Seq rises from 1 within a stream. It may skip.
+	Seq             int64     `json:"seq"`
+	ConfigurationID uuid.UUID `json:"configuration_id"`
+	Revision        int       `json:"revision"`
+	// Serial repeats that of the configuration's section.
+	Serial     int64     `json:"serial"`
+	Time       time.Time `json:"time"`
+	DurationMS int64     `json:"duration_ms"`
+	Mode       RunMode   `json:"mode"`
+	Status     Status    `json:"status"`
+	// Message says why a run failed, in one line.
+	Message   string           `json:"message,omitempty"`
+	Resources []ResourceResult `json:"resources"`
+}
+
+// RunMode says whether a run was allowed to write.
+type RunMode string
+
+// The run modes.
+const (
+	Apply   RunMode = "Apply"
+	Monitor RunMode = "Monitor"
+)
+
+// Status is the compliance of a run, of a configuration on a node, or of a node.
+type Status string
+
+// The statuses. A run is never Unknown.
+const (
+	Compliant    Status = "Compliant"
+	NotCompliant Status = "NotCompliant"
+	Failed       Status = "Failed"
+	Unknown      Status = "Unknown"
+)
+
+// Result is what a run did about one resource.
+type Result string
+
+// The results.
+const (
+	ResultUnchanged Result = "unchanged"
+	ResultRepaired  Result = "repaired"
+	ResultDrifted   Result = "drifted"
+	ResultFailed    Result = "failed"
+	ResultSkipped   Result = "skipped"
+)
+
+// ResourceResult is one line of a report.
+type ResourceResult struct {
+	Name   string `json:"name"`
+	Result Result `json:"result"`
+	// Diff is a unified diff from what was found to what is wanted.
+	Diff    string `json:"diff"`
+	Message string `json:"message"`
+}
+
+// StatusOf sums up a run. One that repaired all its drift is Compliant.
+func StatusOf(results []ResourceResult) Status {
+	status := Compliant
+	for _, r := range results {
+		switch r.Result {
+		case ResultFailed:
+			return Failed
+		case ResultDrifted:
+			status = NotCompliant
+		}
+	}
+	return status
+}

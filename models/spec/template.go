@@ -1,0 +1,50 @@
+package spec
+
+// FormatVersion is the only template format.
+const FormatVersion = "OOS-2019-06-01-State"
+
+// Template lists the resources that a node should have.
+type Template struct {
+	FormatVersion string               `json:"FormatVersion,omitempty"`
+	Description   string               `json:"Description,omitempty"`
+	Parameters    map[string]Parameter `json:"Parameters,omitempty"`
+	States        []State              `json:"States"`
+}
+
+// ParameterType is what a parameter's value must be.
+type ParameterType string
+
+// The parameter types.
+const (
+	TypeString  ParameterType = "String"
+	TypeNumber  ParameterType = "Number"
+	TypeBoolean ParameterType = "Boolean"
+	TypeList    ParameterType = "List"
+	TypeJSON    ParameterType = "Json"
+)
+
+// Choices lists the parameter types.
+func (ParameterType) Choices() []string {
+	return []string{"String", "Number", "Boolean", "List", "Json"}
+}
+
+// Parameter declares a value that a configuration supplies.
+type Parameter struct {
+	Type           ParameterType `json:"Type,omitempty"`
+	Description    string        `json:"Description,omitempty"`
+	Default        Value         `json:"Default,omitzero"`
+	AllowedValues  []Value       `json:"AllowedValues,omitempty"`
+	AllowedPattern string        `json:"AllowedPattern,omitempty"`
+	MinLength      *int          `json:"MinLength,omitempty"`
+	MaxLength      *int          `json:"MaxLength,omitempty"`
+	MinValue       *float64      `json:"MinValue,omitempty"`
+	MaxValue       *float64      `json:"MaxValue,omitempty"`
+}
+
+// State is one resource of a template.
+type State struct {
+	ResourceType string `json:"ResourceType"`
+	// Literal turns placeholders off for this state.
+	Literal    bool   `json:"Literal,omitempty"`
+	Properties Values `json:"Properties"`
+}
