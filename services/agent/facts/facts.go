@@ -1,0 +1,152 @@
+// Package facts describes the machine that it runs on.
+//
+// No probe sends a packet or opens a device. Nothing that changes by itself,
+// such as uptime or free space, is a fact: a change of facts wakes the server
+// and runs every configuration.
+package facts
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/host"
+	"github.com/shirou/gopsutil/v4/mem"
+
+	"drover/models/protocol"
+	"drover/models/spec"
+)
+
+// probeTimeout is how long a collection waits for its slowest probe.
+const probeTimeout = 5 * time.Second
+
+// probe finds one fact.
+type probe struct {
+	name string
+	// none stands in until the probe first succeeds, so that a fact never changes type.
+	none spec.Value
+	read func(context.Context) (spec.Value, error)
+}
+
+// Collect returns every fact. One whose probe fails or is too slow keeps its value in previous.
+func Collect(ctx context.Context, previous spec.Values) spec.Values {
+	return collect(ctx, machine{os.DirFS("/")}.probes(), previous)
+}
+
+// machine reads what the kernel and the system publish as files.
+type machine struct{ root fs.FS }
+
+func (m machine) probes() []probe {
+	return []probe{
+		text("hostname", func(context.Context) (string, error) { return os.Hostname() }),
+		text("fqdn", m.fqdn),
+		text("ip", m.ip),
+		text("os", func(ctx context.Context) (string, error) {
+			name, _, _, err := host.PlatformInformationWithContext(ctx)
+			return name, err
+		}),
+		text("os_family", func(ctx context.Context) (string, error) {
+			name, family, _, err := host.PlatformInformationWithContext(ctx)
+			if family == "" || runtime.GOOS != "linux" {
+				family = name
+			}
+			return family, err
+		}),
+		text("os_version", func(ctx context.Context) (string, error) {
+			_, _, version, err := host.PlatformInformationWithContext(ctx)
+			return version, err
+		}),
+		constant("arch", spec.StringValue(runtime.GOARCH)),
+		text("kernel", host.KernelVersionWithContext),
+		constant("cpus", spec.IntValue(int64(runtime.NumCPU()))),
+		{"memory_bytes", spec.IntValue(0), memory},
+		{"disks", spec.ListValue(), m.disks},
+		{"nics", spec.ListValue(), m.nics},
+		m.file("vendor", dmi+"sys_vendor"),
+		m.file("product", dmi+"product_name"),
+		m.file("serial", dmi+"product_serial"),
+		text("virtual", m.virtual),
+		m.file("boot_id", "proc/sys/kernel/random/boot_id"),
+		constant("agent_version", spec.StringValue(protocol.Release)),
+	}
+}
+
+func collect(ctx context.Context, probes []probe, previous spec.Values) spec.Values {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+
+	type answer struct {
+		name  string
+		value spec.Value
+		err   error
+	}
+	facts := make(spec.Values, len(probes))
+	answers := make(chan answer, len(probes))
+	for _, p := range probes {
+		facts[p.name] = p.none
+		if last, ok := previous[p.name]; ok {
+			facts[p.name] = last
+		}
+		go func() {
+			value, err := p.read(ctx)
+			answers <- answer{p.name, value, err}
+		}()
+	}
+	for range probes {
+		select {
+		case a := <-answers:
+			if a.err == nil {
+				facts[a.name] = a.value
+			}
+		case <-ctx.Done():
+			return facts
+		}
+	}
+	return facts
+}
+
+func constant(name string, value spec.Value) probe {
+	return probe{name, value, func(context.Context) (spec.Value, error) { return value, nil }}
+}
+
+func text(name string, read func(context.Context) (string, error)) probe {
+	return probe{name, spec.StringValue(""), func(ctx context.Context) (spec.Value, error) {
+		s, err := read(ctx)
+		return spec.StringValue(s), err
+	}}
+}
+
+func (m machine) file(name, path string) probe {
+	return text(name, func(context.Context) (string, error) { return m.read(path) })
+}
+
+// read returns a small file as trimmed text. A file that does not exist is empty.
+func (m machine) read(path string) (string, error) {
+	data, err := fs.ReadFile(m.root, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return clean(string(data)), err
+}
+
+func (m machine) exists(path string) bool {
+	_, err := fs.Stat(m.root, path)
+	return err == nil
+}
+
+// clean drops the padding, NULs and stray bytes that firmware leaves in its strings.
+func clean(s string) string {
+	return strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(s, "\x00", ""), ""))
+}
+
+func memory(ctx context.Context) (spec.Value, error) {
+	stat, err := mem.VirtualMemoryWithContext(ctx)
+	if err != nil {
+		return spec.Value{}, err
+	}
+	return spec.IntValue(int64(stat.Total)), nil
+}
