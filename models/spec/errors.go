@@ -71,6 +71,17 @@ func (es *Errors) Nest(path string, err error) {
 	}
 }
 
+// Full reports whether es holds more than MaxFaults, so that looking for more is pointless.
+func (es Errors) Full() bool { return len(es) > MaxFaults }
+
+// Capped returns the first MaxFaults faults, and a note if there were more.
+func (es Errors) Capped() Errors {
+	if !es.Full() {
+		return es
+	}
+	return append(es[:MaxFaults:MaxFaults], FieldError{Message: fmt.Sprintf("only the first %d faults are listed", MaxFaults)})
+}
+
 // Err returns es as an error, or nil if it is empty.
 func (es Errors) Err() error {
 	if len(es) == 0 {

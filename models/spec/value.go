@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Kind is the type of a Value.
@@ -46,12 +47,14 @@ func IntValue(n int64) Value { return Value{kind: Number, text: strconv.FormatIn
 
 // NumberValue returns the number spelt by digits, if JSON allows that spelling.
 func NumberValue(digits string) (Value, bool) {
-	var n json.Number
-	if json.Unmarshal([]byte(digits), &n) != nil || digits == "" || string(n) != digits {
+	// Of all JSON, only a number starts with a sign or digit and ends with a digit.
+	if digits == "" || !strings.Contains("-0123456789", digits[:1]) || !isDigits(digits[len(digits)-1:]) || !json.Valid([]byte(digits)) {
 		return Value{}, false
 	}
 	return Value{kind: Number, text: digits}, true
 }
+
+func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
 
 // BoolValue returns b as a Value.
 func BoolValue(b bool) Value { return Value{kind: Boolean, text: strconv.FormatBool(b)} }

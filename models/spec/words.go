@@ -1,0 +1,106 @@
+package spec
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// maxQuoted is how many characters of a person's text a message repeats.
+const maxQuoted = 80
+
+// Quote returns text in quotes for a message, cut short if it is long.
+func Quote(text string) string { return strconv.Quote(clip(text)) }
+
+func clip(text string) string {
+	if len(text) <= maxQuoted {
+		return text
+	}
+	if short := fmt.Sprintf("%.*s", maxQuoted, text); short != text {
+		return short + "…"
+	}
+	return text
+}
+
+func fold(word string) string { return strings.ToLower(strings.TrimSpace(word)) }
+
+// Nearest returns the choice that word is most likely a slip for, if any is close.
+func Nearest(word string, choices []string) (string, bool) {
+	word = fold(word)
+	length := utf8.RuneCountInString(word)
+	if length == 0 || length > MaxName {
+		return "", false
+	}
+	best, bestDistance := "", -1
+	for _, choice := range choices {
+		folded := fold(choice)
+		if len(folded) > MaxName {
+			continue
+		}
+		distance := levenshtein.ComputeDistance(word, folded)
+		// Two swapped letters count as two edits. "Path" for "DestinationPath" is a slip too.
+		near := distance <= max(2, length/3) && distance < max(length, len(folded)) ||
+			min(length, len(folded)) >= 4 && (strings.Contains(folded, word) || strings.Contains(word, folded))
+		if near && (bestDistance < 0 || distance < bestDistance) {
+			best, bestDistance = choice, distance
+		}
+	}
+	return best, bestDistance >= 0
+}
+
+// Choose returns the choice that word spells, whatever its letter case and stray
+// spaces. The error names the nearest choice, or all of them.
+func Choose(word string, choices []string) (string, error) {
+	trimmed := strings.TrimSpace(word)
+	for _, choice := range choices {
+		if strings.EqualFold(trimmed, choice) {
+			return choice, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not allowed: %s", Quote(trimmed), Suggest(word, choices))
+}
+
+// Suggest words the help for a word that is not among the choices: the nearest
+// one, or else a list of them.
+func Suggest(word string, choices []string) string {
+	const maxListed = 20
+	nearest, found := Nearest(word, choices)
+	switch last := len(choices) - 1; {
+	case found:
+		return fmt.Sprintf("did you mean %s?", Quote(nearest))
+	case last < 0:
+		return "there are none"
+	case last == 0:
+		return "use " + choices[0]
+	case last >= maxListed:
+		return fmt.Sprintf("use %s or one of %d more", strings.Join(choices[:maxListed], ", "), len(choices)-maxListed)
+	default:
+		return fmt.Sprintf("use %s or %s", strings.Join(choices[:last], ", "), choices[last])
+	}
+}
+
+// ParseBool reads true, yes, on and 1, and their opposites, in any letter case.
+func ParseBool(text string) (bool, error) {
+	switch fold(text) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, fmt.Errorf("%s is not true or false", Quote(text))
+}
+
+// SplitList returns the entries of a list typed with commas, semicolons or line
+// breaks between them, without stray spaces and blanks.
+func SplitList(text string) []string {
+	var entries []string
+	for entry := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(",;\r\n", r) }) {
+		if entry = strings.TrimSpace(entry); entry != "" {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
