@@ -1,0 +1,17 @@
+package disk
+
+import "golang.org/x/sys/unix"
+
+const (
+	// openToSearch adds nothing here, so every directory on a path must be readable.
+	openToSearch   = unix.O_RDONLY
+	errNoAttribute = unix.ENOATTR
+)
+
+func syncFileSystem(int) error { return unix.Sync() }
+
+func syncEverything() { _ = unix.Sync() }
+
+func chownLink(at int, name string, want Meta) error {
+	return unix.Fchownat(at, name, want.UID, want.GID, unix.AT_SYMLINK_NOFOLLOW)
+}
