@@ -66,11 +66,16 @@ func Choose(word string, choices []string) (string, error) {
 // Suggest words the help for a word that is not among the choices: the nearest
 // one, or else a list of them.
 func Suggest(word string, choices []string) string {
-	const maxListed = 20
-	nearest, found := Nearest(word, choices)
-	switch last := len(choices) - 1; {
-	case found:
+	if nearest, found := Nearest(word, choices); found {
 		return fmt.Sprintf("did you mean %s?", Quote(nearest))
+	}
+	return Offer(choices)
+}
+
+// Offer lists choices for a message, as in "use a, b or c".
+func Offer(choices []string) string {
+	const maxListed = 20
+	switch last := len(choices) - 1; {
 	case last < 0:
 		return "there are none"
 	case last == 0:
