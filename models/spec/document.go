@@ -12,8 +12,9 @@ import (
 
 // Limits on what is read.
 const (
-	// MaxDocument is the size of one document in bytes, both as written and with
-	// its aliases expanded. It holds a 4 MiB template and a fleet file's indentation.
+	// MaxDocument is the size of one document in bytes: of YAML as written and with
+	// its aliases expanded, of JSON without its escapes and spacing. It holds a
+	// 4 MiB template and a fleet file's indentation.
 	MaxDocument = 5 << 20
 	// MaxFile is the same limit for all the documents of a file together.
 	MaxFile = 64 << 20
@@ -98,10 +99,7 @@ func parse(data []byte) ([]*node, Errors) {
 	if !json.Valid(data) {
 		return readYAML(data)
 	}
-	if len(data) > MaxDocument {
-		return nil, position{}.tooLarge("document", MaxDocument)
-	}
-	root, errs := readJSON(data, MaxDepth)
+	root, errs := readJSON(data, MaxDocument, MaxDepth)
 	return []*node{root}, errs
 }
 

@@ -66,15 +66,12 @@ func CleanTag(tag string) (string, error) {
 }
 
 // CleanTags cleans and sorts a list of tags, dropping blanks and repeats.
-// An entry may hold several tags with commas or semicolons between them.
+// An entry may hold several tags with commas, semicolons or line breaks between them.
 func CleanTags(tags []string) ([]string, error) {
 	var clean []string
 	var errs Errors
 	for i, entry := range tags {
-		for _, tag := range strings.FieldsFunc(entry, func(r rune) bool { return r == ',' || r == ';' }) {
-			if strings.TrimSpace(tag) == "" {
-				continue
-			}
+		for _, tag := range SplitList(entry) {
 			tag, err := CleanTag(tag)
 			errs.Nest(fmt.Sprintf("[%d]", i), err)
 			clean = append(clean, tag)

@@ -12,14 +12,15 @@ import (
 type jsonReader struct {
 	data     []byte
 	tokens   *json.Decoder
+	room     int // how many more bytes the values may take
 	maxDepth int
 	offset   int
 	at       position // of data[offset]
 }
 
 // readJSON reads data that json.Valid accepts.
-func readJSON(data []byte, maxDepth int) (*node, Errors) {
-	r := jsonReader{data: data, tokens: json.NewDecoder(bytes.NewReader(data)), maxDepth: maxDepth, at: position{1, 1}}
+func readJSON(data []byte, maxSize, maxDepth int) (*node, Errors) {
+	r := jsonReader{data: data, tokens: json.NewDecoder(bytes.NewReader(data)), room: maxSize, maxDepth: maxDepth, at: position{1, 1}}
 	r.tokens.UseNumber()
 	return r.value(0)
 }
@@ -60,6 +61,9 @@ func (r *jsonReader) value(depth int) (*node, Errors) {
 			n.kind = List
 		}
 		errs = r.children(n, depth+1)
+	}
+	if r.room -= 1 + len(n.text); r.room < 0 && errs == nil {
+		errs = at.tooLarge("document", MaxDocument)
 	}
 	return n, errs
 }

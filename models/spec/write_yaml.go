@@ -15,7 +15,7 @@ func YAML(v any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, errs := readJSON(data, math.MaxInt)
+	root, errs := readJSON(data, math.MaxInt, math.MaxInt)
 	if errs != nil {
 		return nil, errs
 	}
