@@ -42,6 +42,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 	for name, input := range map[string]string{
 		"clean":           clean,
 		"byte order mark": "\ufeff" + clean,
+		"joined files":    "\ufeff# first\n\ufeff---\n\ufeff" + clean,
 		"CRLF":            crlf,
 		"UTF-16":          utf16,
 		"empty documents": "---\n# nothing\n---\n" + clean + "---\n...\n",
@@ -95,7 +96,7 @@ func TestScalarsKeepTheirText(t *testing.T) {
 }
 
 func TestAllFaultsAreNamedWithTheirPlace(t *testing.T) {
-	_, err := spec.Decode("t.yaml", []byte(`Descripton: x
+	_, err := spec.Decode("t.yaml", []byte(`Descrption: x
 Parameters:
   a: {type: Numbr, MinLength: few}
   a: {}
@@ -110,7 +111,7 @@ States:
 		return spec.FieldError{File: "t.yaml", Line: line, Column: column, Path: path, Message: message}
 	}
 	want := spec.Errors{
-		fault(1, 1, "Descripton", `unknown key: did you mean "Description"?`),
+		fault(1, 1, "Descrption", `unknown key: did you mean "Description"?`),
 		fault(3, 13, "Parameters.a.Type", `"Numbr" is not allowed: did you mean "Number"?`),
 		fault(3, 31, "Parameters.a.MinLength", `"few" is not a whole number`),
 		fault(4, 3, "Parameters.a", "the key is given twice; the first is on line 3"),

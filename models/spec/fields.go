@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -29,7 +30,7 @@ func fieldsOf(t reflect.Type) *structFields {
 func (fs *structFields) collect(t reflect.Type, outer []int) {
 	for field := range t.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		index := append(outer[:len(outer):len(outer)], field.Index...)
+		index := slices.Concat(outer, field.Index)
 		switch {
 		case field.Anonymous && name == "" && field.Type.Kind() == reflect.Struct:
 			fs.collect(field.Type, index)

@@ -22,6 +22,8 @@ var (
 )
 
 func readYAML(data []byte) ([]*node, Errors) {
+	// Files joined with cat bring a byte order mark each.
+	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n"))
 	// Rationing the input refuses a huge document before its tree is built.
 	input := &io.LimitedReader{R: bytes.NewReader(data)}
 	loader, err := yaml.NewLoader(input)

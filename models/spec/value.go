@@ -48,7 +48,7 @@ func IntValue(n int64) Value { return Value{kind: Number, text: strconv.FormatIn
 // NumberValue returns the number spelt by digits, if JSON allows that spelling.
 func NumberValue(digits string) (Value, bool) {
 	// Of all JSON, only a number starts with a sign or digit and ends with a digit.
-	if digits == "" || !strings.Contains("-0123456789", digits[:1]) || !isDigits(digits[len(digits)-1:]) || !json.Valid([]byte(digits)) {
+	if digits == "" || digits[0] != '-' && !isDigits(digits[:1]) || !isDigits(digits[len(digits)-1:]) || !json.Valid([]byte(digits)) {
 		return Value{}, false
 	}
 	return Value{kind: Number, text: digits}, true

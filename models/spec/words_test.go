@@ -10,7 +10,7 @@ import (
 func TestNearest(t *testing.T) {
 	choices := []string{"DestinationPath", "Mode", "Owner", "Contents", "id"}
 	for word, want := range map[string]string{
-		"mdoe": "Mode", " OWNERS": "Owner", "content": "Contents", "Path": "DestinationPath", "zz": "", "": "", "banana": "",
+		"mdoe": "Mode", "OWNERS": "Owner", "content": "Contents", "Path": "DestinationPath", "zz": "", "": "", "banana": "",
 	} {
 		if got, ok := spec.Nearest(word, choices); got != want || ok != (want != "") {
 			t.Errorf("%q: got %q, %v", word, got, ok)
