@@ -1,0 +1,59 @@
+// Package models holds the records that Drover stores and shows.
+package models
+
+import (
+	"slices"
+
+	"github.com/google/uuid"
+
+	"drover/models/spec"
+)
+
+// ActorKind says how an actor came in.
+type ActorKind string
+
+// The kinds of actor.
+const (
+	ActorToken   ActorKind = "token"
+	ActorSession ActorKind = "session"
+	ActorNode    ActorKind = "node"
+	ActorSystem  ActorKind = "system"
+)
+
+// Actor is whoever a service call is made for, and the one domain that it acts in.
+type Actor struct {
+	Kind ActorKind `json:"kind"`
+	// ID is that of the token, session or node.
+	ID          uuid.UUID         `json:"id"`
+	Name        string            `json:"name"`
+	DomainID    uuid.UUID         `json:"domain_id"`
+	Domain      string            `json:"domain"`
+	Permissions []spec.Permission `json:"permissions"`
+}
+
+// System returns Drover itself, acting in a domain.
+func System(domainID uuid.UUID) Actor {
+	return Actor{Kind: ActorSystem, Name: "drover", DomainID: domainID, Permissions: []spec.Permission{spec.PermitSystem}}
+}
+
+// Agent returns the actor of a node's agent. It has no permissions: the calls
+// made for agents touch only the node that the actor names.
+func Agent(domainID, nodeID uuid.UUID, name string) Actor {
+	return Actor{Kind: ActorNode, ID: nodeID, Name: name, DomainID: domainID}
+}
+
+// Can reports whether the actor has a permission, or one that includes it.
+func (a Actor) Can(want spec.Permission) bool {
+	return slices.ContainsFunc(a.Permissions, func(has spec.Permission) bool {
+		return has == want || want == spec.PermitRead || has == spec.PermitSystem ||
+			has == spec.PermitAdmin && want != spec.PermitSystem
+	})
+}
+
+// Need returns a refusal unless the actor has the permission.
+func (a Actor) Need(want spec.Permission) error {
+	if !a.Can(want) {
+		return Refuse(Forbidden, "this needs the %q permission", want)
+	}
+	return nil
+}

@@ -1,0 +1,49 @@
+package models
+
+import "github.com/google/uuid"
+
+// Action is what a save did.
+type Action string
+
+// The actions.
+const (
+	Created   Action = "created"
+	Updated   Action = "updated"
+	Unchanged Action = "unchanged"
+)
+
+// Change is what a save did or, in a dry run, would do.
+type Change struct {
+	// Kind is spelt as in a fleet file.
+	Kind   string    `json:"kind"`
+	ID     uuid.UUID `json:"id"`
+	Name   string    `json:"name"`
+	Action Action    `json:"action" enum:"created,updated,unchanged"`
+	// Version is the definition's version or revision afterwards.
+	Version int    `json:"version"`
+	Diff    string `json:"diff"`
+	// Reaches are the nodes that get the change, and Leaves those that it stops managing.
+	Reaches  Reach    `json:"reaches"`
+	Leaves   Reach    `json:"leaves"`
+	Warnings []string `json:"warnings" nullable:"false"`
+}
+
+// NewChange returns the change of a save that has done nothing yet.
+func NewChange(kind, name string) Change {
+	return Change{Kind: kind, Name: name, Action: Unchanged, Reaches: ReachOf(nil), Leaves: ReachOf(nil), Warnings: []string{}}
+}
+
+// Event returns the line that records the change. Noun is the kind as a sentence spells it.
+func (c Change) Event(noun, detail string) Event {
+	verb := map[Action]string{Created: "Created", Updated: "Updated"}[c.Action]
+	return Event{Kind: noun + "." + string(c.Action), Message: verb + " " + noun + " " + c.Name + detail, Diff: c.Diff}.About(c.ID, c.Name)
+}
+
+// MaxReach is how many nodes a Reach names.
+const MaxReach = 100
+
+// Reach is a set of nodes: how many, and the first MaxReach of them by name.
+type Reach struct {
+	Total int       `json:"total"`
+	Nodes []NodeRef `json:"nodes" nullable:"false"`
+}

@@ -1,0 +1,42 @@
+package models
+
+import (
+	"database/sql/driver"
+	"fmt"
+	"strings"
+
+	"github.com/lib/pq"
+)
+
+// Strings is a text[] column. It is never null, in the database or once read.
+type Strings []string
+
+// Scan implements sql.Scanner.
+func (s *Strings) Scan(src any) error {
+	var list pq.StringArray
+	err := list.Scan(src)
+	*s = append(Strings{}, list...)
+	return err
+}
+
+// Value implements driver.Valuer.
+func (s Strings) Value() (driver.Value, error) { return append(pq.StringArray{}, s...).Value() }
+
+// GormDataType keeps GORM from taking the slice for an association.
+func (Strings) GormDataType() string { return "text[]" }
+
+// Text returns s as PostgreSQL can store it, cut to about limit bytes.
+func Text(s string, limit int) string {
+	if len(s) > limit {
+		s = strings.ToValidUTF8(s[:limit], "") + "…"
+	}
+	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+}
+
+// Count returns n with its noun, as in "1 node" or "2 nodes".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

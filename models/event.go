@@ -1,0 +1,56 @@
+package models
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Level says how much an event matters.
+type Level string
+
+// The levels.
+const (
+	Info    Level = "info"
+	Warning Level = "warning"
+	Error   Level = "error"
+)
+
+// Event is a line on the timeline.
+type Event struct {
+	ID       int64     `json:"id"`
+	Time     time.Time `json:"time"`
+	DomainID uuid.UUID `json:"-"`
+	Level    Level     `json:"level" enum:"info,warning,error"`
+	// Kind is a noun and what happened to it, as in "template.updated".
+	Kind      string    `json:"kind"`
+	Actor     string    `json:"actor"`
+	ActorKind ActorKind `json:"actor_kind"`
+	// SubjectID is the object that Kind's noun names, unless that is the node.
+	SubjectID   *uuid.UUID `json:"subject_id"`
+	SubjectName string     `json:"subject"`
+	// NodeID puts the event on a node's timeline. Message does not repeat its name.
+	NodeID   *uuid.UUID `json:"node_id"`
+	NodeName string     `json:"node"`
+	Message  string     `json:"message"`
+	// Diff holds the before and after of an edit or a repair, as a unified diff.
+	Diff string `json:"diff"`
+}
+
+// On returns the event placed on a node's timeline.
+func (e Event) On(node NodeRef) Event {
+	e.NodeID, e.NodeName = &node.ID, node.Name
+	return e
+}
+
+// About returns the event with its subject.
+func (e Event) About(id uuid.UUID, name string) Event {
+	e.SubjectID, e.SubjectName = &id, name
+	return e
+}
+
+// By returns the event with its actor, in the actor's domain.
+func (e Event) By(actor Actor) Event {
+	e.DomainID, e.Actor, e.ActorKind = actor.DomainID, actor.Name, actor.Kind
+	return e
+}

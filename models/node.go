@@ -1,0 +1,134 @@
+package models
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models/protocol"
+	"drover/models/spec"
+)
+
+// NodeStatus is where a node is in its life cycle.
+type NodeStatus string
+
+// NodeActive is the status of a node whose machine exists and is in service.
+const NodeActive NodeStatus = "ACTIVE"
+
+// Node is one machine with its three readings: Status, Online and Compliance.
+type Node struct {
+	ID           uuid.UUID       `json:"id"`
+	DomainID     uuid.UUID       `json:"-"`
+	Name         string          `json:"name"`
+	Status       NodeStatus      `json:"status"`
+	StatusReason string          `json:"status_reason"`
+	Online       bool            `json:"online"`
+	Compliance   protocol.Status `json:"compliance" enum:"Compliant,NotCompliant,Failed,Unknown"`
+	Tags         Strings         `json:"tags" nullable:"false"`
+	ClusterID    *uuid.UUID      `json:"cluster_id"`
+	Index        int             `json:"index"`
+	Role         string          `json:"role"`
+	Metadata     spec.Values     `json:"metadata" gorm:"serializer:json"`
+	PhysicalID   string          `json:"physical_id"`
+	Address      string          `json:"address"`
+	OS           string          `json:"os"`
+	// Observe says that its agent changes nothing.
+	Observe bool `json:"observe"`
+	// PresenceAt is when it last came online or went offline.
+	PresenceAt *time.Time `json:"presence_at"`
+	Version    int        `json:"version"`
+	CreatedAt  time.Time  `json:"created_at"`
+	UpdatedAt  time.Time  `json:"updated_at"`
+}
+
+// NodeDetail is a node with what lists leave out.
+type NodeDetail struct {
+	Node
+	Facts      spec.Values `json:"facts"`
+	TagSources []NodeTag   `json:"tag_sources" nullable:"false"`
+}
+
+// NodeRef names a node.
+type NodeRef struct {
+	ID   uuid.UUID `json:"id"`
+	Name string    `json:"name"`
+}
+
+// ReachOf sums up nodes, among which some may repeat.
+func ReachOf(nodes []NodeRef) Reach {
+	sorted := append([]NodeRef{}, nodes...)
+	slices.SortFunc(sorted, func(a, b NodeRef) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), slices.Compare(a.ID[:], b.ID[:]))
+	})
+	sorted = slices.Compact(sorted)
+	return Reach{Total: len(sorted), Nodes: sorted[:min(len(sorted), MaxReach)]}
+}
+
+// TagSource says who gave a node a tag.
+type TagSource string
+
+// The sources. A tag from the agent is only the node's own claim.
+const (
+	TagByPerson TagSource = "person"
+	TagByToken  TagSource = "token"
+	TagByAgent  TagSource = "agent"
+)
+
+// NodeTag is one reason why a node has a tag.
+type NodeTag struct {
+	NodeID uuid.UUID `json:"-"`
+	Tag    string    `json:"tag"`
+	Source TagSource `json:"source"`
+	// GivenBy names the person or the join token.
+	GivenBy   string    `json:"given_by"`
+	CreatedAt time.Time `json:"created_at" gorm:"default:now()"`
+}
+
+// TagCount is a tag in use.
+type TagCount struct {
+	Name  string `json:"name"`
+	Nodes int    `json:"nodes"`
+}
+
+// Tally counts nodes by compliance.
+type Tally struct {
+	Compliant    int `json:"compliant"`
+	NotCompliant int `json:"not_compliant"`
+	Failed       int `json:"failed"`
+	Unknown      int `json:"unknown"`
+}
+
+// Total is the number of nodes counted.
+func (t Tally) Total() int { return t.Compliant + t.NotCompliant + t.Failed + t.Unknown }
+
+// Fleet counts a domain's nodes.
+type Fleet struct {
+	Tally
+	Online  int `json:"online"`
+	Offline int `json:"offline"`
+}
+
+// Group counts the nodes that have a tag or, if Tag is empty, those that have none.
+type Group struct {
+	Tag string
+	Fleet
+}
+
+// Cell is a node as the overview's map draws it.
+type Cell struct {
+	ID         uuid.UUID
+	Name       string
+	Online     bool
+	Compliance protocol.Status
+	Tags       Strings
+}
+
+// Freeze says whether Drover is holding back everything that would change a machine.
+type Freeze struct {
+	Frozen bool       `json:"frozen"`
+	Since  *time.Time `json:"since"`
+	By     string     `json:"by"`
+	Reason string     `json:"reason"`
+}

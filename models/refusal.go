@@ -1,0 +1,42 @@
+package models
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Reason classes a refusal, so that each way in can answer in its own terms.
+type Reason int
+
+// The reasons.
+const (
+	NotFound Reason = iota + 1
+	// Ambiguous means that a name or short id fits several objects.
+	Ambiguous
+	// Conflict means that the object's present state forbids the call.
+	Conflict
+	// Stale means that someone else saved after the caller read.
+	Stale
+	Unauthenticated
+	Forbidden
+)
+
+// Refusal is an error whose message is meant for the caller.
+// Faults in input are spec.Errors instead; any other error is internal.
+type Refusal struct {
+	Reason  Reason
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Refuse returns a Refusal.
+func Refuse(reason Reason, format string, args ...any) error {
+	return &Refusal{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Refused reports whether err is a refusal for this reason.
+func Refused(err error, reason Reason) bool {
+	var r *Refusal
+	return errors.As(err, &r) && r.Reason == reason
+}

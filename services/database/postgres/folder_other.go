@@ -1,0 +1,15 @@
+//go:build !linux
+
+package postgres
+
+import (
+	"path/filepath"
+	"syscall"
+)
+
+func (f *folder) ownPath() string { return f.path }
+
+func (f *folder) childPath(name string) string { return filepath.Join(f.path, name) }
+
+// dieWithParent has no counterpart here; the next start takes an orphan over.
+func dieWithParent(*syscall.SysProcAttr) {}

@@ -1,0 +1,106 @@
+// Package events writes and reads the timeline.
+package events
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/query"
+)
+
+// Limits on one event, in bytes. Longer text is cut.
+const (
+	MaxMessage = 2 << 10
+	MaxDiff    = 64 << 10
+)
+
+// Schema says how events are filtered and sorted.
+var Schema = query.Schema{
+	Columns: "id, time, level, kind, actor, actor_kind, subject_id, subject_name, node_id, node_name, message, diff",
+	Fields: []query.Field{
+		query.Search("message", "node_name", "subject_name", "actor", "kind"),
+		query.Choice("level", "level", "info", "warning", "error"),
+		query.Dotted("kind", "kind"),
+		query.Text("actor", "actor"),
+		query.Ref("node", "node_id", "node_name"),
+		query.Ref("subject", "subject_id", "subject_name"),
+		query.Moment("since", "time", ">="),
+		query.Moment("until", "time", "<"),
+		query.Sorted("time", "time", "timestamptz"),
+	},
+	Sort:   []query.Order{{Field: "time", Descending: true}},
+	Unique: []query.Key{{SQL: "id", Type: "bigint"}},
+	Large:  true,
+}
+
+// Record adds events, each of which has its actor, to the change that tx holds.
+func Record(tx *database.Tx, events ...models.Event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	type row struct {
+		models.Event
+		DomainID uuid.UUID `json:"domain_id"`
+	}
+	rows := make([]row, len(events))
+	for i, e := range events {
+		e.Level = cmp.Or(e.Level, models.Info)
+		e.Message, e.Diff = models.Text(e.Message, MaxMessage), models.Text(e.Diff, MaxDiff)
+		rows[i] = row{e, e.DomainID}
+		if i == 0 || e.DomainID != events[i-1].DomainID {
+			tx.Hint(topic(e.DomainID))
+		}
+	}
+	return tx.Exec(`
+		INSERT INTO events (domain_id, level, kind, actor, actor_kind, subject_id, subject_name, node_id, node_name, message, diff)
+		SELECT * FROM json_to_recordset(?::json) AS e (domain_id uuid, level text, kind text, actor text, actor_kind text,
+			subject_id uuid, subject text, node_id uuid, node text, message text, diff text)`, database.JSON(rows)).Error
+}
+
+func topic(domainID uuid.UUID) database.Topic { return database.Topic("events/" + domainID.String()) }
+
+// Service reads the timeline.
+type Service struct{ db *database.DB }
+
+// New returns the service.
+func New(db *database.DB) *Service { return &Service{db} }
+
+// Subscribe returns a channel that is ready when the actor's domain has new
+// events, on any server, and a function that ends the subscription. It is only a
+// hint: a follower also looks every PollInterval.
+func (s *Service) Subscribe(actor models.Actor) (<-chan struct{}, func()) {
+	return s.db.Hints.Subscribe(topic(actor.DomainID))
+}
+
+// PollInterval is how long a lost hint may delay a follower.
+const PollInterval = 5 * time.Second
+
+// List returns a page of events, newest first unless asked otherwise.
+func (s *Service) List(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Event], error) {
+	page, _, err := s.Recent(ctx, actor, list)
+	return page, err
+}
+
+// Recent is List, and also returns the cursor from which Follow yields exactly what List could not see.
+func (s *Service) Recent(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Event], Cursor, error) {
+	if err := actor.Need(spec.PermitLogs); err != nil {
+		return models.Page[models.Event]{}, "", err
+	}
+	now, err := database.TakeSnapshot(s.db.Read(ctx))
+	if err != nil {
+		return models.Page[models.Event]{}, "", err
+	}
+	page, err := query.Run[models.Event](s.of(ctx, actor).Where(now.Holds()), Schema, list)
+	return page, position{seen: now}.cursor(), err
+}
+
+func (s *Service) of(ctx context.Context, actor models.Actor) *gorm.DB {
+	return s.db.Read(ctx).Table("events").Where("domain_id = ?", actor.DomainID)
+}

@@ -1,0 +1,168 @@
+// Package jobs runs background work on River.
+//
+// A job is only a hint that a task has something to do. It may run twice, die at
+// any line or be lost: the rows that are due say what is left, and a sweep
+// enqueues the task again for as long as there are any.
+package jobs
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+
+	"drover/models"
+	"drover/services/database"
+)
+
+// Task names a kind of work. A service asks a later one for work by its name.
+type Task string
+
+// The tasks.
+const (
+	Retarget         Task = "retarget"
+	EndLostSessions  Task = "end-lost-sessions"
+	SampleCompliance Task = "sample-compliance"
+	Tidy             Task = "tidy"
+)
+
+// SweepInterval is how long work on nodes waits when its job is lost.
+const SweepInterval = 2 * time.Second
+
+// Worker does one task.
+type Worker struct {
+	Task Task
+	// Every is the time between sweeps.
+	Every time.Duration
+	// Due returns the domains in which the task has work, with uuid.Nil for work
+	// that belongs to none. It only reads, so that a quiet fleet writes nothing.
+	Due func(context.Context) ([]uuid.UUID, error)
+	// Run does the work that is due in the actor's domain.
+	Run func(context.Context, models.Actor) error
+}
+
+// Queue holds the workers and feeds them.
+type Queue struct {
+	client  *river.Client[*sql.Tx]
+	log     *slog.Logger
+	workers map[Task]Worker
+}
+
+type args struct {
+	Task  Task         `json:"task"`
+	Actor models.Actor `json:"actor"`
+}
+
+func (args) Kind() string { return "task" }
+
+// New returns a queue with no workers.
+func New(db *database.DB, log *slog.Logger) (*Queue, error) {
+	q := &Queue{log: log, workers: map[Task]Worker{}}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(q.work))
+	var err error
+	q.client, err = river.NewClient(riverdatabasesql.NewWithPgxListener(db.SQL, db.Pool), &river.Config{
+		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}},
+		Workers: workers,
+		// An insert within one cooldown of the last sends no NOTIFY, and waits for the poll.
+		FetchCooldown:     5 * time.Millisecond,
+		FetchPollInterval: 200 * time.Millisecond,
+		// The sweep does the retrying.
+		MaxAttempts:                 1,
+		CompletedJobRetentionPeriod: time.Minute,
+		DiscardedJobRetentionPeriod: time.Hour,
+		SoftStopTimeout:             5 * time.Second,
+		Logger:                      slog.New(warnings{log.Handler()}),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("set up the job queue: %w", err)
+	}
+	return q, nil
+}
+
+// warnings keeps River's routine chatter out of the log.
+type warnings struct{ slog.Handler }
+
+func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+
+// Handle adds workers. Call it before Run.
+func (q *Queue) Handle(workers ...Worker) {
+	for _, w := range workers {
+		q.workers[w.Task] = w
+	}
+}
+
+// Enqueue has a task run in a domain once tx commits.
+func (q *Queue) Enqueue(tx *database.Tx, task Task, domainID uuid.UUID) error {
+	_, err := q.client.InsertTx(tx.Context(), tx.SQL(), args{task, models.System(domainID)}, nil)
+	return err
+}
+
+func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
+	w, ok := q.workers[job.Args.Task]
+	if !ok {
+		// A newer server's task, which its own sweep will enqueue again.
+		return nil
+	}
+	err := w.Run(ctx, job.Args.Actor)
+	if err != nil && ctx.Err() == nil {
+		q.log.Error("background work failed and will be tried again", "task", w.Task, "error", err)
+	}
+	return err
+}
+
+// Run works and sweeps until ctx ends, then lets running jobs finish.
+func (q *Queue) Run(ctx context.Context) error {
+	if err := q.client.Start(context.WithoutCancel(ctx)); err != nil {
+		return fmt.Errorf("start the job queue: %w", err)
+	}
+	var sweeps sync.WaitGroup
+	for _, w := range q.workers {
+		sweeps.Go(func() {
+			for ctx.Err() == nil {
+				if err := q.sweep(ctx, w); err != nil && ctx.Err() == nil {
+					q.log.Warn("could not look for due work", "task", w.Task, "error", err)
+				}
+				select {
+				case <-ctx.Done():
+				case <-time.After(w.Every):
+				}
+			}
+		})
+	}
+	<-ctx.Done()
+	sweeps.Wait()
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	return q.client.Stop(stopping)
+}
+
+func (q *Queue) sweep(ctx context.Context, w Worker) error {
+	domains, err := w.Due(ctx)
+	if err != nil {
+		return err
+	}
+	for _, domainID := range domains {
+		if _, err := q.client.Insert(ctx, args{w.Task, models.System(domainID)}, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DueWhere returns a Due that reads its domains by a query.
+func DueWhere(db *database.DB, query string) func(context.Context) ([]uuid.UUID, error) {
+	return func(ctx context.Context) (domains []uuid.UUID, err error) {
+		err = db.Read(ctx).Raw(query).Scan(&domains).Error
+		return domains, err
+	}
+}
+
+// Always is the Due of housekeeping that runs at every sweep.
+func Always(context.Context) ([]uuid.UUID, error) { return []uuid.UUID{uuid.Nil}, nil }

@@ -1,0 +1,80 @@
+package query
+
+import (
+	"strings"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"drover/models"
+)
+
+// shortestID is the fewest digits that count as a short id.
+const shortestID = 4
+
+// Find returns the id of the one row of from that ref names: by id, else by
+// name, else by name in any letter case, else by the start of an id.
+func Find(from *gorm.DB, noun, ref string) (uuid.UUID, error) {
+	ref = models.Text(strings.TrimSpace(ref), maxValueLength)
+	var ways []clause.Expr
+	if id, err := uuid.Parse(ref); err == nil {
+		ways = append(ways, gorm.Expr("id = ?", id))
+	}
+	ways = append(ways, gorm.Expr("lower(name) = lower(?) AND name = ?", ref, ref), gorm.Expr("lower(name) = lower(?)", ref))
+	if low, high, ok := idRange(ref); ok {
+		ways = append(ways, gorm.Expr("id BETWEEN ? AND ?", low, high))
+	}
+	from = from.Session(&gorm.Session{})
+	for _, way := range ways {
+		var ids []uuid.UUID
+		if err := from.Where(way).Order("id").Limit(5).Pluck("id", &ids).Error; err != nil {
+			return uuid.Nil, err
+		}
+		if len(ids) == 1 {
+			return ids[0], nil
+		}
+		if len(ids) > 1 {
+			return uuid.Nil, models.Refuse(models.Ambiguous, "more than one %s fits %q; use an id, such as %s",
+				noun, ref, strings.Join(uuid.UUIDs(ids).Strings(), " or "))
+		}
+	}
+	return uuid.Nil, NotFound(noun, ref)
+}
+
+// NotFound is the refusal for a reference that names nothing.
+func NotFound(noun, ref string) error {
+	return models.Refuse(models.NotFound, "there is no %s %q", noun, ref)
+}
+
+// Take reads the one row of from, or refuses because it is gone.
+func Take[T any](from *gorm.DB, noun, ref string) (T, error) {
+	var row T
+	result := from.Limit(1).Scan(&row)
+	if result.Error == nil && result.RowsAffected == 0 {
+		return row, NotFound(noun, ref)
+	}
+	return row, result.Error
+}
+
+// Get reads the one row of from that ref names.
+func Get[T any](from *gorm.DB, noun, ref string) (T, error) {
+	from = from.Session(&gorm.Session{})
+	id, err := Find(from, noun, ref)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return Take[T](from.Where("id = ?", id), noun, ref)
+}
+
+// idRange returns the first and last ids that start with prefix.
+func idRange(prefix string) (low, high uuid.UUID, ok bool) {
+	digits := strings.ReplaceAll(prefix, "-", "")
+	if len(digits) < shortestID || len(digits) > 32 {
+		return low, high, false
+	}
+	low, lowErr := uuid.Parse(digits + strings.Repeat("0", 32-len(digits)))
+	high, highErr := uuid.Parse(digits + strings.Repeat("f", 32-len(digits)))
+	return low, high, lowErr == nil && highErr == nil
+}

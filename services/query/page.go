@@ -1,0 +1,125 @@
+package query
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"drover/models"
+	"drover/models/spec"
+)
+
+// countLimit is where a Large list stops counting and estimates.
+const countLimit = 10_000
+
+var errMarker = spec.Invalid("marker", "this is not the `next` of a page with the same sort order")
+
+// Run returns one page of from, which names a table and has the caller's own conditions.
+// A marker holds the last row's sort keys, so it outlives that row and a deep page is no slower.
+func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error) {
+	page := models.Page[T]{Items: []T{}}
+	condition, err := schema.Condition(list.Filter)
+	if err != nil {
+		return page, err
+	}
+	keys, err := schema.sortKeys(list.Sort)
+	if err != nil {
+		return page, err
+	}
+	matching := from.Where(condition).Session(&gorm.Session{})
+	rest := matching
+	if list.Marker != "" {
+		after, err := afterMarker(keys, list.Marker)
+		if err != nil {
+			return page, err
+		}
+		rest = rest.Where(after)
+	}
+
+	var order, texts []string
+	for _, key := range keys {
+		order = append(order, key.SQL+direction(key, " ASC", " DESC"))
+		texts = append(texts, "("+key.SQL+")::text")
+	}
+	var rows []struct {
+		Item    T `gorm:"embedded"`
+		Keyhole string
+	}
+	limit := min(cmp.Or(list.Limit, DefaultLimit), MaxLimit)
+	err = rest.Select(cmp.Or(schema.Columns, "*") + ", json_build_array(" + strings.Join(texts, ", ") + ")::text AS keyhole").
+		Order(strings.Join(order, ", ")).Limit(limit + 1).Scan(&rows).Error
+	if pg := (*pgconn.PgError)(nil); list.Marker != "" && errors.As(err, &pg) && strings.HasPrefix(pg.Code, "22") {
+		return page, errMarker
+	} else if err != nil {
+		return page, err
+	}
+	if len(rows) > limit {
+		rows = rows[:limit]
+		page.Next = base64.RawURLEncoding.EncodeToString([]byte(rows[limit-1].Keyhole))
+	}
+	for _, row := range rows {
+		page.Items = append(page.Items, row.Item)
+	}
+	if list.Marker == "" && page.Next == "" {
+		page.Total = int64(len(rows))
+		return page, nil
+	}
+	page.Total, page.Estimated, err = count(matching, schema.Large)
+	return page, err
+}
+
+func direction(key sortKey, ascending, descending string) string {
+	if key.descending {
+		return descending
+	}
+	return ascending
+}
+
+// afterMarker is the condition for the rows that sort after the one that a marker was made from.
+func afterMarker(keys []sortKey, marker string) (clause.Expr, error) {
+	var values []string
+	text, err := base64.RawURLEncoding.DecodeString(marker)
+	if err != nil || json.Unmarshal(text, &values) != nil || len(values) != len(keys) {
+		return clause.Expr{}, errMarker
+	}
+	compare := func(i int, op string) clause.Expr {
+		return gorm.Expr(fmt.Sprintf("%s %s ?::text::%s", keys[i].SQL, op, keys[i].Type), values[i])
+	}
+	last := len(keys) - 1
+	after := compare(last, direction(keys[last], ">", "<"))
+	for i := last - 1; i >= 0; i-- {
+		// The first half is implied by the second, but gives an index somewhere to start.
+		after = gorm.Expr("( ? AND ( ? OR ?))", compare(i, direction(keys[i], ">=", "<=")), compare(i, "<>"), after)
+	}
+	return after, nil
+}
+
+func count(matching *gorm.DB, large bool) (total int64, estimated bool, err error) {
+	if !large {
+		err = matching.Count(&total).Error
+		return total, false, err
+	}
+	fresh := matching.Session(&gorm.Session{NewDB: true})
+	err = fresh.Raw("SELECT count(*) FROM (?) some_rows", matching.Select("1").Limit(countLimit+1)).Scan(&total).Error
+	if err != nil || total <= countLimit {
+		return total, false, err
+	}
+	var text string
+	if err := fresh.Raw("EXPLAIN (FORMAT JSON) ?", matching.Select("1")).Scan(&text).Error; err != nil {
+		return 0, false, err
+	}
+	var plans [1]struct {
+		Plan struct {
+			Rows float64 `json:"Plan Rows"`
+		}
+	}
+	err = json.Unmarshal([]byte(text), &plans)
+	return max(total, int64(plans[0].Plan.Rows)), true, err
+}

@@ -1,0 +1,114 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm/clause"
+
+	"drover/models"
+	"drover/models/spec"
+)
+
+// Schema says what one list can be filtered and sorted by.
+type Schema struct {
+	// Columns is the select list.
+	Columns string
+	Fields  []Field
+	// Sort is the order when none is asked for.
+	Sort []Order
+	// Unique ends every order, so that each row has one place in it.
+	Unique []Key
+	// Large says that counting every row may be too costly.
+	Large bool
+}
+
+// ByID is the Unique of a table whose key is the uuid "id".
+var ByID = []Key{{"id", "uuid"}}
+
+func (s Schema) field(name string, usable func(Field) bool) (Field, error) {
+	var names []string
+	for _, f := range s.Fields {
+		if usable(f) {
+			names = append(names, f.Name)
+		}
+	}
+	name, err := spec.Choose(name, names)
+	if err != nil {
+		return Field{}, err
+	}
+	return s.Fields[slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == name })], nil
+}
+
+// Condition returns a filter as SQL.
+func (s Schema) Condition(filter Filter) (clause.Expr, error) {
+	var errs spec.Errors
+	var parts []clause.Expr
+	if filter.Field != "" {
+		leaf, err := s.leaf(filter)
+		errs.Nest(filter.Field, err)
+		parts = append(parts, leaf)
+	}
+	for _, inner := range filter.All {
+		part, err := s.Condition(inner)
+		errs.Nest("", err)
+		parts = append(parts, part)
+	}
+	return join(parts, "AND"), errs.Err()
+}
+
+func (s Schema) leaf(filter Filter) (clause.Expr, error) {
+	field, err := s.field(filter.Field, Field.IsFilter)
+	if err != nil {
+		return clause.Expr{}, fmt.Errorf("there is no such filter: %w", err)
+	}
+	var values []string
+	for _, value := range filter.Values {
+		if field.whole {
+			values = append(values, value)
+		} else {
+			values = append(values, splitList(value)...)
+		}
+	}
+	if len(values) > maxValues {
+		return clause.Expr{}, fmt.Errorf("a filter takes at most %d values", maxValues)
+	}
+	parts := make([]clause.Expr, len(values))
+	for i, value := range values {
+		if parts[i], err = field.match(models.Text(value, maxValueLength)); err != nil {
+			return clause.Expr{}, err
+		}
+	}
+	return join(parts, "OR"), nil
+}
+
+// maxValueLength is longer than anything that a filter or a look-up could match.
+const maxValueLength = 4096
+
+type sortKey struct {
+	Key
+	descending bool
+}
+
+func (s Schema) sortKeys(orders []Order) ([]sortKey, error) {
+	if len(orders) == 0 {
+		orders = s.Sort
+	}
+	if len(orders) > len(s.Fields) {
+		return nil, spec.Invalid("sort", "there are more sort keys than fields")
+	}
+	var keys []sortKey
+	for _, order := range orders {
+		field, err := s.field(order.Field, Field.IsSort)
+		if err != nil {
+			return nil, spec.Invalid("sort", "%s", err)
+		}
+		keys = append(keys, sortKey{*field.key, order.Descending})
+	}
+	// Ties follow the last key's direction, so that one index serves both ways.
+	descending := keys[len(keys)-1].descending
+	for _, key := range s.Unique {
+		keys = append(keys, sortKey{key, descending})
+	}
+	return keys, nil
+}
