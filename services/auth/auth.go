@@ -1,0 +1,125 @@
+// Package auth says who is calling: tokens, sign-in links, sessions and domains.
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+	"drover/services/database"
+)
+
+// Site is what a token's holder needs to know about the server.
+type Site struct {
+	// URL is where people and agents reach it.
+	URL string
+	// Fingerprint is that of Drover's certificate authority.
+	Fingerprint string
+	// OwnCertificate says that the server's certificate is from that authority, which curl does not know.
+	OwnCertificate bool
+	// Platform and Checksum describe the agent that the server offers for download.
+	Platform string
+	Checksum func() (string, error)
+}
+
+// Service issues and checks tokens.
+type Service struct {
+	db   *database.DB
+	site Site
+}
+
+// New returns the service.
+func New(db *database.DB, site Site) *Service { return &Service{db, site} }
+
+// URL is where people and agents reach the server.
+func (s *Service) URL() string { return s.site.URL }
+
+// Hash returns what is stored of a secret. Secrets are random, so a fast hash is enough.
+func Hash(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
+func hashToken(token string) []byte {
+	secret, _ := protocol.SplitToken(token)
+	return Hash(secret)
+}
+
+// The prefixes tell people, and scanners for leaked secrets, what they are looking at.
+var prefixes = map[spec.TokenKind]string{spec.TokenAPI: "dra_", spec.TokenJoin: "drj_", spec.TokenLink: "drl_", spec.TokenSession: "drs_"}
+
+// issue stores a token that lasts for life, or for ever if that is zero, and returns its secret.
+func issue(tx *database.Tx, token *models.Token, life time.Duration) (string, error) {
+	var expiry struct{ At *time.Time }
+	err := tx.Raw(`SELECT LEAST(now() + make_interval(secs => NULLIF(?::float8, 0)), (SELECT expires_at FROM tokens WHERE id = ?)) AS at`,
+		life.Seconds(), token.ParentID).Scan(&expiry).Error
+	if err != nil {
+		return "", err
+	}
+	secret := prefixes[token.Kind] + rand.Text()
+	token.ID, token.Hash, token.ExpiresAt = uuid.New(), Hash(secret), expiry.At
+	token.Permissions = append(models.Strings{}, token.Permissions...)
+	token.Tags = append(models.Strings{}, token.Tags...)
+	token.AllowedTags = append(models.Strings{}, token.AllowedTags...)
+	return secret, tx.Create(token).Error
+}
+
+const unexpired = "(expires_at IS NULL OR expires_at > now())"
+
+// Authenticate returns the actor of an API token.
+func (s *Service) Authenticate(ctx context.Context, token string) (models.Actor, error) {
+	return s.authenticate(ctx, token, spec.TokenAPI, models.ActorToken)
+}
+
+// Session returns the actor of a browser's session.
+func (s *Service) Session(ctx context.Context, secret string) (models.Actor, error) {
+	return s.authenticate(ctx, secret, spec.TokenSession, models.ActorSession)
+}
+
+func (s *Service) authenticate(ctx context.Context, secret string, kind spec.TokenKind, as models.ActorKind) (models.Actor, error) {
+	var found struct {
+		models.Token
+		Domain string
+		Idle   bool
+	}
+	err := s.db.Read(ctx).Raw(`
+		SELECT t.*, d.name AS domain, COALESCE(last_used_at < now() - interval '1 minute', true) AS idle
+		FROM tokens t JOIN domains d ON d.id = t.domain_id
+		WHERE hash = ? AND kind = ? AND `+unexpired, hashToken(secret), kind).Scan(&found).Error
+	if err != nil {
+		return models.Actor{}, err
+	}
+	if found.ID == uuid.Nil {
+		return models.Actor{}, models.Refuse(models.Unauthenticated, "the %s is missing, wrong, expired or revoked", as)
+	}
+	if found.Idle {
+		if err := s.db.Read(ctx).Exec("UPDATE tokens SET last_used_at = now() WHERE id = ?", found.ID).Error; err != nil {
+			return models.Actor{}, err
+		}
+	}
+	return models.Actor{
+		Kind: as, ID: found.ID, Name: found.Name, DomainID: found.DomainID, Domain: found.Domain, Permissions: permissionsOf(found.Token),
+	}, nil
+}
+
+func permissionsOf(token models.Token) []spec.Permission {
+	permissions := make([]spec.Permission, len(token.Permissions))
+	for i, p := range token.Permissions {
+		permissions[i] = spec.Permission(p)
+	}
+	return permissions
+}
+
+func permissionColumn(permissions []spec.Permission) models.Strings {
+	column := make(models.Strings, len(permissions))
+	for i, p := range permissions {
+		column[i] = string(p)
+	}
+	return column
+}

@@ -1,0 +1,80 @@
+package gateway
+
+import (
+	"context"
+	"strings"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/nodes"
+)
+
+const maxReason = 500
+
+// Frozen says whether Drover is frozen.
+func (g *Gateway) Frozen(ctx context.Context, actor models.Actor) (models.Freeze, error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return models.Freeze{}, err
+	}
+	return ReadFreeze(g.db.Read(ctx))
+}
+
+// ReadFreeze is Frozen for services that have checked their own permission.
+func ReadFreeze(db *gorm.DB) (freeze models.Freeze, err error) {
+	err = db.Raw(`SELECT frozen_at IS NOT NULL AS frozen, frozen_at AS since, frozen_by AS "by", frozen_reason AS reason FROM installation`).Scan(&freeze).Error
+	return freeze, err
+}
+
+// Freeze stops every server from sending anything new to any node. Agents stay
+// connected, keep enforcing what they have, and report.
+func (g *Gateway) Freeze(ctx context.Context, actor models.Actor, reason string) (models.Freeze, error) {
+	reason = models.Text(strings.TrimSpace(reason), maxReason)
+	event := models.Event{Level: models.Warning, Kind: "drover.frozen", Message: strings.TrimSuffix("Froze Drover: "+reason, ": ")}
+	return g.setFreeze(ctx, actor, event, gorm.Expr("frozen_at = now(), frozen_by = ?, frozen_reason = ? WHERE frozen_at IS NULL", actor.Name, reason))
+}
+
+// Resume ends a freeze, and sends every node what has changed meanwhile.
+func (g *Gateway) Resume(ctx context.Context, actor models.Actor) (models.Freeze, error) {
+	event := models.Event{Kind: "drover.resumed", Message: "Resumed Drover"}
+	return g.setFreeze(ctx, actor, event, gorm.Expr("frozen_at = NULL, frozen_by = '', frozen_reason = '' WHERE frozen_at IS NOT NULL"))
+}
+
+func (g *Gateway) setFreeze(ctx context.Context, actor models.Actor, event models.Event, set clause.Expr) (models.Freeze, error) {
+	if err := actor.Need(spec.PermitSystem); err != nil {
+		return models.Freeze{}, err
+	}
+	return database.Try(ctx, g.db, false, func(tx *database.Tx) (models.Freeze, error) {
+		result := tx.Exec("UPDATE installation SET ?", set)
+		err := result.Error
+		if err == nil && result.RowsAffected > 0 {
+			err = announce(tx, actor, event)
+		}
+		if err != nil {
+			return models.Freeze{}, err
+		}
+		return ReadFreeze(tx.DB)
+	})
+}
+
+// announce puts an event on every domain's timeline, and has every manifest looked at again.
+func announce(tx *database.Tx, actor models.Actor, event models.Event) error {
+	var domains []uuid.UUID
+	if err := tx.Raw("SELECT id FROM domains").Scan(&domains).Error; err != nil {
+		return err
+	}
+	lines := make([]models.Event, len(domains))
+	for i, id := range domains {
+		actor.DomainID = id
+		lines[i] = event.By(actor)
+	}
+	if err := nodes.NotifyAll(tx); err != nil {
+		return err
+	}
+	return events.Record(tx, lines...)
+}

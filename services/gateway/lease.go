@@ -1,0 +1,114 @@
+package gateway
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/jobs"
+)
+
+// A node is online while its session's server holds a lease. That is one write
+// for each server every few seconds, however many agents it has.
+const (
+	leaseLength   = 15 * time.Second
+	leaseInterval = 4 * time.Second
+)
+
+func (g *Gateway) keepLease(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(leaseInterval):
+		}
+		if err := g.renew(ctx); err != nil && ctx.Err() == nil {
+			g.log.Warn("could not renew this server's lease", "error", err)
+		}
+	}
+}
+
+func (g *Gateway) renew(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, leaseLength)
+	defer cancel()
+	if id := g.server(); id != uuid.Nil {
+		renewed := g.db.Read(ctx).Exec("UPDATE servers SET lease_until = now() + make_interval(secs => ?) WHERE id = ?", leaseLength.Seconds(), id)
+		if renewed.Error != nil || renewed.RowsAffected > 0 {
+			return renewed.Error
+		}
+		g.log.Warn("another server took this one for dead; its agents will connect again")
+		g.dropAll("the server lost its lease")
+	}
+	id := uuid.New()
+	if err := g.db.Read(ctx).Exec("INSERT INTO servers VALUES (?, now() + make_interval(secs => ?))", id, leaseLength.Seconds()).Error; err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.serverID = id
+	return nil
+}
+
+func (g *Gateway) resign(ctx context.Context) {
+	id := g.server()
+	g.dropAll("the server is stopping")
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	if err := g.endServers(ctx, models.Info, "Offline: its server stopped", "id = ?", id); err != nil {
+		g.log.Warn("could not mark this server's nodes offline; its lease will run out instead", "error", err)
+	}
+}
+
+// Worker ends the sessions of servers that died. A server never does that to
+// itself: after an outage of the database its agents are still there.
+func (g *Gateway) Worker() jobs.Worker {
+	const lost = "lease_until < now() AND id <> ?"
+	return jobs.Worker{
+		Task: jobs.EndLostSessions, Every: jobs.SweepInterval,
+		Due: func(ctx context.Context) (due []uuid.UUID, err error) {
+			err = g.db.Read(ctx).Raw("SELECT ?::uuid FROM servers WHERE "+lost+" LIMIT 1", uuid.Nil, g.server()).Scan(&due).Error
+			return due, err
+		},
+		Run: func(ctx context.Context, _ models.Actor) error {
+			return g.endServers(ctx, models.Warning, "Offline: its server was lost", lost, g.server())
+		},
+	}
+}
+
+func (g *Gateway) endServers(ctx context.Context, level models.Level, message, where string, id uuid.UUID) error {
+	return g.db.Transact(ctx, func(tx *database.Tx) error {
+		var ended []uuid.UUID
+		if err := tx.Raw("DELETE FROM servers WHERE "+where+" RETURNING id", id).Scan(&ended).Error; err != nil {
+			return err
+		}
+		var ids []uuid.UUID
+		err := tx.Raw("SELECT node_id FROM node_states WHERE server_id = ANY (?::uuid[]) ORDER BY node_id FOR UPDATE", database.Array(ended)).Scan(&ids).Error
+		if err != nil {
+			return err
+		}
+		return markOffline(tx, ids, level, message)
+	})
+}
+
+// markOffline ends the presence of locked nodes.
+func markOffline(tx *database.Tx, ids []uuid.UUID, level models.Level, message string) error {
+	var gone []struct {
+		models.NodeRef
+		DomainID uuid.UUID
+	}
+	err := tx.Raw(`
+		UPDATE node_states s SET server_id = NULL, presence_at = now() FROM nodes n
+		WHERE n.id = s.node_id AND s.node_id = ANY (?::uuid[]) RETURNING n.id, n.name, n.domain_id`, database.Array(ids)).Scan(&gone).Error
+	if err != nil {
+		return err
+	}
+	lines := make([]models.Event, len(gone))
+	for i, node := range gone {
+		lines[i] = models.Event{Level: level, Kind: "node.offline", Message: message}.On(node.NodeRef).By(models.System(node.DomainID))
+	}
+	return events.Record(tx, lines...)
+}

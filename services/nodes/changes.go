@@ -1,0 +1,81 @@
+package nodes
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/services/database"
+	"drover/services/jobs"
+)
+
+// State is what changes often about a node.
+type State struct {
+	NodeID   uuid.UUID
+	DomainID uuid.UUID
+	Name     string
+	// Session is the number of the only session that may write.
+	Session      int64
+	ServerID     *uuid.UUID
+	ReportStream *uuid.UUID
+	ReportSeq    int64
+}
+
+// Ref names the node.
+func (s State) Ref() models.NodeRef { return models.NodeRef{ID: s.NodeID, Name: s.Name} }
+
+// Agent returns the node's agent as an actor.
+func (s State) Agent() models.Actor { return models.Agent(s.DomainID, s.NodeID, s.Name) }
+
+// Lock locks those of the nodes that exist, and returns their states. Whoever
+// writes anything about a node calls it first; the one order rules out deadlock.
+func Lock(tx *database.Tx, ids []uuid.UUID) (map[uuid.UUID]*State, error) {
+	var rows []*State
+	err := tx.Raw(`
+		SELECT s.node_id, s.domain_id, n.name, s.session, s.server_id, s.report_stream, s.report_seq
+		FROM node_states s JOIN nodes n ON n.id = s.node_id
+		WHERE s.node_id = ANY (?::uuid[]) ORDER BY s.node_id FOR UPDATE OF s`, database.Array(ids)).Scan(&rows).Error
+	states := make(map[uuid.UUID]*State, len(rows))
+	for _, row := range rows {
+		states[row.NodeID] = row
+	}
+	return states, err
+}
+
+// NoticeTopic wakes every server when there are new notices.
+const NoticeTopic database.Topic = "notices"
+
+// Notify has the servers that hold these nodes' sessions look at them again.
+func Notify(tx *database.Tx, ids []uuid.UUID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	tx.Hint(NoticeTopic)
+	return tx.Exec("INSERT INTO node_notices (node_ids) VALUES (?::uuid[])", database.Array(ids)).Error
+}
+
+// NotifyAll is Notify for every node of every domain.
+func NotifyAll(tx *database.Tx) error {
+	tx.Hint(NoticeTopic)
+	return tx.Exec("INSERT INTO node_notices DEFAULT VALUES").Error
+}
+
+// Tidy drops notices that every live server has long since read.
+func (s *Service) Tidy(ctx context.Context) error {
+	return s.db.Read(ctx).Exec("DELETE FROM node_notices WHERE created_at < now() - interval '1 hour'").Error
+}
+
+// changed follows up a change to what selects the locked nodes: their names or tags.
+func (s *Service) changed(tx *database.Tx, domainID uuid.UUID, ids []uuid.UUID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	if err := tx.Exec("UPDATE node_states SET targets_due_at = now() WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Error; err != nil {
+		return err
+	}
+	if err := s.jobs.Enqueue(tx, jobs.Retarget, domainID); err != nil {
+		return err
+	}
+	return Notify(tx, ids)
+}

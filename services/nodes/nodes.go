@@ -1,0 +1,164 @@
+// Package nodes keeps the one record of each machine: its name, facts and tags.
+package nodes
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/jobs"
+	"drover/services/query"
+)
+
+// Statuses lists the compliance readings from worst to best, which is how they sort.
+var Statuses = []string{string(protocol.Failed), string(protocol.NotCompliant), string(protocol.Unknown), string(protocol.Compliant)}
+
+// Schema says how nodes are filtered and sorted.
+var Schema = query.Schema{
+	Fields: []query.Field{
+		query.Search("name", "address", "os", "id", "array_to_string(tags, ' ')").Describe("Words to find in the name, address, system, id or tags"),
+		query.Text("name", "name"),
+		query.Tag("tag", "tags"),
+		query.Choice("compliance", "compliance", Statuses...),
+		query.Flag("online", "online"),
+		query.Choice("status", "status", string(models.NodeActive)),
+		query.Text("address", "address"),
+		query.Text("os", "os"),
+		query.Sorted("presence_at", "COALESCE(presence_at, created_at)", "timestamptz"),
+		query.Sorted("created_at", "created_at", "timestamptz"),
+	},
+	Sort:   []query.Order{{Field: "name"}},
+	Unique: query.ByID,
+}
+
+// TagSchema says how the tags in use are filtered and sorted.
+var TagSchema = query.Schema{
+	Fields: []query.Field{query.Search("name"), query.Text("name", "name"), query.Sorted("nodes", "nodes", "bigint")},
+	Sort:   []query.Order{{Field: "name"}},
+	Unique: []query.Key{{SQL: "name", Type: "text"}},
+}
+
+// Service reads and edits nodes.
+type Service struct {
+	db         *database.DB
+	jobs       *jobs.Queue
+	enrolments *database.Batch[protocol.Enrolment, protocol.Enrolled]
+}
+
+// New returns the service.
+func New(db *database.DB, queue *jobs.Queue) *Service {
+	s := &Service{db: db, jobs: queue}
+	s.enrolments = database.NewBatch(db, 200, s.enrol)
+	return s
+}
+
+func readings(db *gorm.DB, actor models.Actor) *gorm.DB {
+	return db.Table("node_readings").Where("domain_id = ?", actor.DomainID)
+}
+
+// Find returns the id of the node that ref names, for services that have checked their own permission.
+func Find(db *gorm.DB, actor models.Actor, ref string) (uuid.UUID, error) {
+	return query.Find(db.Table("nodes").Where("domain_id = ?", actor.DomainID), "node", ref)
+}
+
+// List returns a page of nodes.
+func (s *Service) List(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Node], error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return models.Page[models.Node]{}, err
+	}
+	return query.Run[models.Node](readings(s.db.Read(ctx), actor), Schema, list)
+}
+
+// Get returns a node with its facts and the sources of its tags.
+func (s *Service) Get(ctx context.Context, actor models.Actor, ref string) (models.NodeDetail, error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return models.NodeDetail{}, err
+	}
+	return detail(s.db.Read(ctx), actor, ref)
+}
+
+func detail(db *gorm.DB, actor models.Actor, ref string) (node models.NodeDetail, err error) {
+	if node.Node, err = query.Get[models.Node](readings(db, actor), "node", ref); err != nil {
+		return node, err
+	}
+	facts, err := FactsOf(db, []uuid.UUID{node.ID})
+	if err != nil {
+		return node, err
+	}
+	if node.Facts = facts[node.ID]; node.Facts == nil {
+		node.Facts = spec.Values{}
+	}
+	node.TagSources = []models.NodeTag{}
+	err = db.Where("node_id = ?", node.ID).Order("tag, source").Find(&node.TagSources).Error
+	return node, err
+}
+
+// Tags lists the tags that nodes have.
+func (s *Service) Tags(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.TagCount], error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return models.Page[models.TagCount]{}, err
+	}
+	db := s.db.Read(ctx)
+	counts := db.Raw("SELECT tag AS name, count(*) AS nodes FROM nodes, unnest(tags) tag WHERE domain_id = ? GROUP BY tag", actor.DomainID)
+	return query.Run[models.TagCount](db.Table("(?) AS tags", counts), TagSchema, list)
+}
+
+// TallyColumns counts rows by a column of compliance readings, into a models.Tally.
+func TallyColumns(column string) string {
+	return `count(*) FILTER (WHERE ` + column + ` = 'Compliant') AS compliant,
+		count(*) FILTER (WHERE ` + column + ` = 'NotCompliant') AS not_compliant,
+		count(*) FILTER (WHERE ` + column + ` = 'Failed') AS failed,
+		count(*) FILTER (WHERE ` + column + ` = 'Unknown') AS unknown`
+}
+
+// Fleet counts the domain's nodes.
+func (s *Service) Fleet(ctx context.Context, actor models.Actor) (fleet models.Fleet, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return fleet, err
+	}
+	err = readings(s.db.Read(ctx), actor).Select(TallyColumns("compliance") +
+		", count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE NOT online) AS offline").Scan(&fleet).Error
+	return fleet, err
+}
+
+// Cells returns up to limit nodes, by name, for the overview's map.
+func (s *Service) Cells(ctx context.Context, actor models.Actor, limit int) (cells []models.Cell, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return nil, err
+	}
+	err = readings(s.db.Read(ctx), actor).Select("id, name, online, compliance, tags").Order("lower(name), id").Limit(limit).Scan(&cells).Error
+	return cells, err
+}
+
+// Groups counts the nodes of the limit most used tags, for a map too large for one cell a node.
+func (s *Service) Groups(ctx context.Context, actor models.Actor, limit int) (groups []models.Group, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return nil, err
+	}
+	err = s.db.Read(ctx).Raw(`
+		SELECT COALESCE(tag, '') AS tag, `+TallyColumns("compliance")+`,
+			count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE NOT online) AS offline
+		FROM node_readings LEFT JOIN unnest(tags) tag ON true
+		WHERE domain_id = ? GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?`, actor.DomainID, limit).Scan(&groups).Error
+	return groups, err
+}
+
+// ResolveFilter turns the names in a list's "node" filters into ids, so that a
+// renamed node keeps its history and an ambiguous name is an error. A name that
+// no node has is left, for history outlives its node.
+func ResolveFilter(db *gorm.DB, actor models.Actor, list query.List) (query.List, error) {
+	var err error
+	list.Filter, err = list.Filter.Replace("node", func(ref string) (string, error) {
+		id, err := Find(db, actor, ref)
+		if models.Refused(err, models.NotFound) {
+			return ref, nil
+		}
+		return id.String(), err
+	})
+	return list, err
+}

@@ -1,0 +1,111 @@
+package nodes
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/query"
+)
+
+type tagEdit struct{ add, remove []string }
+
+func cleanTagEdit(add, remove []string) (edit tagEdit, err error) {
+	var errs spec.Errors
+	edit.add, err = spec.CleanTags(add)
+	errs.Nest("add_tags", err)
+	edit.remove, err = spec.CleanTags(remove)
+	errs.Nest("remove_tags", err)
+	for _, tag := range edit.remove {
+		if slices.Contains(edit.add, tag) {
+			errs.Add("remove_tags", "%q is also being added", tag)
+		}
+	}
+	return edit, errs.Err()
+}
+
+// Retag adds and removes tags by hand on several nodes, all or nothing, and returns how many it changed.
+// Adding a tag that a node only claimed vouches for it.
+func (s *Service) Retag(ctx context.Context, actor models.Actor, refs, add, remove []string) (int, error) {
+	if err := actor.Need(spec.PermitOperate); err != nil {
+		return 0, err
+	}
+	edit, err := cleanTagEdit(add, remove)
+	if err != nil {
+		return 0, err
+	}
+	if len(refs) > query.MaxLimit {
+		return 0, spec.Invalid("nodes", "at most %d nodes can be tagged at once", query.MaxLimit)
+	}
+	return database.Try(ctx, s.db, false, func(tx *database.Tx) (int, error) {
+		ids := make([]uuid.UUID, len(refs))
+		for i, ref := range refs {
+			if ids[i], err = Find(tx.DB, actor, ref); err != nil {
+				return 0, err
+			}
+		}
+		return s.retag(tx, actor, ids, edit)
+	})
+}
+
+func (s *Service) retag(tx *database.Tx, actor models.Actor, ids []uuid.UUID, edit tagEdit) (int, error) {
+	states, err := Lock(tx, ids)
+	if err != nil {
+		return 0, err
+	}
+	var rows []struct {
+		NodeID         uuid.UUID
+		Added, Removed models.Strings
+	}
+	err = tx.Raw(`
+		WITH added AS (
+			INSERT INTO node_tags (node_id, tag, source, given_by)
+			SELECT id, tag, 'person', ? FROM nodes, unnest(?::text[]) tag WHERE id = ANY (?::uuid[])
+			ON CONFLICT DO NOTHING RETURNING node_id, tag, true AS added
+		), removed AS (
+			DELETE FROM node_tags WHERE node_id = ANY (?::uuid[]) AND tag = ANY (?::text[]) RETURNING node_id, tag, false AS added
+		)
+		SELECT node_id, array_agg(DISTINCT tag) FILTER (WHERE added) AS added, array_agg(DISTINCT tag) FILTER (WHERE NOT added) AS removed
+		FROM (TABLE added UNION ALL TABLE removed) edits GROUP BY node_id`,
+		actor.Name, database.Array(edit.add), database.Array(ids), database.Array(ids), database.Array(edit.remove)).Scan(&rows).Error
+	if err != nil || len(rows) == 0 {
+		return 0, err
+	}
+	changed, lines := make([]uuid.UUID, len(rows)), make([]models.Event, len(rows))
+	for i, row := range rows {
+		changed[i] = row.NodeID
+		lines[i] = models.Event{Kind: "node.tagged", Message: tagMessage(row.Added, row.Removed)}.On(states[row.NodeID].Ref()).By(actor)
+	}
+	if err := s.tagsChanged(tx, actor.DomainID, changed); err != nil {
+		return 0, err
+	}
+	return len(rows), events.Record(tx, lines...)
+}
+
+func tagMessage(added, removed []string) string {
+	switch {
+	case len(removed) == 0:
+		return "Tagged " + strings.Join(added, ", ")
+	case len(added) == 0:
+		return "No longer tagged " + strings.Join(removed, ", ")
+	default:
+		return "Tagged " + strings.Join(added, ", ") + "; no longer " + strings.Join(removed, ", ")
+	}
+}
+
+// tagsChanged copies the locked nodes' tags to where lists and targets read them, and follows the change up.
+func (s *Service) tagsChanged(tx *database.Tx, domainID uuid.UUID, ids []uuid.UUID) error {
+	err := tx.Exec(`
+		UPDATE nodes n SET tags = ARRAY(SELECT DISTINCT tag COLLATE "C" FROM node_tags WHERE node_id = n.id ORDER BY 1), updated_at = now()
+		WHERE id = ANY (?::uuid[])`, database.Array(ids)).Error
+	if err != nil {
+		return err
+	}
+	return s.changed(tx, domainID, ids)
+}

@@ -1,0 +1,157 @@
+package states
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"drover/models"
+	"drover/models/schedule"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/nodes"
+	"drover/services/query"
+)
+
+const nextRuns = 5
+
+// ConfigurationSchema says how configurations are filtered and sorted.
+var ConfigurationSchema = query.Schema{
+	Fields: []query.Field{
+		query.Search("name", "spec->>'template'", "spec->>'description'"),
+		query.Text("name", "name"),
+		query.Ref("template", "template_id", "split_part(spec->>'template', '@', 1)"),
+		query.Choice("mode", "spec->>'mode'", spec.ApplyOnly.Choices()...),
+		query.Sorted("updated_at", "updated_at", "timestamptz"),
+	},
+	Sort:   []query.Order{{Field: "name"}},
+	Unique: query.ByID,
+}
+
+// RevisionSchema says how a configuration's revisions are sorted.
+var RevisionSchema = query.Schema{
+	Fields: []query.Field{query.Sorted("number", "number", "int")},
+	Sort:   []query.Order{{Field: "number", Descending: true}},
+}
+
+// Configurations returns a page of configurations.
+func (s *Service) Configurations(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Configuration], error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return models.Page[models.Configuration]{}, err
+	}
+	db := s.db.Read(ctx)
+	page, err := query.Run[models.Configuration](inDomain(db, "configurations", actor.DomainID), ConfigurationSchema, list)
+	if err != nil {
+		return page, err
+	}
+	return page, addProgress(db, page.Items)
+}
+
+// Configuration returns one configuration.
+func (s *Service) Configuration(ctx context.Context, actor models.Actor, ref string) (models.Configuration, error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return models.Configuration{}, err
+	}
+	c, err := findConfiguration(s.db.Read(ctx), actor, ref)
+	if err != nil {
+		return c, err
+	}
+	one := []models.Configuration{c}
+	err = addProgress(s.db.Read(ctx), one)
+	return one[0], err
+}
+
+func findConfiguration(db *gorm.DB, actor models.Actor, ref string) (models.Configuration, error) {
+	return query.Get[models.Configuration](inDomain(db, "configurations", actor.DomainID), "configuration", ref)
+}
+
+// addProgress fills in what is not stored: next runs, and how the nodes are doing.
+func addProgress(db *gorm.DB, configurations []models.Configuration) error {
+	ids := make([]uuid.UUID, len(configurations))
+	for i := range configurations {
+		c := &configurations[i]
+		ids[i], c.NextRuns, c.Rollout.State = c.ID, []time.Time{}, models.RolloutComplete
+		// A schedule that was valid when saved may have no dates left.
+		if parsed, err := schedule.Parse(c.Spec.Schedule, time.UTC); err == nil {
+			for _, run := range parsed.Upcoming(time.Now().Truncate(time.Second), nextRuns) {
+				c.NextRuns = append(c.NextRuns, run.UTC())
+			}
+		}
+	}
+	var rows []struct {
+		ConfigurationID uuid.UUID
+		models.Tally
+		Waiting int
+	}
+	err := db.Raw(`
+		SELECT configuration_id, `+nodes.TallyColumns("a.status")+`, count(*) FILTER (WHERE a.status = 'Unknown' AND n.online) AS waiting
+		FROM assignments a JOIN node_readings n ON n.id = a.node_id
+		WHERE configuration_id = ANY (?::uuid[]) GROUP BY 1`, database.Array(ids)).Scan(&rows).Error
+	for _, row := range rows {
+		c := &configurations[slices.Index(ids, row.ConfigurationID)]
+		c.Nodes = row.Tally
+		if row.Waiting > 0 {
+			c.Rollout = models.Rollout{State: models.RolloutRunning, Waiting: row.Waiting}
+		}
+	}
+	return err
+}
+
+// Revisions returns a page of a configuration's history.
+func (s *Service) Revisions(ctx context.Context, actor models.Actor, ref string, list query.List) (models.Page[models.Revision], error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return models.Page[models.Revision]{}, err
+	}
+	c, err := findConfiguration(s.db.Read(ctx), actor, ref)
+	if err != nil {
+		return models.Page[models.Revision]{}, err
+	}
+	return query.Run[models.Revision](s.db.Read(ctx).Table("revisions").Where("configuration_id = ?", c.ID), RevisionSchema, list)
+}
+
+// DeleteConfiguration stops managing what a configuration declares. Nothing on its nodes is undone.
+func (s *Service) DeleteConfiguration(ctx context.Context, actor models.Actor, ref string) error {
+	return s.db.Transact(ctx, func(tx *database.Tx) error {
+		if err := tx.EditDefinitions(actor); err != nil {
+			return err
+		}
+		c, err := findConfiguration(tx.DB, actor, ref)
+		if err != nil {
+			return err
+		}
+		event := models.Event{Kind: "configuration.deleted", Message: "Deleted configuration " + c.Name}.About(c.ID, c.Name).By(actor)
+		if event.Diff, err = events.Diff(c.Name, &c.Spec, nil); err != nil {
+			return err
+		}
+		c.Spec.Targets = spec.Targets{}
+		if _, err := retargetConfiguration(tx, actor, c); err != nil {
+			return err
+		}
+		if err := tx.Delete(&c).Error; err != nil {
+			return err
+		}
+		if err := dropUnusedContents(tx, actor.DomainID); err != nil {
+			return err
+		}
+		return events.Record(tx, event)
+	})
+}
+
+// ExportConfigurations returns every configuration, by name.
+func (s *Service) ExportConfigurations(tx *database.Tx, actor models.Actor) (all []models.Edit[spec.Configuration], err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return nil, err
+	}
+	var rows []models.Configuration
+	err = tx.Find(&rows, "domain_id = ?", actor.DomainID).Error
+	for _, row := range rows {
+		all = append(all, models.Edit[spec.Configuration]{Name: row.Name, Spec: row.Spec})
+	}
+	slices.SortFunc(all, func(a, b models.Edit[spec.Configuration]) int { return cmp.Compare(a.Name, b.Name) })
+	return all, err
+}

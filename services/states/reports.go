@@ -1,0 +1,207 @@
+package states
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/gateway"
+	"drover/services/nodes"
+)
+
+// maxReportAge keeps a report from an agent whose clock jumped from claiming a silly time.
+const maxReportAge = 90 * 24 * time.Hour
+
+type delivery struct {
+	session *gateway.Session
+	reports protocol.Reports
+}
+
+// Record stores an agent's reports, each once however often it is sent, and
+// returns the number to acknowledge.
+func (s *Service) Record(ctx context.Context, session *gateway.Session, reports protocol.Reports) (int64, error) {
+	if len(reports.Items) > protocol.MaxBatch {
+		return 0, spec.Invalid("reports", "a message holds at most %d reports", protocol.MaxBatch)
+	}
+	for i := range reports.Items {
+		cleanReport(&reports.Items[i])
+	}
+	return s.reports.Do(ctx, delivery{session, reports})
+}
+
+// standing is the part of an assignment that reports move.
+type standing struct {
+	NodeID          uuid.UUID       `json:"node_id"`
+	ConfigurationID uuid.UUID       `json:"configuration_id"`
+	Revision        int             `json:"-"`
+	Serial          int64           `json:"-"`
+	Status          protocol.Status `json:"status"`
+	Message         string          `json:"message"`
+	Outcome         string          `json:"outcome"`
+	ReportID        *uuid.UUID      `json:"report_id"`
+	CheckedAt       *time.Time      `json:"checked_at"`
+}
+
+type storedReport struct {
+	models.Report
+	DomainID uuid.UUID `json:"domain_id"`
+}
+
+// intake gathers what a batch of deliveries leads to.
+type intake struct {
+	now            time.Time
+	configurations map[uuid.UUID]models.Configuration
+	standings      map[pair]*standing
+
+	reports []storedReport
+	events  []models.Event
+	moved   map[*standing]bool
+	// rerate lists the nodes whose compliance may have changed.
+	rerate []uuid.UUID
+}
+
+func storeReports(tx *database.Tx, calls []*database.Call[delivery, int64]) error {
+	var nodeIDs, configurationIDs []uuid.UUID
+	for _, call := range calls {
+		nodeIDs = append(nodeIDs, call.In.session.Actor.ID)
+		for _, report := range call.In.reports.Items {
+			configurationIDs = append(configurationIDs, report.ConfigurationID)
+		}
+	}
+	states, err := nodes.Lock(tx, nodeIDs)
+	if err != nil {
+		return err
+	}
+	in, err := newIntake(tx, nodeIDs, configurationIDs)
+	if err != nil {
+		return err
+	}
+	var counted []uuid.UUID
+	var seqs []int64
+	for _, call := range calls {
+		state := states[call.In.session.Actor.ID]
+		if !call.In.session.Holds(state) {
+			call.Err = gateway.ErrSessionEnded
+			continue
+		}
+		for _, report := range call.In.reports.Items {
+			if report.Seq > state.ReportSeq {
+				state.ReportSeq = report.Seq
+				age := min(max(call.In.reports.SentAt.Sub(report.Time), 0), maxReportAge)
+				in.take(state, report, in.now.Add(-age))
+			}
+		}
+		call.Out = state.ReportSeq
+	}
+	for id, state := range states {
+		counted, seqs = append(counted, id), append(seqs, state.ReportSeq)
+	}
+	err = tx.Exec("UPDATE node_states s SET report_seq = c.seq FROM unnest(?::uuid[], ?::bigint[]) c (id, seq) WHERE s.node_id = c.id AND s.report_seq <> c.seq",
+		database.Array(counted), database.Array(seqs)).Error
+	if err != nil {
+		return err
+	}
+	return in.store(tx)
+}
+
+func newIntake(tx *database.Tx, nodeIDs, configurationIDs []uuid.UUID) (*intake, error) {
+	in := &intake{configurations: map[uuid.UUID]models.Configuration{}, standings: map[pair]*standing{}, moved: map[*standing]bool{}}
+	if err := tx.Raw("SELECT clock_timestamp()").Scan(&in.now).Error; err != nil {
+		return nil, err
+	}
+	var configurations []models.Configuration
+	if err := tx.Select("id, domain_id, name").Find(&configurations, "id = ANY (?::uuid[])", database.Array(configurationIDs)).Error; err != nil {
+		return nil, err
+	}
+	known := make([]uuid.UUID, len(configurations))
+	for i, c := range configurations {
+		in.configurations[c.ID], known[i] = c, c.ID
+	}
+	var standings []*standing
+	err := tx.Raw("SELECT * FROM assignments WHERE node_id = ANY (?::uuid[]) AND configuration_id = ANY (?::uuid[])",
+		database.Array(nodeIDs), database.Array(known)).Scan(&standings).Error
+	for _, s := range standings {
+		in.standings[pair{s.NodeID, s.ConfigurationID}] = s
+	}
+	return in, err
+}
+
+// take decides what one new report leads to. A run that tells nothing new only moves a timestamp.
+func (in *intake) take(node *nodes.State, report protocol.Report, at time.Time) {
+	s := in.standings[pair{node.NodeID, report.ConfigurationID}]
+	c, exists := in.configurations[report.ConfigurationID]
+	if !exists || c.DomainID != node.DomainID {
+		c.Name = "a deleted configuration"
+	}
+	summary := summarise(report)
+	if s == nil {
+		// The node had not yet heard that it left. What it changed meanwhile is still history.
+		if summary.repaired {
+			in.add(node, c.Name, report, summary, at)
+		}
+		return
+	}
+	// The delay of one message must not put it before the one that it followed.
+	if s.CheckedAt != nil && !at.After(*s.CheckedAt) {
+		at = s.CheckedAt.Add(time.Microsecond)
+	}
+	s.CheckedAt, in.moved[s] = &at, true
+	if summary.repaired || summary.outcome != s.Outcome {
+		s.Outcome, s.ReportID = summary.outcome, new(in.add(node, c.Name, report, summary, at))
+	}
+	if report.Revision == s.Revision && report.Serial == s.Serial {
+		if s.Status != report.Status {
+			in.rerate = append(in.rerate, node.NodeID)
+		}
+		s.Status, s.Message = report.Status, ""
+		if s.Status != protocol.Compliant {
+			s.Message = summary.message
+		}
+	}
+}
+
+func (in *intake) add(node *nodes.State, configuration string, report protocol.Report, summary summary, at time.Time) uuid.UUID {
+	id := uuid.Must(uuid.NewV7())
+	in.reports = append(in.reports, storedReport{DomainID: node.DomainID, Report: models.Report{
+		ID: id, Time: at, NodeID: node.NodeID, NodeName: node.Name, ConfigurationID: report.ConfigurationID, Configuration: configuration,
+		Revision: report.Revision, Mode: report.Mode, Status: report.Status, Message: summary.message,
+		DurationMS: report.DurationMS, Resources: report.Resources,
+	}})
+	in.events = append(in.events, summary.event(configuration, report, in.now.Sub(at)).On(node.Ref()).About(id, configuration).By(node.Agent()))
+	return id
+}
+
+func (in *intake) store(tx *database.Tx) error {
+	if len(in.reports) > 0 {
+		err := tx.Exec(`
+			INSERT INTO reports (id, time, domain_id, node_id, node_name, configuration_id, configuration, revision, mode, status, message, duration_ms, resources)
+			SELECT * FROM json_to_recordset(?::json) AS r (id uuid, time timestamptz, domain_id uuid, node_id uuid, node text, configuration_id uuid,
+				configuration text, revision int, mode text, status text, message text, duration_ms bigint, resources json)`, database.JSON(in.reports)).Error
+		if err != nil {
+			return err
+		}
+	}
+	if len(in.moved) > 0 {
+		err := tx.Exec(`
+			UPDATE assignments a SET status = s.status, message = s.message, outcome = s.outcome, report_id = s.report_id, checked_at = s.checked_at
+			FROM json_to_recordset(?::json) AS s (node_id uuid, configuration_id uuid, status text, message text, outcome text, report_id uuid, checked_at timestamptz)
+			WHERE (a.node_id, a.configuration_id) = (s.node_id, s.configuration_id)`, database.JSON(slices.Collect(maps.Keys(in.moved)))).Error
+		if err != nil {
+			return err
+		}
+	}
+	if len(in.rerate) > 0 {
+		if err := rateNodes(tx, in.rerate); err != nil {
+			return err
+		}
+	}
+	return events.Record(tx, in.events...)
+}

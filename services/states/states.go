@@ -1,0 +1,60 @@
+// Package states keeps templates and configurations, works out which nodes have
+// which, and stores what the nodes report.
+package states
+
+import (
+	"errors"
+
+	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/singleflight"
+	"gorm.io/gorm"
+
+	"drover/models"
+	"drover/services/database"
+	"drover/services/jobs"
+)
+
+// cachedContents is enough for every revision that is going out at one time.
+const cachedContents = 64
+
+// Service is the state manager.
+type Service struct {
+	db       *database.DB
+	reports  *database.Batch[delivery, int64]
+	contents *lru.Cache[contentKey, []byte]
+	loading  singleflight.Group
+}
+
+// New returns the service.
+func New(db *database.DB) *Service {
+	contents, _ := lru.New[contentKey, []byte](cachedContents) // it fails only for a size below 1
+	return &Service{db: db, contents: contents, reports: database.NewBatch(db, 500, storeReports)}
+}
+
+// Workers returns the service's background work.
+func (s *Service) Workers() []jobs.Worker {
+	return []jobs.Worker{
+		{
+			Task: jobs.Retarget, Every: jobs.SweepInterval, Run: s.retarget,
+			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM node_states WHERE targets_due_at <= now()"),
+		},
+		{
+			Task: jobs.SampleCompliance, Every: sampleInterval, Run: s.sample,
+			Due: jobs.DueWhere(s.db, "SELECT domain_id FROM ("+unsampled+") due"),
+		},
+	}
+}
+
+// byName reads the definition with a name, in any letter case. Its id stays nil if there is none.
+func byName[T any](tx *database.Tx, actor models.Actor, name string) (row T, err error) {
+	err = tx.Take(&row, "domain_id = ? AND lower(name) = lower(?)", actor.DomainID, name).Error
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		err = nil
+	}
+	return row, err
+}
+
+func inDomain(db *gorm.DB, table string, domainID uuid.UUID) *gorm.DB {
+	return db.Table(table).Where("domain_id = ?", domainID)
+}
