@@ -50,7 +50,9 @@ func newRoot() *cobra.Command {
 		SilenceErrors:     true,
 		PersistentPreRunE: flagsFromEnvironment,
 	}
-	root.AddCommand()
+	root.AddCommand(
+		newAgentCommand(),
+	)
 	return root
 }
 

@@ -1,0 +1,241 @@
+// Package agent keeps the machine that it runs on in its declared state.
+//
+// Two loops share a data folder. The link holds the websocket: it fills the
+// cache and empties the queue. The engine never touches the network: it runs
+// what the cache holds and fills the queue.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"drover/models/spec"
+	"drover/services/agent/cache"
+	"drover/services/agent/durable"
+	"drover/services/agent/facts"
+	"drover/services/agent/queue"
+)
+
+// What the data folder holds.
+const (
+	lockFile     = "agent.lock"
+	identityFile = "identity.json"
+	factsFile    = "facts.json"
+	ledgerFile   = "ledger.json"
+	statusFile   = "status.json"
+	cacheDir     = "cache"
+	queueDir     = "queue"
+)
+
+const (
+	factsInterval = 5 * time.Minute
+	// lockPatience outlasts a status command's look at the lock, and a killed agent's exit.
+	lockPatience = time.Second
+)
+
+// Config says how an agent runs. Server, Root and Observe are remembered in DataDir.
+type Config struct {
+	// Server is the URL of Drover. It replaces the one remembered.
+	Server string
+	// JoinToken, Name and Tags are used only to enrol. Name defaults to the host name.
+	JoinToken string
+	Name      string
+	Tags      []string
+
+	DataDir string
+	// Root puts every managed path under a folder. It cannot change once enrolled.
+	Root string
+	// Observe makes the agent change nothing, until it is run with StopObserving.
+	Observe       bool
+	StopObserving bool
+	Log           *slog.Logger
+}
+
+func (cfg Config) logger() *slog.Logger {
+	if cfg.Log == nil {
+		return slog.Default()
+	}
+	return cfg.Log
+}
+
+// agent is what the link and the engine share.
+type agent struct {
+	dir   string
+	log   *slog.Logger
+	cache *cache.Cache
+	queue *queue.Queue
+	board *board
+	// id is as it was at the start; removed is its one field that changes.
+	id      identity
+	removed atomic.Bool
+	facts   atomic.Pointer[spec.Values]
+
+	// inputs tells the engine that the cache, the facts or removed changed.
+	inputs signal
+	// outputs tells the link that there may be reports or facts to send.
+	outputs signal
+}
+
+// signal wakes a loop. Any number of raises before it looks count as one.
+type signal chan struct{}
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// Run enrols if need be, then keeps this machine in its declared state until ctx ends.
+func Run(ctx context.Context, cfg Config) error {
+	err := run(ctx, cfg)
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return nil
+	}
+	return err
+}
+
+func run(ctx context.Context, cfg Config) error {
+	lock, err := lockData(ctx, cfg.DataDir)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	a := &agent{dir: cfg.DataDir, log: cfg.logger(), inputs: make(signal, 1), outputs: make(signal, 1)}
+	a.board = openBoard(a.dir, a.log)
+	if a.id, err = establish(ctx, cfg); err != nil {
+		return err
+	}
+	if a.cache, err = cache.Open(filepath.Join(a.dir, cacheDir)); err != nil {
+		return err
+	}
+	if a.queue, err = queue.Open(filepath.Join(a.dir, queueDir)); err != nil {
+		return err
+	}
+	var known spec.Values
+	_ = durable.ReadJSON(filepath.Join(a.dir, factsFile), &known) // without it, probes have nothing to fall back on
+	a.facts.Store(&known)
+	a.refreshFacts(ctx)
+
+	e, err := newEngine(a)
+	if err != nil {
+		return err
+	}
+	a.log.Info("agent started", "node", a.id.Name, "server", a.id.Server, "root", a.id.Root, "observe", a.id.Observe)
+	if a.id.Removed {
+		a.removed.Store(true)
+		a.log.Warn(removedAdvice(a.dir))
+	}
+	var loops sync.WaitGroup
+	loops.Go(func() { e.loop(ctx) })
+	loops.Go(func() { a.stayConnected(ctx) })
+	for sleep(ctx, factsInterval) {
+		a.refreshFacts(ctx)
+	}
+	loops.Wait()
+	return nil
+}
+
+func (a *agent) refreshFacts(ctx context.Context) {
+	previous := *a.facts.Load()
+	current := facts.Collect(ctx, previous)
+	if current.Equal(previous) {
+		return
+	}
+	if err := durable.WriteJSON(filepath.Join(a.dir, factsFile), current); err != nil {
+		a.log.Warn("cannot store the facts", "error", err)
+	}
+	a.facts.Store(&current)
+	a.inputs.raise()
+	a.outputs.raise()
+}
+
+// setRemoved records whether the server has deleted this node.
+func (a *agent) setRemoved(removed bool) {
+	if a.removed.Swap(removed) == removed {
+		return
+	}
+	id := a.id
+	id.Removed = removed
+	if err := id.save(a.dir); err != nil {
+		a.log.Error("cannot store whether this node was deleted", "error", err)
+	}
+	if removed {
+		a.log.Warn(removedAdvice(a.dir))
+	} else {
+		a.log.Info("the server knows this node again, so the agent resumes")
+	}
+	a.inputs.raise()
+}
+
+func removedAdvice(dir string) string {
+	return "this node was deleted from Drover, so the agent enforces nothing and leaves the machine as it is; " +
+		"to enrol again, stop the agent, delete " + dir + " and start it with --server and --join-token"
+}
+
+// lockData makes the data folder private and takes it for this agent alone.
+func lockData(ctx context.Context, dir string) (*flock.Flock, error) {
+	if dir == "" {
+		return nil, errors.New("the agent needs a data folder: give --data")
+	}
+	if err := durable.Mkdir(dir); err != nil {
+		return nil, err
+	}
+	if err := checkOwnFolder(dir); err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(dir, 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(dir, lockFile))
+	patience, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	_, err := lock.TryLockContext(patience, lockPatience/20)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("another agent is using %s", dir)
+	}
+	return lock, err
+}
+
+// checkOwnFolder keeps a slip such as --data /var from closing a shared folder
+// to everyone else, and from having the cache evict what is in /var/cache.
+func checkOwnFolder(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	foreign := ""
+	for _, entry := range entries {
+		switch name := entry.Name(); name {
+		case lockFile, identityFile:
+			return nil
+		case "lost+found":
+		default:
+			foreign = name
+		}
+	}
+	if foreign != "" {
+		return fmt.Errorf("%s holds other files, such as %s: give --data a folder of the agent's own", dir, foreign)
+	}
+	return nil
+}
+
+// sleep reports whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

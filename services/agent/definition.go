@@ -1,0 +1,85 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"drover/models/protocol"
+	"drover/models/schedule"
+	"drover/models/spec"
+	"drover/services/agent/cache"
+)
+
+// definition is a configuration as the cache holds it, with all that it needs.
+type definition struct {
+	section  protocol.Section
+	config   protocol.Configuration
+	template spec.Template
+	schedule schedule.Schedule
+	// fault is why it cannot run. Its one run then reports that.
+	fault error
+}
+
+func loadDefinition(snapshot cache.Snapshot, section protocol.Section) definition {
+	d := definition{section: section}
+	d.fault = d.load(snapshot)
+	return d
+}
+
+func (d *definition) load(snapshot cache.Snapshot) error {
+	// An unknown field does not stop the known ones being read, so the report can still name its revision.
+	if err := decodeStrictly(snapshot, "configuration", d.section.Hash, &d.config); err != nil {
+		return err
+	}
+	if !slices.Contains(d.config.Mode.Choices(), string(d.config.Mode)) {
+		return fmt.Errorf("agent %s does not know the mode %q", protocol.Release, d.config.Mode)
+	}
+	if err := decodeStrictly(snapshot, "template", d.config.Template, &d.template); err != nil {
+		return err
+	}
+	var err error
+	if d.schedule, err = schedule.Parse(d.config.Schedule, time.Local); err != nil {
+		return fmt.Errorf("schedule: %w", err)
+	}
+	return nil
+}
+
+// decodeStrictly refuses a field that this build does not know, because a newer
+// server may mean by it that something must not be done.
+func decodeStrictly[T protocol.Configuration | spec.Template](snapshot cache.Snapshot, what, hash string, into *T) error {
+	body, ok := snapshot.Content[hash]
+	if !ok {
+		return errNotCached(what)
+	}
+	dec := json.NewDecoder(bytes.NewReader(body))
+	dec.DisallowUnknownFields()
+	if err := dec.Decode(into); err != nil {
+		return fmt.Errorf("agent %s does not understand the %s: %w", protocol.Release, what, err)
+	}
+	return nil
+}
+
+// loadNode reads the node's own section, or returns fallback if the manifest has none.
+func loadNode(snapshot cache.Snapshot, fallback protocol.Node) (node protocol.Node, err error) {
+	i := slices.IndexFunc(snapshot.Sections, func(s protocol.Section) bool { return s.Kind == protocol.SectionNode })
+	if i < 0 {
+		return fallback, nil
+	}
+	body, ok := snapshot.Content[snapshot.Sections[i].Hash]
+	if !ok {
+		return fallback, errNotCached("node's description")
+	}
+	err = json.Unmarshal(body, &node)
+	return node, err
+}
+
+func errNotCached(what string) error {
+	return fmt.Errorf("the %s is missing from the agent's cache or damaged, and must be fetched again", what)
+}
+
+// name is what people call the configuration.
+func (d *definition) name() string { return cmp.Or(d.config.Name, d.section.Name) }

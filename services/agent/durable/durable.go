@@ -1,0 +1,71 @@
+// Package durable writes files that a crash or a power cut leaves either old or new.
+package durable
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// Write replaces the file at path, and returns once the change is on disk.
+// A crash may leave a temporary file beside it, whose name starts with a dot.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	dir := filepath.Dir(path)
+	err := renameio.WriteFile(path, data, mode,
+		renameio.WithTempDir(dir), renameio.IgnoreUmask(), renameio.WithStaticPermissions(mode))
+	if err != nil {
+		return err
+	}
+	return SyncDir(dir)
+}
+
+// WriteJSON writes v to a file that only its owner can read.
+func WriteJSON(path string, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return Write(path, data, 0o600)
+}
+
+// ReadJSON reads what WriteJSON wrote. A file that does not exist leaves v as it is.
+func ReadJSON(path string, v any) error {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, v); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+// Mkdir makes a folder that only its owner can enter, unless it exists.
+// Missing parents, such as /var/lib in an empty image, are open to all.
+func Mkdir(dir string) error {
+	dir = filepath.Clean(dir)
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(dir))
+}
+
+// SyncDir makes the renames and removals in a folder durable.
+func SyncDir(dir string) error {
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}

@@ -1,0 +1,93 @@
+package agent
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"drover/models/protocol"
+	"drover/services/agent/durable"
+)
+
+// identity is who the agent is, and the settings that must outlive its flags.
+type identity struct {
+	Server      string `json:"server"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Credential  string `json:"credential"`
+	// NodeID is zero until the server has answered the enrolment.
+	NodeID  uuid.UUID `json:"node_id"`
+	Name    string    `json:"name"`
+	Root    string    `json:"root"`
+	Observe bool      `json:"observe"`
+	Removed bool      `json:"removed,omitempty"`
+}
+
+func loadIdentity(dir string) (identity, error) {
+	var id identity
+	err := durable.ReadJSON(filepath.Join(dir, identityFile), &id)
+	return id, err
+}
+
+func (id identity) save(dir string) error {
+	return durable.WriteJSON(filepath.Join(dir, identityFile), id)
+}
+
+func (id identity) enrolled() bool { return id.NodeID != uuid.Nil }
+
+// with returns id as cfg changes it. What cfg leaves out stays.
+func (id identity) with(cfg Config) (identity, error) {
+	if cfg.Server != "" {
+		server, err := cleanServer(cfg.Server)
+		if err != nil {
+			return id, err
+		}
+		if server != id.Server && !id.enrolled() {
+			id.Credential = "" // another server may have seen it
+		}
+		id.Server = server
+	}
+	if cfg.Root != "" {
+		root, err := filepath.Abs(cfg.Root)
+		if err != nil {
+			return id, err
+		}
+		if id.enrolled() && root != id.Root {
+			return id, fmt.Errorf("the agent in %s manages %s, not %s: leave out --root, or enrol another agent with its own --data", cfg.DataDir, id.Root, root)
+		}
+		id.Root = root
+	}
+	id.Observe = cfg.Observe || (id.Observe && !cfg.StopObserving)
+	if id.enrolled() {
+		return id, nil
+	}
+
+	secret, fingerprint := protocol.SplitToken(cfg.JoinToken)
+	if id.Server == "" || secret == "" {
+		return id, fmt.Errorf("no agent is enrolled in %s: give --server and --join-token", cfg.DataDir)
+	}
+	id.Fingerprint = fingerprint
+	id.Root = cmp.Or(id.Root, "/")
+	id.Credential = cmp.Or(id.Credential, rand.Text())
+	return id, nil
+}
+
+// cleanServer returns a server's URL ready to have a route added to it.
+func cleanServer(raw string) (string, error) {
+	u, err := url.Parse(strings.TrimSpace(raw))
+	switch {
+	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "":
+		return "", errors.New("--server must be a URL such as https://drover.example.com:8420")
+	case u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
+		return "", errors.New("--server takes no user name, query or fragment")
+	case u.Scheme == "http" && !strings.EqualFold(u.Hostname(), "localhost") && !net.ParseIP(u.Hostname()).IsLoopback():
+		return "", fmt.Errorf("plain http is allowed only on loopback, because whoever answers controls this machine: use https://%s", u.Host)
+	}
+	return strings.TrimRight(u.String(), "/"), nil
+}

@@ -1,0 +1,212 @@
+package agent
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models/protocol"
+	"drover/services/resources"
+	"drover/services/template"
+)
+
+// runTimeout bounds one run, so that one configuration cannot hold up the others for ever.
+const runTimeout = 15 * time.Minute
+
+// run runs t once, reports it and sets its timers.
+func (e *engine) run(ctx context.Context, t *task) {
+	began := time.Now()
+	mode, runs := e.mode(t)
+	if !runs {
+		return
+	}
+	at, timed := t.timer(began)
+	timed = timed && !at.After(began)
+	stirred := t.stirred
+	t.asked, t.blocked, t.stirred = false, false, map[string]bool{}
+
+	// A run that has begun is finished and reported, even if the agent is stopping.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), runTimeout)
+	defer cancel()
+	results, err := e.execute(ctx, t, mode)
+	report := t.report(mode, began, results, err)
+
+	settled := outcomeOf(report)
+	news := settled != t.settled || count(results, protocol.ResultRepaired) > 0
+	queued := true
+	if timed || news {
+		if queued = e.record(t, report, news); queued {
+			t.settled = settled
+		}
+	}
+	// The report is on disk before the mark, so a crash between them repeats the
+	// apply rather than leaving an ApplyOnly configuration silent for ever.
+	succeeded := report.Status == protocol.Compliant && queued
+	if mode == protocol.Apply && succeeded {
+		e.ledger.markApplied(t.section)
+	}
+	e.saveLedger()
+
+	now := time.Now()
+	switch {
+	case mode != protocol.Apply || succeeded || t.fault != nil:
+		t.failures, t.retry = 0, time.Time{}
+	case timed || t.retry.IsZero():
+		t.failures++
+		t.retry = now.Add(retryDelay(t.failures))
+	}
+	if timed {
+		t.plan(e.id.NodeID.String(), now)
+	}
+	for path := range stirred {
+		if d := t.watched[path]; d != nil && !d.until.After(began) {
+			if delay := d.note(now, news); delay > 0 {
+				e.log.Warn("something keeps changing a managed path, so it is checked less often",
+					"configuration", t.name(), "path", path, "delay", delay)
+			}
+		}
+	}
+	if _, runs := e.mode(t); !runs {
+		e.rewatch()
+	}
+	if timed || news {
+		e.publish()
+		e.outputs.raise()
+	}
+}
+
+// execute resolves t, claims and watches its paths, and runs its resources.
+func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (results []protocol.ResourceResult, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			e.log.Error("a run crashed", "configuration", t.name(), "cause", cause, "stack", string(debug.Stack()))
+			results, err = nil, errors.New("the run crashed: see the agent's log")
+		}
+	}()
+	if t.fault != nil {
+		return nil, t.fault
+	}
+	if e.scope.fault != "" {
+		return nil, errors.New(e.scope.fault)
+	}
+	list, err := template.Resolve(t.template, template.Scope{Parameters: t.config.Parameters, Node: e.scope.node, Facts: e.scope.facts})
+	if err != nil {
+		return nil, err
+	}
+	host, err := resources.NewHost(e.root)
+	if err != nil {
+		return nil, err
+	}
+
+	var managed, located, watched []string
+	for _, resource := range list {
+		for _, path := range resource.Paths() {
+			place := host.Locate(path)
+			managed, located = append(managed, path), append(located, place)
+			// Where a link leads to the path, the link is watched too.
+			watched = append(watched, place, filepath.Join(e.root, path))
+		}
+	}
+	if clash := e.claim(t, located); clash != nil {
+		t.blocked, watched = true, nil
+		err = fmt.Errorf("%s is already managed on this node by the configuration %s",
+			managed[slices.Index(located, clash.path)], e.nameOf(clash.owner))
+	}
+	// Watching comes first, so that a change during the run sets off another.
+	if t.watch(watched) {
+		e.rewatch()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return host.Run(ctx, list, mode), nil
+}
+
+// claim takes paths for t if it writes, and gives up any that it had if it does not.
+func (e *engine) claim(t *task, paths []string) *conflict {
+	if !writes(t.config.Mode, e.id.Observe) {
+		paths = nil
+	}
+	clash, freed := e.ledger.claim(t.section.Name, paths)
+	if freed {
+		e.unblock()
+	}
+	return clash
+}
+
+func (e *engine) nameOf(section string) string {
+	for _, t := range e.tasks {
+		if t.section.Name == section {
+			return t.name()
+		}
+	}
+	return section
+}
+
+// record queues and logs a report, and says whether it is safe on disk.
+func (e *engine) record(t *task, r protocol.Report, news bool) bool {
+	t.last = &Result{
+		Time: r.Time.Round(time.Second), Revision: r.Revision, Mode: r.Mode, Status: r.Status, Message: r.Message,
+		Repaired: count(r.Resources, protocol.ResultRepaired), Drifted: count(r.Resources, protocol.ResultDrifted),
+	}
+	if news {
+		e.log.Info("ran", "configuration", t.name(), "revision", r.Revision, "mode", r.Mode, "result", t.last.String())
+	}
+	if r.ConfigurationID == uuid.Nil {
+		return true // too damaged to be named to the server, which will send it again
+	}
+	err := e.queue.Add(r, news)
+	if err != nil {
+		e.log.Error("cannot queue a report", "configuration", t.name(), "error", err)
+	}
+	return err == nil
+}
+
+// report describes a run of t. err is why it did not reach its resources.
+func (t *task) report(mode protocol.RunMode, began time.Time, results []protocol.ResourceResult, err error) protocol.Report {
+	r := protocol.Report{
+		ConfigurationID: t.config.ID, Revision: t.config.Revision, Serial: t.section.Serial,
+		Time: began.UTC(), DurationMS: time.Since(began).Milliseconds(),
+		Mode: mode, Status: protocol.StatusOf(results), Resources: results,
+	}
+	if i := slices.IndexFunc(results, func(r protocol.ResourceResult) bool { return r.Result == protocol.ResultFailed }); i >= 0 {
+		err = fmt.Errorf("%s: %s", results[i].Name, results[i].Message)
+	}
+	if err != nil {
+		r.Status, r.Message = protocol.Failed, strings.ReplaceAll(err.Error(), "\n", "; ")
+	}
+	return r
+}
+
+// outcome is a digest of how a run left the machine.
+type outcome [sha256.Size]byte
+
+// outcomeOf leaves out what was repaired, so the check that the agent's own write sets off has the same outcome.
+func outcomeOf(r protocol.Report) outcome {
+	sum := sha256.New()
+	_, _ = fmt.Fprintf(sum, "%s %q", r.Status, r.Message)
+	for _, res := range r.Resources {
+		if res.Result == protocol.ResultDrifted || res.Result == protocol.ResultFailed {
+			_, _ = fmt.Fprintf(sum, "%q %s %q %q", res.Name, res.Result, res.Diff, res.Message)
+		}
+	}
+	return outcome(sum.Sum(nil))
+}
+
+func count(results []protocol.ResourceResult, result protocol.Result) int {
+	n := 0
+	for _, r := range results {
+		if r.Result == result {
+			n++
+		}
+	}
+	return n
+}

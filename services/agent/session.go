@@ -1,0 +1,132 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"drover/models/protocol"
+	"drover/models/spec"
+)
+
+// answerLimit is how long a server that still pings may take to welcome or to acknowledge.
+const answerLimit = 2 * protocol.SilenceLimit
+
+// session is the agent's side of one connection.
+type session struct {
+	*agent
+	wire     *wire
+	welcomed bool
+	// told is the facts as the server has them.
+	told spec.Values
+	// unanswered is set while a Hello or a batch waits for its answer.
+	unanswered <-chan time.Time
+	// pending is the latest manifest, while missing lists content that it lacks.
+	pending protocol.Manifest
+	missing []string
+	// committed is the checkpoint last put into effect by this session.
+	committed string
+}
+
+// serve speaks the protocol until inbox closes or something fails.
+func (s *session) serve(inbox <-chan protocol.Message) error {
+	s.told, s.unanswered = *s.facts.Load(), time.After(answerLimit)
+	err := s.wire.send(protocol.Message{Hello: &protocol.Hello{
+		Protocol: protocol.Version, Observe: s.id.Observe, Facts: s.told, Stream: s.queue.Stream(),
+	}})
+	for err == nil {
+		select {
+		case m, open := <-inbox:
+			if !open {
+				return nil
+			}
+			err = s.handle(m)
+		case <-s.outputs:
+			err = s.flush()
+		case <-s.unanswered:
+			err = errors.New("the server stopped answering")
+		}
+	}
+	return err
+}
+
+func (s *session) handle(m protocol.Message) error {
+	switch {
+	case m.Welcome != nil:
+		if err := s.queue.Resume(m.Welcome.Acked); err != nil {
+			return fmt.Errorf("resuming the queue: %w", err)
+		}
+		s.welcomed, s.unanswered = true, nil
+		s.setRemoved(false)
+		s.board.update(func(status *Status) { status.Connected, status.Problem = true, "" })
+		s.log.Info("connected", "session", m.Welcome.Session)
+		return s.flush()
+	case m.Ack != nil:
+		s.queue.Ack(m.Ack.Seq)
+		s.unanswered = nil
+		return s.flush()
+	case m.Manifest != nil:
+		return s.offer(*m.Manifest)
+	case m.Content != nil:
+		return s.store(*m.Content)
+	}
+	return nil
+}
+
+// flush sends changed facts, and the next batch unless one is on its way.
+func (s *session) flush() error {
+	if !s.welcomed {
+		return nil
+	}
+	if facts := *s.facts.Load(); !facts.Equal(s.told) {
+		s.told = facts
+		if err := s.wire.send(protocol.Message{Facts: facts}); err != nil {
+			return err
+		}
+	}
+	if s.unanswered != nil {
+		return nil
+	}
+	batch, err := s.queue.Batch()
+	if err != nil || len(batch) == 0 {
+		return err
+	}
+	s.unanswered = time.After(answerLimit)
+	return s.wire.send(protocol.Message{Reports: &protocol.Reports{SentAt: time.Now().UTC(), Items: batch}})
+}
+
+// offer takes a manifest in place of any that is not yet whole.
+func (s *session) offer(m protocol.Manifest) error {
+	s.pending, s.missing = m, s.cache.Missing(m)
+	switch {
+	case len(s.missing) > 0:
+		return s.wire.send(protocol.Message{Fetch: &protocol.Fetch{Hashes: s.missing}})
+	case m.Checkpoint != s.committed:
+		return s.commit()
+	}
+	return nil
+}
+
+func (s *session) store(content protocol.Content) error {
+	i := slices.Index(s.missing, content.Hash)
+	if i < 0 {
+		return nil
+	}
+	if err := s.cache.Put(content); err != nil {
+		return fmt.Errorf("caching: %w", err)
+	}
+	if s.missing = slices.Delete(s.missing, i, i+1); len(s.missing) > 0 {
+		return nil
+	}
+	return s.commit()
+}
+
+func (s *session) commit() error {
+	defer s.inputs.raise()
+	s.committed = s.pending.Checkpoint
+	if err := s.cache.Commit(s.pending); err != nil {
+		return fmt.Errorf("caching: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package agent
+
+import (
+	"time"
+)
+
+// task is one giving of a configuration, with its reasons to run.
+type task struct {
+	definition
+
+	// asked is set when it is to run at once: at the start, or because an input changed.
+	asked bool
+	// next is its scheduled time by the wall clock, as worked out at planned. Zero is never.
+	next, planned time.Time
+	// retry is when a failed apply is tried again. Zero is never.
+	retry    time.Time
+	failures int
+	// blocked is set while another configuration owns one of its paths.
+	blocked bool
+
+	// watched holds its real paths; stirred, those that may have changed since its last run began.
+	watched map[string]*damper
+	stirred map[string]bool
+
+	// settled sums up how its last run left the machine.
+	settled outcome
+	last    *Result
+}
+
+// plan works out the next scheduled time. The offset is this node's own, and stable.
+func (t *task) plan(nodeID string, now time.Time) {
+	t.next, t.planned = time.Time{}, now.Round(0)
+	if t.fault != nil {
+		return
+	}
+	if next, ok := t.schedule.NextFor(nodeID+t.config.ID.String(), t.planned); ok {
+		t.next = next.Round(0)
+	}
+}
+
+// timer returns when t is due for a reason other than drift.
+func (t *task) timer(now time.Time) (at time.Time, ok bool) {
+	if t.asked {
+		return now, true
+	}
+	// Placing the wall-clock time relative to now lets it be compared with monotonic times.
+	if !t.next.IsZero() {
+		at = now.Add(t.next.Sub(now))
+	}
+	at = earlier(at, t.retry)
+	return at, !at.IsZero()
+}
+
+// due returns when t is next due for any reason.
+func (t *task) due(now time.Time) (at time.Time, ok bool) {
+	at, _ = t.timer(now)
+	for path := range t.stirred {
+		if until := t.watched[path].until; until.After(now) {
+			at = earlier(at, until)
+		} else {
+			at = earlier(at, now)
+		}
+	}
+	return at, !at.IsZero()
+}
+
+// earlier takes the zero time for never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
+		return b
+	}
+	return a
+}
+
+// watch replaces the watched paths, and reports whether they differ from before.
+func (t *task) watch(paths []string) bool {
+	watched := make(map[string]*damper, len(paths))
+	added := false
+	for _, path := range paths {
+		d := t.watched[path]
+		if d == nil {
+			d, added = &damper{}, true
+		}
+		watched[path] = d
+	}
+	changed := added || len(watched) != len(t.watched)
+	t.watched = watched
+	return changed
+}
+
+// stir notes which of paths are t's own.
+func (t *task) stir(paths []string) {
+	for _, path := range paths {
+		if t.watched[path] != nil {
+			t.stirred[path] = true
+		}
+	}
+}
