@@ -51,6 +51,7 @@ func newRoot() *cobra.Command {
 		PersistentPreRunE: flagsFromEnvironment,
 	}
 	root.AddCommand(
+		newStateCommand(),
 		newAgentCommand(),
 	)
 	return root

@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"drover/models/protocol"
 	"drover/services/resources/disk"
 )
 
-// planAttempts is how often a resource is planned while something else keeps replacing it.
-const planAttempts = 3
+// attempts is how often a resource is tried while something else keeps replacing it.
+const attempts = 3
 
 // run is one walk through a list of resources.
 type run struct {
@@ -49,50 +50,60 @@ func (r *run) step(i int) {
 			return
 		}
 	}
-	c, err := r.plan(i)
-	if len(r.staged) > 0 && (err != nil || c != nil && !c.staged) {
-		// The staged files come first, and may be just what this resource lacked.
-		if r.settle(); r.failed {
-			return
-		}
-		c, err = r.plan(i)
-	}
-	switch {
-	case err != nil && r.awaitsDrift(i, err):
+	switch err := persist(func() error { return r.try(i) }); {
+	case err == nil:
+	case r.awaitsDrift(i, err):
 		r.drift(i, &change{message: "depends on an earlier change: " + printable(err.Error())})
-	case err != nil:
-		r.fail(i, err)
-	case c == nil:
-		r.results[i].Result = protocol.ResultUnchanged
-	case !r.apply:
-		r.drift(i, c)
 	default:
-		r.commit(i, c)
+		r.fail(i, err)
 	}
 }
 
-func (r *run) plan(i int) (c *change, err error) {
-	for range planAttempts {
-		if c, err = r.list[i].plan(r); !errors.Is(err, disk.ErrChanged) {
+// persist repeats do while something else replaces what it is working on.
+func persist(do func() error) (err error) {
+	for range attempts {
+		if err = do(); !errors.Is(err, disk.ErrChanged) {
 			break
 		}
 	}
-	return c, err
+	return err
 }
 
-func (r *run) commit(i int, c *change) {
+func (r *run) try(i int) error {
+	c, err := r.list[i].plan(r)
+	if len(r.staged) > 0 && (err != nil || c != nil && !c.staged) {
+		// The staged files come first, and may be just what this resource lacked.
+		if r.settle(); r.failed {
+			return nil
+		}
+		c, err = r.list[i].plan(r)
+	}
+	switch {
+	case err != nil:
+		return err
+	case c == nil:
+		r.results[i].Result, r.results[i].Diff = protocol.ResultUnchanged, ""
+	case !r.apply:
+		r.drift(i, c)
+	default:
+		return r.commit(i, c)
+	}
+	return nil
+}
+
+func (r *run) commit(i int, c *change) error {
 	r.results[i].Diff = c.diff
 	if err := c.commit(); err != nil {
-		r.fail(i, err)
-		return
+		return err
 	}
 	r.results[i].Result, r.results[i].Message = protocol.ResultRepaired, c.message
 	if c.staged {
 		r.staged = append(r.staged, i)
-		return
+		return nil
 	}
 	r.unsynced = append(r.unsynced, i)
 	r.verify(i)
+	return nil
 }
 
 // settle puts the staged files in place, makes every change so far durable, and
@@ -106,23 +117,28 @@ func (r *run) settle() {
 			r.results[i] = protocol.ResourceResult{Name: r.results[i].Name, Result: protocol.ResultSkipped}
 		}
 	}
-	changed := append(r.unsynced, r.staged[:placed]...) //nolint:gocritic // both are dropped below
 	err = r.tree.Sync()
 	r.tree.Close()
 	if err != nil {
-		for _, i := range changed {
+		for _, i := range slices.Concat(r.unsynced, r.staged[:placed]) {
 			r.fail(i, fmt.Errorf("changed, but perhaps not on disk: %w", err))
 		}
 	} else {
 		for _, i := range r.staged[:placed] {
 			r.verify(i)
 		}
+		r.tree.Close()
 	}
 	r.staged, r.unsynced = nil, nil
 }
 
 func (r *run) verify(i int) {
-	switch c, err := r.plan(i); {
+	var c *change
+	err := persist(func() (err error) {
+		c, err = r.list[i].plan(r)
+		return err
+	})
+	switch {
 	case err != nil:
 		r.fail(i, fmt.Errorf("check after applying: %w", err))
 	case c != nil:

@@ -130,9 +130,9 @@ func (e Entry) failure(step string, err error) error {
 }
 
 // Follow returns the directory that a link leads to. If it leads to none, or
-// another user could have planted it, the result is the link itself.
+// belongs to another user, the result is the link itself.
 func (e Entry) Follow() (Entry, error) {
-	if e.dir.exposed || !e.tree.trusts(e.UID) {
+	if !e.tree.trusts(e.UID) {
 		return e, nil
 	}
 	d, _, err := e.tree.walk(e.path, false)

@@ -175,7 +175,7 @@ func (t *Tree) top(create bool) (*dir, error) {
 	return d, failure("open the root", t.root, err)
 }
 
-// makeRoot has the machine's own tree make the root, with the same care as any parent.
+// makeRoot makes the root as any parent is made, from the nearest folder that exists.
 func (t *Tree) makeRoot() error {
 	existing := filepath.Dir(t.root)
 	for {

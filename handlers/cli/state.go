@@ -1,0 +1,258 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"drover/models/protocol"
+	"drover/models/spec"
+	"drover/services/agent/facts"
+	"drover/services/resources"
+	"drover/services/template"
+)
+
+func newStateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "state",
+		Short: "Run one template on this machine, with no server",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(
+		newStateRunCommand("apply", protocol.Apply, "Bring this machine to the state in a template",
+			"It stops at the first resource that fails.\n\nExit status: 0 if the machine now complies, 1 on failure."),
+		newStateRunCommand("check", protocol.Monitor, "Show how this machine differs from a template",
+			"It changes nothing.\n\nExit status: 0 if the machine complies, 2 on drift, 1 on failure."),
+	)
+	return cmd
+}
+
+// stateRun is one use of state apply or state check.
+type stateRun struct {
+	mode   protocol.RunMode
+	params []string
+	root   string
+	output string
+}
+
+// stateReport has the fields that it shares with a report from the API.
+type stateReport struct {
+	Mode      protocol.RunMode          `json:"mode"`
+	Status    protocol.Status           `json:"status"`
+	Resources []protocol.ResourceResult `json:"resources"`
+}
+
+func newStateRunCommand(verb string, mode protocol.RunMode, short, more string) *cobra.Command {
+	run := stateRun{mode: mode}
+	cmd := &cobra.Command{
+		Use:     verb + " FILE",
+		Short:   short,
+		Long:    short + ". FILE is JSON or YAML; - reads standard input.\n" + more,
+		Example: "  drover state " + verb + " site.yaml --param region=eu --root /tmp/trial",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(cmd *cobra.Command, args []string) error { return run.run(cmd, args[0]) },
+	}
+	cmd.Flags().StringArrayVar(&run.params, "param", nil, "a parameter's value, as `NAME=VALUE`; repeat for more")
+	cmd.Flags().StringVar(&run.root, "root", "", "put every managed path under `DIR`")
+	cmd.Flags().StringVarP(&run.output, "output", "o", "table", "the output `FORMAT`: table, json or yaml")
+	return cmd
+}
+
+func (s stateRun) run(cmd *cobra.Command, file string) error {
+	format, err := spec.Choose(s.output, []string{"table", "json", "yaml"})
+	if err != nil {
+		return fmt.Errorf("--output: %w", err)
+	}
+	// --root "$UNSET" must not come to mean the machine itself.
+	if cmd.Flags().Changed("root") && strings.TrimSpace(s.root) == "" {
+		return errors.New("--root is empty: name a folder, or leave it out to manage this machine")
+	}
+	host, err := resources.NewHost(s.root)
+	if err != nil {
+		return err
+	}
+	list, err := s.resolve(cmd.Context(), file, cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	results := host.Run(cmd.Context(), list, s.mode)
+	report := stateReport{Mode: s.mode, Status: protocol.StatusOf(results), Resources: results}
+	text, err := report.render(format)
+	if err != nil {
+		return err
+	}
+	if _, err := cmd.OutOrStdout().Write(text); err != nil {
+		return err
+	}
+	switch report.Status {
+	case protocol.Failed:
+		return exitStatus(1)
+	case protocol.NotCompliant:
+		return exitStatus(2)
+	default:
+		return nil
+	}
+}
+
+func (s stateRun) resolve(ctx context.Context, file string, stdin io.Reader) ([]resources.Resource, error) {
+	given, err := s.parameters()
+	if err != nil {
+		return nil, err
+	}
+	doc, err := readStateDocument(file, stdin)
+	if err != nil {
+		return nil, err
+	}
+	var t spec.Template
+	if err := doc.Decode(&t); err != nil {
+		return nil, err
+	}
+	if err := template.Validate(&t); err != nil {
+		return nil, doc.Locate(err)
+	}
+	if _, err := template.Bind(t, given); err != nil {
+		var faults spec.Errors
+		faults.Nest("", err)
+		for i := range faults {
+			faults[i].Path = "--param " + faults[i].Path
+		}
+		return nil, faults
+	}
+	scope := template.Scope{Parameters: given}
+	if scope.Node.Name, err = os.Hostname(); err != nil {
+		return nil, fmt.Errorf("read the host name: %w", err)
+	}
+	if mentionsFacts(t) {
+		scope.Facts = facts.Collect(ctx, nil)
+	}
+	list, err := template.Resolve(t, scope)
+	return list, doc.Locate(err)
+}
+
+func (s stateRun) parameters() (spec.Values, error) {
+	given := spec.Values{}
+	for _, param := range s.params {
+		name, value, ok := strings.Cut(param, "=")
+		if name = strings.TrimSpace(name); !ok || name == "" {
+			return nil, fmt.Errorf("--param %s: write it as NAME=VALUE", spec.Quote(param))
+		}
+		if _, twice := given[name]; twice {
+			return nil, fmt.Errorf("--param %s is given twice", name)
+		}
+		given[name] = spec.StringValue(value)
+	}
+	return given, nil
+}
+
+// readStateDocument returns the template in a file, be it bare or the spec of a fleet file's document.
+func readStateDocument(file string, stdin io.Reader) (spec.Document, error) {
+	in := stdin
+	if file == "-" {
+		file = "stdin"
+	} else {
+		f, err := os.Open(file)
+		if err != nil {
+			return spec.Document{}, err
+		}
+		defer f.Close()
+		in = f
+	}
+	data, err := io.ReadAll(io.LimitReader(in, spec.MaxFile+1))
+	if err != nil {
+		return spec.Document{}, err
+	}
+	var keys map[string]spec.Document
+	doc, err := spec.Decode(file, data, &keys)
+	if err != nil {
+		return doc, err
+	}
+	for key := range keys {
+		if strings.EqualFold(strings.TrimSpace(key), "kind") {
+			return unwrapStateDocument(doc)
+		}
+	}
+	return doc, nil
+}
+
+func unwrapStateDocument(doc spec.Document) (spec.Document, error) {
+	var outer struct {
+		Kind string        `json:"kind"`
+		Name string        `json:"name"`
+		Spec spec.Document `json:"spec"`
+	}
+	switch err := doc.Decode(&outer); {
+	case err != nil:
+		return doc, err
+	case !strings.EqualFold(strings.TrimSpace(outer.Kind), "StateTemplate"):
+		return doc, doc.Locate(spec.Invalid("kind", "only a StateTemplate runs without a server, not %s", spec.Quote(outer.Kind)))
+	case outer.Spec.IsZero():
+		return doc, doc.Locate(spec.Invalid("spec", "is required"))
+	}
+	return outer.Spec, nil
+}
+
+// mentionsFacts may say yes in vain, which costs only the time to collect them.
+func mentionsFacts(t spec.Template) bool {
+	for _, state := range t.States {
+		for _, value := range state.Properties {
+			if text := value.Text(); !state.Literal && strings.Contains(text, "{{") && strings.Contains(text, "facts") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r stateReport) render(format string) ([]byte, error) {
+	switch format {
+	case "json":
+		text, err := json.MarshalIndent(r, "", "  ")
+		return append(text, '\n'), err
+	case "yaml":
+		return spec.YAML(r)
+	}
+	var out []byte
+	counts := map[protocol.Result]int{}
+	for _, resource := range r.Resources {
+		counts[resource.Result]++
+		if resource.Result == protocol.ResultUnchanged || resource.Result == protocol.ResultSkipped {
+			continue
+		}
+		out = fmt.Appendf(out, "%-8s  %s: %s\n", resource.Result, resource.Name, resource.Message)
+		for line := range strings.Lines(resource.Diff) {
+			out = appendDiffLine(out, strings.TrimSuffix(line, "\n"))
+		}
+	}
+	var parts []string
+	for _, result := range []protocol.Result{
+		protocol.ResultRepaired, protocol.ResultDrifted, protocol.ResultFailed, protocol.ResultSkipped, protocol.ResultUnchanged,
+	} {
+		if counts[result] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[result], result))
+		}
+	}
+	return fmt.Appendf(out, "%s: %s\n", r.Status, strings.Join(parts, ", ")), nil
+}
+
+// appendDiffLine spells out control characters, so that a file cannot give orders
+// to the terminal and a stray carriage return can be seen.
+func appendDiffLine(out []byte, line string) []byte {
+	out = append(out, "    "...)
+	for _, r := range line {
+		if unicode.IsControl(r) && r != '\t' {
+			out = append(out, strings.Trim(strconv.QuoteRune(r), "'")...)
+		} else {
+			out = append(out, string(r)...)
+		}
+	}
+	return append(out, '\n')
+}
