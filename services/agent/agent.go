@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -191,10 +192,7 @@ func lockData(ctx context.Context, dir string) (*flock.Flock, error) {
 	if err := durable.Mkdir(dir); err != nil {
 		return nil, err
 	}
-	if err := checkOwnFolder(dir); err != nil {
-		return nil, err
-	}
-	if err := os.Chmod(dir, 0o700); err != nil {
+	if err := adopt(dir); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(dir, lockFile))
@@ -207,25 +205,27 @@ func lockData(ctx context.Context, dir string) (*flock.Flock, error) {
 	return lock, err
 }
 
-// checkOwnFolder keeps a slip such as --data /var from closing a shared folder
-// to everyone else, and from having the cache evict what is in /var/cache.
-func checkOwnFolder(dir string) error {
+// adopt makes an empty folder private. One with other files keeps its mode, so
+// that a slip such as --data /var/lib locks nobody out; what the agent puts in it is private anyway.
+func adopt(dir string) error {
+	info, err := os.Stat(dir)
+	if err != nil {
+		return err
+	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return err
 	}
-	foreign := ""
-	for _, entry := range entries {
-		switch name := entry.Name(); name {
-		case lockFile, identityFile:
-			return nil
-		case "lost+found":
-		default:
-			foreign = name
-		}
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == name })
 	}
-	if foreign != "" {
-		return fmt.Errorf("%s holds other files, such as %s: give --data a folder of the agent's own", dir, foreign)
+	switch {
+	case len(entries) == 0 && info.Mode()&os.ModeSticky == 0:
+		return os.Chmod(dir, 0o700)
+	case info.Mode().Perm()&0o002 != 0:
+		return fmt.Errorf("anyone can write to %s: give --data a folder of the agent's own", dir)
+	case !has(lockFile) && !has(identityFile) && (has(cacheDir) || has(queueDir)):
+		return fmt.Errorf("%s holds other files, which the agent would evict: give --data a folder of the agent's own", dir)
 	}
 	return nil
 }

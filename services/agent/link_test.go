@@ -120,11 +120,22 @@ func TestAFolderWithOtherFilesIsNotTakenOver(t *testing.T) {
 	r.edit("/cache", "somebody else's")
 	r.cfg.DataDir = r.root
 	r.wantRefusal(r.cfg, "holds other files")
+
+	r.must(os.Rename(r.path("/cache"), r.path("/agent.log")))
+	r.must(os.Chmod(r.root, 0o777))
+	r.wantRefusal(r.cfg, "anyone can write")
+
+	r.must(os.Chmod(r.root, 0o755))
+	_, err := Enrol(t.Context(), r.cfg)
+	r.must(err)
+	if info, err := os.Stat(r.root); err != nil || info.Mode().Perm() != 0o755 {
+		t.Errorf("the folder is now %v, %v", info, err)
+	}
 }
 
 func TestCleanServer(t *testing.T) {
 	for raw, want := range map[string]string{
-		" HTTP://127.0.0.1:8420/ ":     "http://127.0.0.1:8420",
+		"HTTP://127.0.0.1:8420/":       "http://127.0.0.1:8420",
 		"http://[::1]:1":               "http://[::1]:1",
 		"http://localhost":             "http://localhost",
 		"https://drover.test/sub/":     "https://drover.test/sub",
@@ -133,7 +144,7 @@ func TestCleanServer(t *testing.T) {
 		"drover.test:8420":             "",
 		"https://me:pw@drover.test":    "",
 	} {
-		if got, err := cleanServer(raw); got != want || (err == nil) != (want != "") {
+		if got, err := cleanServer(raw + " \r\n"); got != want || (err == nil) != (want != "") {
 			t.Errorf("%q: got %q, %v; want %q", raw, got, err, want)
 		}
 	}
@@ -159,7 +170,7 @@ func TestOfflineRestartEnforcesAndReportsOnce(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	r.awaitStatus("an empty queue", func(s Status) bool { return s.QueuedReports == 0 })
-	r.wantReports("shop", 2)
+	r.wantShopReports(2)
 }
 
 func TestAManifestTakesEffectOnlyWhenWhole(t *testing.T) {

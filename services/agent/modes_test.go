@@ -56,7 +56,7 @@ func TestAutoCorrectReportsEachDriftOnce(t *testing.T) {
 	r.edit("/etc/shop/neighbour", "x")
 	r.must(os.Chtimes(r.path(conf), time.Now(), time.Now()))
 	r.settle()
-	r.wantReports("shop", edits+1)
+	r.wantShopReports(edits + 1)
 }
 
 func TestDriftThroughFoldersAndLinks(t *testing.T) {
@@ -95,7 +95,7 @@ func TestApplyOnlyRunsOncePerGiving(t *testing.T) {
 	r.awaitStatus("the new manifest", func(s Status) bool { return s.Checkpoint == checkpoint })
 	r.settle()
 	r.wantFile(conf, "mine")
-	r.wantReports("shop", 1)
+	r.wantShopReports(1)
 
 	g.serial = 7
 	r.give("renamed", g, canary)
@@ -114,7 +114,7 @@ func TestApplyAndMonitorOnlyReportsDrift(t *testing.T) {
 	r.report("shop", 2, monitor, protocol.NotCompliant)
 	r.edit(conf, "mine")
 	r.settle()
-	r.wantReports("shop", 2)
+	r.wantShopReports(2)
 	r.restart()
 	r.report("shop", 3, monitor, protocol.NotCompliant)
 	r.wantFile(conf, "mine")
@@ -231,7 +231,7 @@ func TestADroppedConfigurationUndoesNothing(t *testing.T) {
 	r.edit(conf, "mine")
 	r.settle()
 	r.wantFile(conf, "mine")
-	r.wantReports("shop", 1)
+	r.wantShopReports(1)
 }
 
 func TestDamper(t *testing.T) {

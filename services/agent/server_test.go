@@ -320,9 +320,9 @@ func (r *rig) settle() {
 	}
 }
 
-func (r *rig) wantReports(name string, want int) {
+func (r *rig) wantShopReports(want int) {
 	r.t.Helper()
-	if got := r.reportsOf(name); len(got) != want {
-		r.t.Errorf("%s has %d reports, want %d: %+v", name, len(got), want, got)
+	if got := r.reportsOf("shop"); len(got) != want {
+		r.t.Errorf("shop has %d reports, want %d: %+v", len(got), want, got)
 	}
 }
