@@ -25,9 +25,9 @@ func state(properties ...string) spec.State {
 func hasBraces(v spec.Value) bool { return strings.Contains(v.Text(), "{{") }
 
 func TestCleanGivesProperSpellings(t *testing.T) {
-	for written, want := range map[string]string{" file ": "File", "acs:FILE": "ACS:File"} {
+	for written, want := range map[string]string{"file": "File", "acs:FILE": "ACS:File"} {
 		s := state("destinationPATH=/a", " state=directory ", "mode={{ m }}")
-		s.ResourceType = written
+		s.ResourceType = " " + written + " "
 		if err := Clean(&s, hasBraces); err != nil {
 			t.Fatal(err)
 		}

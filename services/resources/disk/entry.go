@@ -28,7 +28,7 @@ func (k Kind) String() string {
 	return [...]string{"nothing", "file", "directory", "link", "FIFO or socket", "device"}[k]
 }
 
-// Keep, in a field of a wanted Meta, leaves that field as it is.
+// Keep leaves a field of a wanted Meta as it is.
 const Keep = -1
 
 // Meta is a mode, with its setuid, setgid and sticky bits, and an owner.
