@@ -48,7 +48,8 @@ type Gateway struct {
 	arrivals   *database.Batch[arrival, protocol.Welcome]
 	departures *database.Batch[*Session, struct{}]
 	// wake tells Run that stale has something in it.
-	wake chan struct{}
+	wake    chan struct{}
+	started chan struct{}
 
 	mu sync.Mutex
 	// serverID names this server's lease, and is nil while it has none.
@@ -61,7 +62,7 @@ type Gateway struct {
 // New returns a gateway, which takes sessions while Run runs.
 func New(db *database.DB, nodes *nodes.Service, source Source, log *slog.Logger) *Gateway {
 	g := &Gateway{
-		db: db, nodes: nodes, source: source, log: log, wake: make(chan struct{}, 1),
+		db: db, nodes: nodes, source: source, log: log, wake: make(chan struct{}, 1), started: make(chan struct{}),
 		sessions: map[uuid.UUID]*Session{}, stale: map[uuid.UUID]struct{}{},
 	}
 	g.arrivals = database.NewBatch(db, 500, g.arrive)
@@ -77,8 +78,9 @@ func (g *Gateway) Run(ctx context.Context) error {
 		err = g.renew(ctx)
 	}
 	if err != nil {
-		return errors.Join(context.Cause(ctx), err)
+		return err
 	}
+	close(g.started)
 	var loops sync.WaitGroup
 	loops.Go(func() { g.keepLease(ctx) })
 	loops.Go(func() { g.keepManifests(ctx, seen) })
@@ -86,6 +88,9 @@ func (g *Gateway) Run(ctx context.Context) error {
 	g.resign(ctx)
 	return nil
 }
+
+// Started is closed once Run takes sessions.
+func (g *Gateway) Started() <-chan struct{} { return g.started }
 
 // Ready reports whether the gateway takes sessions.
 func (g *Gateway) Ready() bool { return g.server() != uuid.Nil }

@@ -40,7 +40,8 @@ type arrival struct {
 	serverID uuid.UUID
 }
 
-var errNotReady = errors.New("this server is not taking agents")
+// ErrNotReady means that the server is starting or stopping.
+var ErrNotReady = errors.New("this server is not taking agents")
 
 // Open starts a session for an agent that has said hello, and shuts out its older ones.
 // The caller sends the Welcome, calls Start, and calls Close when the connection ends.
@@ -53,7 +54,7 @@ func (g *Gateway) Open(ctx context.Context, actor models.Actor, hello protocol.H
 	}
 	s = &Session{Actor: actor, gateway: g, serverID: g.server(), link: link}
 	if s.serverID == uuid.Nil {
-		return nil, errNotReady
+		return nil, ErrNotReady
 	}
 	// Leaving early could leave a session stored that nobody would close.
 	s.Welcome, err = g.arrivals.Do(context.WithoutCancel(ctx), arrival{actor, hello, s.serverID})

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -31,7 +32,7 @@ func loadKey(path string, create bool) (*Key, error) {
 		raw := make([]byte, keySize)
 		_, _ = rand.Read(raw) // it never fails
 		text = []byte(hex.EncodeToString(raw) + "\n")
-		if err := renameio.WriteFile(path, text, 0o600); err != nil {
+		if err := renameio.WriteFile(path, text, 0o600, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 			return nil, fmt.Errorf("write the master key: %w", err)
 		}
 	case errors.Is(err, fs.ErrNotExist):

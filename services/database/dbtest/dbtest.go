@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"net/url"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,7 @@ const pattern = "migrated"
 
 var (
 	server    *postgres.Server
+	folder    string
 	databases atomic.Int64
 	// Quiet is the logger for services under test.
 	Quiet = slog.New(slog.DiscardHandler)
@@ -36,12 +38,12 @@ func Main(m *testing.M) {
 
 func run(m *testing.M) error {
 	ctx := context.Background()
-	dir, err := os.MkdirTemp("", "drover-db-")
-	if err != nil {
+	var err error
+	if folder, err = os.MkdirTemp("", "drover-db-"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	if server, err = postgres.Start(ctx, postgres.Options{Dir: dir, Disposable: true, Log: Quiet}); err != nil {
+	defer os.RemoveAll(folder)
+	if server, err = postgres.Start(ctx, postgres.Options{Dir: folder, Disposable: true, Log: Quiet}); err != nil {
 		return err
 	}
 	defer server.Stop()
@@ -82,7 +84,12 @@ func copyOf(t testing.TB, from string) string {
 	if err := create(t.Context(), name, from); err != nil {
 		t.Fatal(err)
 	}
-	return server.URL(name)
+	return reachable(name)
+}
+
+// reachable names the socket by its real path, so that a child process can use the address too.
+func reachable(database string) string {
+	return "postgres:///" + database + "?" + url.Values{"host": {folder}, "port": {"5432"}, "user": {"drover"}}.Encode()
 }
 
 // Connect opens a database, as one more server would, until the test ends.

@@ -1,0 +1,116 @@
+// Package fleettest runs the services together on a real database, for tests
+// that drive them directly and play the agents' part themselves.
+package fleettest
+
+import (
+	"crypto/rand"
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+	"drover/services/auth"
+	"drover/services/database"
+	"drover/services/database/dbtest"
+	"drover/services/events"
+	"drover/services/fleetfile"
+	"drover/services/gateway"
+	"drover/services/jobs"
+	"drover/services/nodes"
+	"drover/services/states"
+)
+
+// Fleet is one server's services.
+type Fleet struct {
+	T testing.TB
+	// URL is the database's, for a second server.
+	URL     string
+	DB      *database.DB
+	Admin   models.Actor
+	Auth    *auth.Service
+	Events  *events.Service
+	Nodes   *nodes.Service
+	Gateway *gateway.Gateway
+	States  *states.Service
+	Files   *fleetfile.Service
+
+	joinToken func() string
+}
+
+// New starts the services on a new database.
+func New(t testing.TB) *Fleet { return On(t, dbtest.URL(t)) }
+
+// On starts the services on the database at url.
+func On(t testing.TB, url string) *Fleet {
+	t.Helper()
+	db := dbtest.Connect(t, url)
+	queue := Must(jobs.New(db, dbtest.Quiet))(t)
+	f := &Fleet{T: t, URL: url, DB: db, Admin: dbtest.Admin(t, db), Events: events.New(db), Nodes: nodes.New(db, queue), States: states.New(db)}
+	f.Auth = auth.New(db, auth.Site{URL: "https://drover.test", Fingerprint: "f00d", Checksum: func() (string, error) { return "c0de", nil }})
+	f.Gateway = gateway.New(db, f.Nodes, f.States, dbtest.Quiet)
+	f.Files = fleetfile.New(db, f.States)
+	f.joinToken = sync.OnceValue(func() string {
+		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret
+	})
+	queue.Handle(append(f.States.Workers(), f.Gateway.Worker())...)
+	dbtest.Background(t, queue.Run)
+	dbtest.Background(t, f.Gateway.Run)
+	<-f.Gateway.Started()
+	return f
+}
+
+// Must fails the test if a call did: Must(call())(t).
+func Must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+// Eventually waits until got returns what is wanted.
+func Eventually[T comparable](t testing.TB, what string, want T, got func() T) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); got() != want; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%s is %v, want %v", what, got(), want)
+		}
+	}
+}
+
+// Apply applies a fleet file as the admin.
+func (f *Fleet) Apply(format string, args ...any) ([]models.Change, error) {
+	return f.Files.Apply(f.T.Context(), f.Admin, []fleetfile.File{{Name: "fleet.yaml", Content: fmt.Appendf(nil, format, args...)}}, false)
+}
+
+// Join enrols a node and returns its agent's actor.
+func (f *Fleet) Join(name string, tags ...string) models.Actor {
+	f.T.Helper()
+	credential := rand.Text()
+	Must(f.Nodes.Enrol(f.T.Context(), protocol.Enrolment{Token: f.joinToken(), Credential: credential, Name: name, Tags: tags}))(f.T)
+	return Must(f.Nodes.Authenticate(f.T.Context(), credential))(f.T)
+}
+
+// Node returns a node as the admin sees it.
+func (f *Fleet) Node(id uuid.UUID) models.NodeDetail {
+	f.T.Helper()
+	return Must(f.Nodes.Get(f.T.Context(), f.Admin, id.String()))(f.T)
+}
+
+// Settle waits until the workers have followed up every change to a node.
+func (f *Fleet) Settle() {
+	f.T.Helper()
+	Eventually(f.T, "the number of nodes with work due", 0, func() (due int64) {
+		if err := f.DB.Read(f.T.Context()).Table("node_states").Where("targets_due_at IS NOT NULL").Count(&due).Error; err != nil {
+			f.T.Fatal(err)
+		}
+		return due
+	})
+}

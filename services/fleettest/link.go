@@ -1,0 +1,93 @@
+package fleettest
+
+import (
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+	"drover/services/gateway"
+)
+
+// Link is an agent's end of a session.
+type Link struct {
+	Session *gateway.Session
+	fleet   *Fleet
+	seq     int64
+
+	mu       sync.Mutex
+	manifest protocol.Manifest
+	code     int
+}
+
+// Connect opens a session for an agent. Its reports are numbered in a stream named after the node.
+func (f *Fleet) Connect(agent models.Actor, facts spec.Values) *Link {
+	f.T.Helper()
+	l := &Link{fleet: f}
+	l.Session = Must(f.Gateway.Open(f.T.Context(), agent, protocol.Hello{Protocol: protocol.Version, Stream: agent.ID, Facts: facts}, l))(f.T)
+	l.seq = l.Session.Welcome.Acked
+	l.Session.Start()
+	return l
+}
+
+// Push implements gateway.Link.
+func (l *Link) Push(manifest protocol.Manifest) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.manifest = manifest
+}
+
+// Close implements gateway.Link.
+func (l *Link) Close(code int, _ string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.code = code
+}
+
+// CloseCode is zero until the server hangs up.
+func (l *Link) CloseCode() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.code
+}
+
+// Section returns a configuration's section of the latest manifest, or nothing.
+func (l *Link) Section(name string) protocol.Section {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	at := slices.IndexFunc(l.manifest.Sections, func(s protocol.Section) bool { return s.Kind == protocol.SectionConfiguration && s.Name == name })
+	if at < 0 {
+		return protocol.Section{}
+	}
+	return l.manifest.Sections[at]
+}
+
+// Held returns the configuration with a name in the latest manifest, or nothing.
+func (l *Link) Held(name string) (held protocol.Configuration) {
+	if body := Must(l.Session.Content(l.fleet.T.Context(), l.Section(name).Hash))(l.fleet.T); body != nil {
+		Must(0, json.Unmarshal(body, &held))(l.fleet.T)
+	}
+	return held
+}
+
+// Run waits until the node holds a configuration, and returns the next report on it, unsent.
+func (l *Link) Run(name string, results ...protocol.ResourceResult) protocol.Report {
+	l.fleet.T.Helper()
+	Eventually(l.fleet.T, "holding "+name, true, func() bool { return l.Held(name).ID != uuid.Nil })
+	held := l.Held(name)
+	l.seq++
+	return protocol.Report{
+		Seq: l.seq, ConfigurationID: held.ID, Revision: held.Revision, Serial: l.Section(name).Serial,
+		Time: time.Now(), Mode: protocol.Apply, Status: protocol.StatusOf(results), Resources: results,
+	}
+}
+
+// Send delivers reports and returns the acknowledgement.
+func (l *Link) Send(reports ...protocol.Report) (int64, error) {
+	return l.fleet.States.Record(l.fleet.T.Context(), l.Session, protocol.Reports{SentAt: time.Now(), Items: reports})
+}
