@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"drover/handlers/cli"
+	"drover/web"
 )
 
-func main() { os.Exit(cli.Run(os.Args[1:])) }
+func main() { os.Exit(cli.Run(os.Args[1:], cli.Servers{Serve: web.Serve, Demo: web.Demo})) }

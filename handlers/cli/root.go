@@ -15,13 +15,14 @@ import (
 )
 
 // Run runs the command that args name and returns its exit status.
-func Run(args []string) int {
+func Run(args []string, servers Servers) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal asks for a clean stop; a second one is not caught.
 	context.AfterFunc(ctx, stop)
 
 	root := newRoot()
+	root.AddCommand(newServeCommand(servers.Serve), newDemoCommand(servers.Demo))
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	var status exitStatus

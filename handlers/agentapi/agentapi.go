@@ -1,0 +1,113 @@
+// Package agentapi serves agents: the download, enrolment and the websocket.
+package agentapi
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"github.com/labstack/echo/v4"
+
+	"drover/handlers/problem"
+	"drover/models/protocol"
+	"drover/services/gateway"
+	"drover/services/nodes"
+	"drover/services/states"
+)
+
+// maxEnrolment leaves room beside the facts for JSON's escapes.
+const maxEnrolment = 4 * protocol.MaxFacts
+
+// Deps is what the handlers call.
+type Deps struct {
+	Nodes   *nodes.Service
+	Gateway *gateway.Gateway
+	States  *states.Service
+	Binary  *Binary
+	Log     *slog.Logger
+}
+
+// Handler serves the agents' routes.
+type Handler struct {
+	Deps
+	upgrader websocket.Upgrader
+	sockets  sync.WaitGroup
+}
+
+// New returns the handler.
+func New(deps Deps) *Handler {
+	// Small buffers, and none for writing while idle, keep a quiet agent cheap.
+	return &Handler{Deps: deps, upgrader: websocket.Upgrader{ReadBufferSize: 512, WriteBufferPool: &sync.Pool{}, HandshakeTimeout: writeTimeout}}
+}
+
+// Mount adds the routes.
+func (h *Handler) Mount(e *echo.Echo) {
+	e.POST(protocol.PathEnrol, h.enrol, h.problems)
+	e.GET(protocol.PathConnect, h.connect, h.problems)
+	e.GET(protocol.PathDownload+":platform", h.download, h.problems)
+}
+
+// Wait returns once every socket has closed, or when ctx ends.
+func (h *Handler) Wait(ctx context.Context) {
+	closed := make(chan struct{})
+	go func() {
+		h.sockets.Wait()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-ctx.Done():
+	}
+}
+
+func (h *Handler) problems(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		err := next(c)
+		if err == nil {
+			return nil
+		}
+		p := problem.From(err)
+		if p.Status == http.StatusInternalServerError && c.Request().Context().Err() == nil {
+			h.Log.Error("an agent's request failed", "path", c.Path(), "error", err)
+		}
+		return p.Write(c.Response())
+	}
+}
+
+func (h *Handler) enrol(c echo.Context) error {
+	// Anyone can reach this route, so nobody may hold it open.
+	_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(time.Minute))
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, maxEnrolment))
+	if err != nil {
+		return err
+	}
+	var in protocol.Enrolment
+	if err := json.Unmarshal(body, &in); err != nil {
+		return problem.New(http.StatusBadRequest, "the body is not an enrolment in JSON")
+	}
+	enrolled, err := h.Nodes.Enrol(c.Request().Context(), in)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, enrolled)
+}
+
+func (h *Handler) connect(c echo.Context) error {
+	credential := strings.TrimPrefix(c.Request().Header.Get(echo.HeaderAuthorization), "Bearer ")
+	actor, err := h.Nodes.Authenticate(c.Request().Context(), credential)
+	if err != nil {
+		return err
+	}
+	// The upgrader answers a request that it refuses.
+	if conn, err := h.upgrader.Upgrade(c.Response(), c.Request(), nil); err == nil {
+		// Returning frees the request's buffers for as long as the socket lives.
+		h.sockets.Go(func() { h.converse(context.Background(), actor, newSocket(conn)) })
+	}
+	return nil
+}

@@ -1,0 +1,60 @@
+package agentapi
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/labstack/echo/v4"
+
+	"drover/handlers/problem"
+)
+
+// Platform is what the server's own binary, which is also the agent, runs on.
+const Platform = runtime.GOOS + "-" + runtime.GOARCH
+
+// Binary is the running program. It is held open, so that an upgrade on disk
+// cannot make the download disagree with its checksum.
+type Binary struct {
+	file *os.File
+	info os.FileInfo
+	// Checksum returns its SHA-256, which is worked out when first wanted.
+	Checksum func() (string, error)
+}
+
+// OpenBinary opens the running program.
+func OpenBinary() (*Binary, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	b := &Binary{}
+	if b.file, err = os.Open(path); err != nil {
+		return nil, err
+	}
+	if b.info, err = b.file.Stat(); err != nil {
+		return nil, err
+	}
+	b.Checksum = sync.OnceValues(func() (string, error) {
+		sum := sha256.New()
+		_, err := io.Copy(sum, b.reader())
+		return hex.EncodeToString(sum.Sum(nil)), err
+	})
+	return b, nil
+}
+
+func (b *Binary) reader() io.ReadSeeker { return io.NewSectionReader(b.file, 0, b.info.Size()) }
+
+func (h *Handler) download(c echo.Context) error {
+	if c.Param("platform") != Platform {
+		return problem.New(http.StatusNotFound, fmt.Sprintf("this server has an agent only for %s", Platform))
+	}
+	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
+	http.ServeContent(c.Response(), c.Request(), "drover", h.Binary.info.ModTime(), h.Binary.reader())
+	return nil
+}

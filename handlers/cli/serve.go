@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"drover/models/spec"
+)
+
+// Files that a server leaves in its data folder for client commands and people.
+const (
+	URLFile        = "server.url"
+	AdminTokenFile = "admin.token"
+	JoinTokenFile  = "join.token"
+)
+
+const defaultListen = "127.0.0.1:8420"
+
+// ServerOptions are the flags of serve and demo.
+type ServerOptions struct {
+	DataDir         string
+	Listen          string
+	AdvertiseURL    string
+	DatabaseURL     string
+	TLSCert, TLSKey string
+	// Retention is how long events and reports are kept.
+	Retention time.Duration
+	// Out takes what is meant for the person who started the server.
+	Out io.Writer
+	Log *slog.Logger
+}
+
+// Servers are the entry points that main hands in, since they lie above this package.
+type Servers struct {
+	Serve, Demo func(context.Context, ServerOptions) error
+}
+
+// defaultServerData is the data folder of a server that is given none.
+func defaultServerData() string {
+	if os.Geteuid() == 0 {
+		return "/var/lib/drover"
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
+		return filepath.Join(dir, "drover")
+	}
+	return filepath.Join(os.Getenv("HOME"), ".local", "share", "drover")
+}
+
+const defaultRetention = 90 * 24 * time.Hour
+
+func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Command {
+	var opts ServerOptions
+	retention := spec.Duration(defaultRetention)
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server",
+		Long: "Runs the console, the API and the agents' endpoint on one port, after migrating the database.\n\n" +
+			"Without --database-url it runs a private PostgreSQL in the data folder. The first start prints a\n" +
+			"sign-in link and writes admin.token and join.token there. A loopback address is served as plain\n" +
+			"HTTP and any other as TLS, from --tls-cert and --tls-key or else from Drover's own authority.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if opts.Retention = time.Duration(retention); opts.Retention < 24*time.Hour {
+				return errors.New("--retention must be at least 1 day")
+			}
+			opts.Out, opts.Log = cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			return serve(cmd.Context(), opts)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.DataDir, "data", defaultServerData(), "the `folder` for the master key, the first tokens and the private database")
+	flags.StringVar(&opts.Listen, "listen", defaultListen, "the `address` to listen on")
+	flags.StringVar(&opts.AdvertiseURL, "advertise-url", "", "the `URL` at which people and agents reach this server (default: from --listen)")
+	flags.StringVar(&opts.DatabaseURL, "database-url", "", "the `URL` of a PostgreSQL to use instead of a private one")
+	flags.StringVar(&opts.TLSCert, "tls-cert", "", "a PEM `file` with the certificate chain")
+	flags.StringVar(&opts.TLSKey, "tls-key", "", "a PEM `file` with the certificate's key")
+	flags.TextVar(&retention, "retention", retention, "the `time` for which events and reports are kept")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	return cmd
+}
+
+func newDemoCommand(demo func(context.Context, ServerOptions) error) *cobra.Command {
+	opts := ServerOptions{Retention: defaultRetention}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Run a server with a dozen agents and an example fleet",
+		Long:  "Runs a server and a dozen real agents, each confined to a folder of its own.\nIt changes nothing outside the data folder.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// The console is the demo's log.
+			opts.Out, opts.Log = cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelError}))
+			return demo(cmd.Context(), opts)
+		},
+	}
+	cmd.Flags().StringVar(&opts.DataDir, "data", "", "the `folder` to keep everything in (default: a temporary one, removed at the end)")
+	cmd.Flags().StringVar(&opts.Listen, "listen", defaultListen, "the `address` to listen on")
+	return cmd
+}

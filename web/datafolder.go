@@ -1,0 +1,112 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	"drover/handlers/cli"
+	"drover/services/auth"
+	"drover/services/database"
+	"drover/services/database/postgres"
+	"drover/services/secrets"
+)
+
+const (
+	masterKeyFile  = "master.key"
+	authorityFile  = "ca.pem"
+	lockFile       = "server.lock"
+	postgresFolder = "postgres"
+)
+
+// dataFolder is the server's --data.
+type dataFolder struct {
+	path string
+	lock *flock.Flock
+}
+
+// openDataFolder makes the folder if need be. Servers can share one only if it holds no database.
+func openDataFolder(path string, exclusive bool) (*dataFolder, error) {
+	path, err := filepath.Abs(path)
+	if err == nil {
+		err = os.MkdirAll(path, 0o700)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("make the data folder: %w", err)
+	}
+	f := &dataFolder{path: path, lock: flock.New(filepath.Join(path, lockFile))}
+	if !exclusive {
+		return f, nil
+	}
+	if locked, err := f.lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("lock the data folder: %w", err)
+	} else if !locked {
+		return nil, fmt.Errorf("another server is using %s", path)
+	}
+	return f, nil
+}
+
+func (f *dataFolder) close() { _ = f.lock.Close() }
+
+func (f *dataFolder) file(name string) string { return filepath.Join(f.path, name) }
+
+func (f *dataFolder) read(name string) (string, error) {
+	text, err := os.ReadFile(f.file(name))
+	return strings.TrimSpace(string(text)), err
+}
+
+func (f *dataFolder) write(name, text string) error {
+	return renameio.WriteFile(f.file(name), []byte(strings.TrimSpace(text)+"\n"), 0o600,
+		renameio.WithTempDir(f.path), renameio.WithStaticPermissions(0o600))
+}
+
+// openDatabase returns the migrated database, private unless the options name one, and what closes it.
+func (f *dataFolder) openDatabase(ctx context.Context, opts cli.ServerOptions) (*database.DB, func(), error) {
+	url, stop := opts.DatabaseURL, func() {}
+	if url == "" {
+		private, err := postgres.Start(ctx, postgres.Options{Dir: f.file(postgresFolder), Log: opts.Log})
+		if err != nil {
+			return nil, nil, err
+		}
+		url, stop = private.URL("postgres"), private.Stop
+	}
+	db, err := database.Open(ctx, url, opts.Log)
+	if err != nil {
+		stop()
+		return nil, nil, err
+	}
+	closeAll := func() {
+		db.Close()
+		stop()
+	}
+	if err := db.Migrate(ctx); err != nil {
+		closeAll()
+		return nil, nil, err
+	}
+	return db, closeAll, nil
+}
+
+// furnish leaves what client commands and people need, and reports whether the database was new.
+// Whoever can start the server owns it, so a missing admin token is simply made again.
+func (f *dataFolder) furnish(ctx context.Context, tokens *auth.Service, authority *secrets.Authority, url string) (bool, error) {
+	_, err := os.Stat(f.file(cli.AdminTokenFile))
+	first, err := tokens.SetUp(ctx, errors.Is(err, fs.ErrNotExist), func(made auth.FirstTokens) error {
+		if made.Join != "" {
+			if err := f.write(cli.JoinTokenFile, made.Join); err != nil {
+				return err
+			}
+		}
+		return f.write(cli.AdminTokenFile, made.Admin)
+	})
+	if err != nil {
+		return false, fmt.Errorf("make the first tokens: %w", err)
+	}
+	return first, errors.Join(f.write(cli.URLFile, url), f.write(authorityFile, string(authority.PEM())))
+}

@@ -1,0 +1,106 @@
+package web
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"drover/handlers/cli"
+	"drover/models"
+	"drover/services/agent"
+	"drover/services/fleetfile"
+)
+
+//go:embed demo.yaml
+var demoFleet []byte
+
+var demoNodes = []struct {
+	name string
+	tags []string
+}{
+	{"web-1", []string{"web", "eu"}}, {"db-1", []string{"db", "eu"}}, {"web-2", []string{"web", "eu"}},
+	{"edge-1", []string{"edge", "eu"}}, {"web-3", []string{"web", "us"}}, {"cache-1", []string{"cache", "eu"}},
+	{"db-2", []string{"db", "us"}}, {"web-4", []string{"web", "us"}}, {"edge-2", []string{"edge", "us"}},
+	{"cache-2", []string{"cache", "us"}}, {"build-1", []string{"build", "eu"}}, {"build-2", []string{"build", "eu"}},
+}
+
+// arrivalGap spreads the first arrivals out, so that there is time to open the console and watch them.
+const arrivalGap = 700 * time.Millisecond
+
+// Demo runs a server, an example fleet and its agents until ctx ends.
+func Demo(ctx context.Context, opts cli.ServerOptions) error {
+	if opts.DataDir == "" {
+		dir, err := os.MkdirTemp("", "drover-demo-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		opts.DataDir = dir
+	}
+	return run(ctx, opts, func(ctx context.Context, s *server) error {
+		admin, link, err := s.signIn(ctx)
+		if err != nil {
+			return err
+		}
+		if err := s.prepareDemo(ctx, admin); err != nil {
+			return err
+		}
+		fmt.Fprintf(opts.Out, "The demo is running. Sign in with this link:\n\n  %s\n\n"+
+			"Each node's files are in a folder of its own. Change one, and watch the console:\n\n  echo oops > %s\n\n"+
+			"For the command line, run `export DROVER_DATA=%s` first. Ctrl-C stops the demo.\n",
+			link.URL, filepath.Join(s.demoFolder("web-1"), "root/etc/motd"), s.folder.path)
+		return s.runDemoAgents(ctx, opts)
+	})
+}
+
+// prepareDemo loads the example fleet into a new database, and refuses one that
+// is not the demo's: it would add made-up nodes to a real fleet.
+func (s *server) prepareDemo(ctx context.Context, admin models.Actor) error {
+	nodes := s.demoFolder("")
+	if !s.first {
+		if _, err := os.Stat(nodes); err != nil {
+			return fmt.Errorf("%s is the data folder of a real server; give the demo a folder of its own", s.folder.path)
+		}
+		return nil
+	}
+	if err := os.MkdirAll(nodes, 0o700); err != nil {
+		return err
+	}
+	_, err := s.fleet.Apply(ctx, admin, []fleetfile.File{{Name: "demo.yaml", Content: demoFleet}}, false)
+	return err
+}
+
+func (s *server) demoFolder(node string) string { return filepath.Join(s.folder.path, "nodes", node) }
+
+func (s *server) runDemoAgents(ctx context.Context, opts cli.ServerOptions) error {
+	token, err := s.folder.read(cli.JoinTokenFile)
+	if err != nil {
+		return err
+	}
+	var agents sync.WaitGroup
+	defer agents.Wait()
+	for _, node := range demoNodes {
+		agents.Go(func() {
+			log := opts.Log.With("node", node.name)
+			// One agent's end, as when someone revokes the join token, is not the demo's.
+			if err := agent.Run(ctx, agent.Config{
+				Server: s.listener.localURL, JoinToken: token, Name: node.name, Tags: node.tags, Log: log,
+				DataDir: filepath.Join(s.demoFolder(node.name), "agent"), Root: filepath.Join(s.demoFolder(node.name), "root"),
+			}); err != nil {
+				log.Error("the agent stopped", "error", err)
+			}
+		})
+		if s.first {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(arrivalGap):
+			}
+		}
+	}
+	return nil
+}

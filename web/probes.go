@@ -1,0 +1,37 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// mountProbes adds the routes for load balancers and Prometheus. They need no
+// token, so they say nothing of any domain.
+func mountProbes(e *echo.Echo, s *services) {
+	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
+	e.GET("/readyz", func(c echo.Context) error {
+		ctx, cancel := context.WithTimeout(c.Request().Context(), 3*time.Second)
+		defer cancel()
+		if !s.gateway.Ready() || s.db.Pool.Ping(ctx) != nil {
+			return c.String(http.StatusServiceUnavailable, "the database does not answer\n")
+		}
+		return c.String(http.StatusOK, "ok\n")
+	})
+
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "drover_agents_connected", Help: "Agents connected to this server."},
+			func() float64 { return float64(s.gateway.Connected()) }),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "drover_database_connections_in_use", Help: "Connections taken from this server's pool."},
+			func() float64 { return float64(s.db.Pool.Stat().AcquiredConns()) }),
+	)
+	e.GET("/metrics", echo.WrapHandler(promhttp.HandlerFor(registry, promhttp.HandlerOpts{})))
+}

@@ -1,0 +1,48 @@
+package web
+
+import (
+	"log/slog"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"drover/handlers/agentapi"
+	"drover/handlers/api"
+	"drover/handlers/console"
+)
+
+// routes is every way in by HTTP.
+type routes struct {
+	handler http.Handler
+	console *console.Console
+	agents  *agentapi.Handler
+}
+
+func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
+	r := &routes{
+		console: console.New(console.Deps{
+			DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+		}),
+		agents: agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Binary: binary, Log: log}),
+	}
+	e := echo.New()
+	e.HTTPErrorHandler = r.console.HandleError
+	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: func(c echo.Context, err error, stack []byte) error {
+		log.Error("a handler panicked", "route", c.Path(), "error", err, "stack", string(stack))
+		return err
+	}}))
+	mountProbes(e, s)
+	r.agents.Mount(e)
+	api.Mount(e, api.Deps{
+		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+	})
+	r.console.Mount(e)
+
+	// A browser's cookie must not let another site post in its name.
+	csrf := http.NewCrossOriginProtection()
+	// Behind a proxy, the Host header may not be the one that the browser used.
+	_ = csrf.AddTrustedOrigin(s.auth.URL()) // the listener has checked its form
+	r.handler = csrf.Handler(e)
+	return r
+}

@@ -1,0 +1,167 @@
+// Package web assembles the server: services, routes, the listener and their shutdown.
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"drover/handlers/agentapi"
+	"drover/handlers/cli"
+	"drover/models"
+	"drover/services/auth"
+	"drover/services/secrets"
+)
+
+const (
+	// requestGrace is how long requests may go on after a stop is asked for, before their contexts end.
+	requestGrace = 2 * time.Second
+	stopLimit    = 10 * time.Second
+)
+
+// Serve runs a server until ctx ends.
+func Serve(ctx context.Context, opts cli.ServerOptions) error {
+	return run(ctx, opts, func(ctx context.Context, s *server) error {
+		fmt.Fprintf(opts.Out, "Drover is serving %s\n", s.listener.url)
+		if !s.first {
+			return nil
+		}
+		_, link, err := s.signIn(ctx)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(opts.Out, "\nSign in once with this link, or get another from `drover login-link`:\n\n  %s\n\nThe first tokens are %s and %s in %s.\n",
+			link.URL, cli.AdminTokenFile, cli.JoinTokenFile, s.folder.path)
+		return nil
+	})
+}
+
+// server is everything that one process runs.
+type server struct {
+	*services
+	folder   *dataFolder
+	listener *listener
+	// first says that this start set the database up.
+	first bool
+}
+
+// run starts a server, calls ready once it takes requests, and returns when ctx ends or a part fails.
+func run(ctx context.Context, opts cli.ServerOptions, ready func(context.Context, *server) error) error {
+	err := start(ctx, opts, ready)
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Context, *server) error) (err error) {
+	s := &server{}
+	if s.folder, err = openDataFolder(opts.DataDir, opts.DatabaseURL == ""); err != nil {
+		return err
+	}
+	defer s.folder.close()
+	// A port that is taken should be found out before a database is made.
+	if s.listener, err = listen(opts); err != nil {
+		return err
+	}
+	defer s.listener.Close()
+	db, closeDatabase, err := s.folder.openDatabase(ctx, opts)
+	if err != nil {
+		return err
+	}
+	defer closeDatabase()
+
+	authority, err := secrets.OpenAuthority(ctx, db, s.folder.file(masterKeyFile))
+	if err != nil {
+		return err
+	}
+	if err := s.listener.secure(opts, authority); err != nil {
+		return err
+	}
+	binary, err := agentapi.OpenBinary()
+	if err != nil {
+		return fmt.Errorf("open this program, to offer it to new machines: %w", err)
+	}
+	s.services, err = newServices(db, opts, auth.Site{
+		URL: s.listener.url, Fingerprint: authority.Fingerprint(), OwnCertificate: s.listener.ownCertificate,
+		Platform: agentapi.Platform, Checksum: binary.Checksum,
+	})
+	if err != nil {
+		return err
+	}
+	if s.first, err = s.folder.furnish(ctx, s.auth, authority, s.listener.localURL); err != nil {
+		return err
+	}
+	return s.serve(ctx, opts.Log, newRoutes(s.services, binary, opts.Log), ready)
+}
+
+func (s *server) serve(ctx context.Context, log *slog.Logger, routes *routes, ready func(context.Context, *server) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	// The loops outlive the listener, so that the last requests are served whole.
+	loops, stopLoops := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopLoops()
+	for _, loop := range []func(context.Context) error{s.db.Hints.Run, s.jobs.Run, s.gateway.Run, routes.console.Run} {
+		group.Go(func() error { return loop(loops) })
+	}
+
+	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
+	defer endRequests()
+	httpServer := &http.Server{
+		Handler: routes.handler, BaseContext: func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: 20 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 256 << 10,
+		// Its only messages are about clients that hang up or distrust the certificate.
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+	}
+	var greeting sync.WaitGroup
+	greeting.Add(1)
+	group.Go(func() error {
+		defer greeting.Done()
+		select {
+		case <-s.gateway.Started():
+		case <-ctx.Done():
+			return nil
+		}
+		group.Go(func() error {
+			if err := httpServer.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+				return err
+			}
+			return nil
+		})
+		return ready(ctx, s)
+	})
+
+	<-ctx.Done()
+	greeting.Wait()
+	log.Info("stopping")
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
+	defer cancel()
+	defer time.AfterFunc(requestGrace, endRequests).Stop()
+	if err := httpServer.Shutdown(stopping); err != nil {
+		_ = httpServer.Close()
+	}
+	stopLoops()
+	err := group.Wait()
+	routes.agents.Wait(stopping)
+	return err
+}
+
+// signIn returns the actor of the data folder's admin token, and a sign-in link for it.
+func (s *server) signIn(ctx context.Context) (models.Actor, models.LoginLink, error) {
+	token, err := s.folder.read(cli.AdminTokenFile)
+	if err != nil {
+		return models.Actor{}, models.LoginLink{}, err
+	}
+	admin, err := s.auth.Authenticate(ctx, token)
+	if err != nil {
+		return admin, models.LoginLink{}, fmt.Errorf("%s: %w; delete the file to get a new one", s.folder.file(cli.AdminTokenFile), err)
+	}
+	link, err := s.auth.LoginLink(ctx, admin)
+	return admin, link, err
+}

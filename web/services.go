@@ -1,0 +1,48 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"drover/handlers/cli"
+	"drover/models"
+	"drover/services/auth"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/fleetfile"
+	"drover/services/gateway"
+	"drover/services/jobs"
+	"drover/services/nodes"
+	"drover/services/states"
+)
+
+type services struct {
+	db      *database.DB
+	jobs    *jobs.Queue
+	events  *events.Service
+	auth    *auth.Service
+	nodes   *nodes.Service
+	gateway *gateway.Gateway
+	states  *states.Service
+	fleet   *fleetfile.Service
+}
+
+func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site) (*services, error) {
+	queue, err := jobs.New(db, opts.Log)
+	if err != nil {
+		return nil, err
+	}
+	s := &services{db: db, jobs: queue, events: events.New(db), auth: auth.New(db, site), nodes: nodes.New(db, queue), states: states.New(db)}
+	s.gateway = gateway.New(db, s.nodes, s.states, opts.Log)
+	s.fleet = fleetfile.New(db, s.states)
+
+	queue.Handle(s.states.Workers()...)
+	queue.Handle(s.gateway.Worker(), jobs.Worker{
+		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
+		Run: func(ctx context.Context, _ models.Actor) error {
+			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.auth.Tidy(ctx))
+		},
+	})
+	return s, nil
+}
