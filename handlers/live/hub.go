@@ -1,0 +1,63 @@
+// Package live keeps open console pages current over websockets.
+//
+// Nothing is queued for a browser. A wake-up only marks its page stale; the page's
+// own goroutine then renders the present state and sends the parts that differ.
+// So a slow browser skips states, and delays nobody else.
+package live
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// maxRenders is how many pages render at once. It leaves most of the database's
+// connections to agents and requests, however many tabs are open.
+const maxRenders = 4
+
+// Hub holds the open sockets.
+type Hub struct {
+	// pause is the least time between two renders of a page.
+	pause time.Duration
+	// refresh is how often a page renders unwoken, for what changes without an event.
+	refresh time.Duration
+	renders chan struct{}
+	stopped chan struct{}
+	serving sync.WaitGroup
+
+	// mu keeps a socket from joining while Run begins to wait for them all.
+	mu sync.Mutex
+}
+
+// NewHub returns a hub with no sockets.
+func NewHub() *Hub {
+	return &Hub{
+		pause:   250 * time.Millisecond,
+		refresh: 5 * time.Second,
+		renders: make(chan struct{}, maxRenders),
+		stopped: make(chan struct{}),
+	}
+}
+
+// Run waits for ctx to end, then tells the browsers that the server is
+// restarting, and waits for their sockets to close.
+func (h *Hub) Run(ctx context.Context) {
+	<-ctx.Done()
+	h.mu.Lock()
+	close(h.stopped)
+	h.mu.Unlock()
+	h.serving.Wait()
+}
+
+// join counts a socket in, unless the hub has stopped.
+func (h *Hub) join() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	select {
+	case <-h.stopped:
+		return false
+	default:
+		h.serving.Add(1)
+		return true
+	}
+}

@@ -1,0 +1,12 @@
+// Keyboard shortcuts: "/" searches, and Ctrl-Enter or Cmd-Enter submits the form in hand.
+document.addEventListener("keydown", (event) => {
+  const command = event.ctrlKey || event.metaKey;
+  if (event.key === "Enter" && command) {
+    event.target.form?.requestSubmit();
+  } else if (event.key === "/" && !command && !event.target.matches("input:not([type=checkbox]), textarea, select")) {
+    const search = document.querySelector("input[type=search]");
+    if (!search) return;
+    event.preventDefault();
+    search.select();
+  }
+});

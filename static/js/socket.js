@@ -1,0 +1,71 @@
+// Holds the page's one websocket, which is at the page's own address, and mends it.
+const GONE = 4000;
+const SILENCE = 20000; // the server speaks about every 5 s
+const LONGEST_WAIT = 5000;
+
+let socket, timer, leaving;
+let failures = 0;
+
+function show(state, word) {
+  document.body.dataset.connection = state;
+  document.getElementById("connection").textContent = word;
+}
+
+function later(action, delay) {
+  clearTimeout(timer);
+  timer = setTimeout(action, delay);
+}
+
+function drop() {
+  clearTimeout(timer);
+  if (!socket) return;
+  socket.onmessage = socket.onclose = null;
+  socket.close();
+  socket = null;
+}
+
+function lost() {
+  drop();
+  show("lost", "Reconnecting");
+  later(connect, Math.min(LONGEST_WAIT, 250 * 2 ** failures++) * (0.5 + Math.random() / 2));
+}
+
+function connect() {
+  drop();
+  const url = new URL(location.href);
+  url.protocol = url.protocol.replace("http", "ws");
+  url.hash = "";
+  const cursor = document.querySelector("[data-cursor]")?.dataset.cursor;
+  if (cursor) url.searchParams.set("cursor", cursor);
+
+  socket = new WebSocket(url);
+  later(lost, SILENCE);
+  socket.onmessage = ({ data }) => {
+    failures = 0;
+    show("open", "Live");
+    later(lost, SILENCE);
+    for (const detail of JSON.parse(data)) {
+      document.dispatchEvent(new CustomEvent(detail.cursor ? "live:lines" : "live:region", { detail }));
+    }
+  };
+  socket.onclose = ({ code }) => {
+    if (code !== GONE) return lost();
+    // If this page did the deleting, its own redirect is on the way and must win.
+    later(() => leaving || location.reload(), 600);
+  };
+}
+
+if (document.getElementById("connection")) {
+  connect();
+  document.addEventListener("htmx:pushedIntoHistory", () => {
+    drop();
+    later(connect, 0);
+  });
+  addEventListener("online", connect);
+  addEventListener("beforeunload", () => (leaving = true));
+  addEventListener("pagehide", drop);
+  addEventListener("pageshow", ({ persisted }) => {
+    leaving = false;
+    if (persisted) connect();
+  });
+}

@@ -1,0 +1,15 @@
+package components
+
+import "github.com/google/uuid"
+
+// NodeURL is the address of a node's page.
+func NodeURL(id uuid.UUID) string { return "/nodes/" + id.String() }
+
+// TemplateURL is the address of a template's page.
+func TemplateURL(id uuid.UUID) string { return "/templates/" + id.String() }
+
+// ConfigurationURL is the address of a configuration's page.
+func ConfigurationURL(id uuid.UUID) string { return "/configurations/" + id.String() }
+
+// ReportURL is the address of a report's page.
+func ReportURL(id uuid.UUID) string { return "/reports/" + id.String() }

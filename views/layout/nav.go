@@ -1,0 +1,53 @@
+// Package layout draws what surrounds every page.
+package layout
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"drover/models/spec"
+	"drover/views/components"
+)
+
+type item struct {
+	label, icon, path string
+	needs             spec.Permission
+}
+
+type group struct {
+	// title is empty for pages that stand alone.
+	title string
+	items []item
+}
+
+var navigation = []group{
+	{"Fleet", []item{
+		{"Overview", "layout-grid", "/", spec.PermitRead},
+		{"Nodes", "server", "/nodes", spec.PermitRead},
+	}},
+	{"State", []item{
+		{"Templates", "file-code", "/templates", spec.PermitRead},
+		{"Configurations", "sliders-horizontal", "/configurations", spec.PermitRead},
+		{"Reports", "clipboard-check", "/reports", spec.PermitRead},
+	}},
+	{"", []item{
+		{"Logs", "scroll-text", "/logs", spec.PermitLogs},
+		{"Settings", "settings", "/settings", spec.PermitAdmin},
+	}},
+}
+
+func (g group) allowed(ctx context.Context) []item {
+	return slices.DeleteFunc(slices.Clone(g.items), func(i item) bool { return !components.Can(ctx, i.needs) })
+}
+
+func (i item) holds(path string) bool { return path == i.path || strings.HasPrefix(path, i.path+"/") }
+
+// scripts each do one job, named in their first line.
+var scripts = []string{"time", "toast", "confirm", "copy", "forms", "keys", "select", "editor", "live", "socket"}
+
+// htmxConfig keeps htmx within the Content-Security-Policy, makes Back load the
+// address afresh, and lets a refused form (422) be swapped in.
+const htmxConfig = `{"includeIndicatorStyles":false,"allowEval":false,"allowScriptTags":false,` +
+	`"historyCacheSize":0,"refreshOnHistoryMiss":true,"attributesToSettle":[],"defaultSettleDelay":0,` +
+	`"responseHandling":[{"code":"204","swap":false},{"code":"2..|422","swap":true},{"code":"...","swap":false,"error":true}]}`

@@ -1,0 +1,70 @@
+// Package logs draws the timeline: the log of everything, and its parts on other pages.
+package logs
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"drover/models"
+	ui "drover/views/components"
+)
+
+func look(e models.Event) ui.Look {
+	switch e.Level {
+	case models.Error:
+		return ui.Look{Tone: ui.Bad, Icon: "circle-x", Word: "Error"}
+	case models.Warning:
+		return ui.Look{Tone: ui.Warn, Icon: "triangle-alert", Word: "Warning"}
+	}
+	for _, k := range kinds {
+		if k.noun == noun(e) {
+			return ui.Look{Tone: ui.Idle, Icon: k.icon, Word: "Info"}
+		}
+	}
+	return ui.Look{Tone: ui.Idle, Icon: "info", Word: "Info"}
+}
+
+// kinds lists the nouns that events are about. Those with a path have pages under it.
+var kinds = []struct{ noun, label, icon, path string }{
+	{"node", "Nodes", "server", ""},
+	{"report", "Reports", "clipboard-check", "/reports/"},
+	{"template", "Templates", "file-code", "/templates/"},
+	{"configuration", "Configurations", "sliders-horizontal", "/configurations/"},
+	{"token", "Tokens", "key-round", ""},
+	{"domain", "Domains", "settings", ""},
+}
+
+func kindOptions() []ui.Option {
+	var options []ui.Option
+	for _, k := range kinds {
+		options = append(options, ui.Option{Value: k.noun, Label: k.label})
+	}
+	return options
+}
+
+var levelOptions = []ui.Option{
+	{Value: "warning,error", Label: "Warnings and errors"},
+	{Value: "error", Label: "Errors"},
+	{Value: "info", Label: "Info"},
+}
+
+func noun(e models.Event) string {
+	noun, _, _ := strings.Cut(e.Kind, ".")
+	return noun
+}
+
+// subjectURL is the page of what an event is about, if there is one.
+func subjectURL(e models.Event) string {
+	for _, k := range kinds {
+		if k.noun == noun(e) && k.path != "" && e.SubjectID != nil && !strings.HasSuffix(e.Kind, ".deleted") {
+			return k.path + e.SubjectID.String()
+		}
+	}
+	return ""
+}
+
+func lineID(e models.Event) string { return "event-" + strconv.FormatInt(e.ID, 10) }
+
+// until is the filter that takes an event and all before it.
+func until(e models.Event) string { return e.Time.Add(time.Microsecond).UTC().Format(time.RFC3339Nano) }
