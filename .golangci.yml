@@ -2,6 +2,7 @@ version: "2"
 
 run:
   timeout: 10m
+  build-tags: [long]
 
 linters:
   default: standard
@@ -41,6 +42,34 @@ linters:
             - {pkg: drover/web, desc: services know no presentation}
             - {pkg: github.com/labstack/echo, desc: services know no presentation}
             - {pkg: github.com/a-h/templ, desc: services know no presentation}
+        # A service imports only those before it, and reaches a later one by a job.
+        before-query:
+          files: ["**/services/{database}/**", "!$test"]
+          deny: [{pkg: drover/services/query, desc: it comes later}]
+        before-events:
+          files: ["**/services/{database,query}/**", "!$test"]
+          deny: [{pkg: drover/services/events, desc: it comes later}]
+        before-jobs:
+          files: ["**/services/{database,query,events}/**", "!$test"]
+          deny: [{pkg: drover/services/jobs, desc: it comes later}]
+        before-auth:
+          files: ["**/services/{database,query,events,jobs}/**", "!$test"]
+          deny: [{pkg: drover/services/auth, desc: it comes later}]
+        before-secrets:
+          files: ["**/services/{database,query,events,jobs,auth}/**", "!$test"]
+          deny: [{pkg: drover/services/secrets, desc: it comes later}]
+        before-nodes:
+          files: ["**/services/{database,query,events,jobs,auth,secrets}/**", "!$test"]
+          deny: [{pkg: drover/services/nodes, desc: it comes later}]
+        before-gateway:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes}/**", "!$test"]
+          deny: [{pkg: drover/services/gateway, desc: it comes later}]
+        before-states:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway}/**", "!$test"]
+          deny: [{pkg: drover/services/states, desc: it comes later}]
+        before-fleetfile:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states}/**", "!$test"]
+          deny: [{pkg: drover/services/fleetfile, desc: it comes later}]
         views:
           files: ["**/views/**"]
           deny:

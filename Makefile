@@ -1,0 +1,31 @@
+# The binary is static, and the tests run what is shipped.
+export CGO_ENABLED := 0
+
+RELEASE := $(patsubst v%,%,$(shell git describe --tags --match 'v*' 2>/dev/null))
+LDFLAGS := $(if $(RELEASE),-X drover/models/protocol.Release=$(RELEASE))
+
+.PHONY: build demo test test-all test-packages generate lint
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o drover .
+
+demo:
+	@sh .ci/need postgresql
+	@$(MAKE) -s build
+	./drover demo
+
+test: test-packages
+	go test -timeout 15m ./...
+
+# Adds the tests that take minutes, which carry the build tag "long".
+test-all: test-packages
+	go test -timeout 60m -tags long ./...
+
+test-packages:
+	@sh .ci/need postgresql chromium curl systemd iproute2
+
+generate:
+	go tool templ generate -path views
+
+lint:
+	golangci-lint run
