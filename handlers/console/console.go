@@ -1,4 +1,8 @@
 // Package console serves the web console.
+//
+// An area is one file here and one package in views. Its pages are loaders, which
+// router.page also runs again to keep an open page current; its forms are actions,
+// or an editor if they save a definition.
 package console
 
 import (
@@ -6,7 +10,10 @@ import (
 	"log/slog"
 
 	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
 
+	"drover/handlers/live"
+	"drover/models/spec"
 	"drover/services/auth"
 	"drover/services/database"
 	"drover/services/events"
@@ -14,6 +21,7 @@ import (
 	"drover/services/gateway"
 	"drover/services/nodes"
 	"drover/services/states"
+	"drover/static"
 )
 
 // Deps are the services that the handlers call.
@@ -29,19 +37,37 @@ type Deps struct {
 }
 
 // Console holds the pages' handlers.
-type Console struct{ Deps }
-
-// New returns a console.
-func New(deps Deps) *Console { return &Console{Deps: deps} }
-
-// Mount adds the console's routes.
-func (*Console) Mount(*echo.Echo) {}
-
-// Run keeps open pages current until ctx ends.
-func (*Console) Run(ctx context.Context) error {
-	<-ctx.Done()
-	return nil
+type Console struct {
+	Deps
+	hub *live.Hub
 }
 
-// HandleError answers a request that failed.
-func (*Console) HandleError(err error, c echo.Context) { c.Echo().DefaultHTTPErrorHandler(err, c) }
+// New returns a console.
+func New(deps Deps) *Console { return &Console{Deps: deps, hub: live.NewHub(deps.Auth.URL())} }
+
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// Mount adds the console's routes, and the headers that protect a browser to every route.
+func (s *Console) Mount(e *echo.Echo) {
+	e.Use(middleware.SecureWithConfig(middleware.SecureConfig{
+		ContentSecurityPolicy: contentSecurityPolicy, ContentTypeNosniff: "nosniff", XFrameOptions: "DENY", ReferrerPolicy: "same-origin",
+	}))
+	e.GET(static.Prefix+"*", echo.WrapHandler(static.Handler()))
+
+	r := router{s, e}
+	s.mountSignIn(r)
+	r.page("/", spec.PermitRead, s.overview)
+	s.mountNodes(r)
+	s.mountTemplates(r)
+	s.mountConfigurations(r)
+	s.mountReports(r)
+	r.page("/logs", spec.PermitLogs, s.logs)
+	s.mountSettings(r)
+}
+
+// Run keeps open pages current until ctx ends.
+func (s *Console) Run(ctx context.Context) error {
+	s.hub.Run(ctx)
+	return nil
+}

@@ -17,6 +17,8 @@ const maxRenders = 4
 
 // Hub holds the open sockets.
 type Hub struct {
+	// origin is the server's public address, which a proxy may not pass on as the Host.
+	origin string
 	// pause is the least time between two renders of a page.
 	pause time.Duration
 	// refresh is how often a page renders unwoken, for what changes without an event.
@@ -29,9 +31,10 @@ type Hub struct {
 	mu sync.Mutex
 }
 
-// NewHub returns a hub with no sockets.
-func NewHub() *Hub {
+// NewHub returns a hub with no sockets, for pages served at origin.
+func NewHub(origin string) *Hub {
 	return &Hub{
+		origin:  origin,
 		pause:   250 * time.Millisecond,
 		refresh: 5 * time.Second,
 		renders: make(chan struct{}, maxRenders),

@@ -57,8 +57,11 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, stale <-chan struct{
 	}
 	defer h.serving.Done()
 
-	// The default origin check refuses other sites' pages.
 	upgrader := websocket.Upgrader{ReadBufferSize: maxIncoming, EnableCompression: true}
+	// The default check refuses a page from any host but the one in the request.
+	if r.Header.Get("Origin") == h.origin {
+		upgrader.CheckOrigin = func(*http.Request) bool { return true }
+	}
 	conn, err := upgrader.Upgrade(w, r, nil)
 	if err != nil {
 		return nil //nolint:nilerr // Upgrade has told the client what was wrong with its request.

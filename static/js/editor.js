@@ -39,6 +39,18 @@ document.addEventListener("click", (event) => {
   area().scrollTop = (line - 4) * parseFloat(getComputedStyle(area()).lineHeight);
 });
 
+// A file that is opened is read here, so that its faults can be shown on their lines.
+document.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-open]") || !target.files[0]) return;
+  const reader = new FileReader();
+  reader.onload = () => {
+    area().value = reader.result;
+    area().dispatchEvent(new Event("input", { bubbles: true }));
+    target.value = "";
+  };
+  reader.readAsText(target.files[0]);
+});
+
 if (area()) {
   for (const name of ["input", "scroll", "pointerup", "htmx:afterSwap"]) document.addEventListener(name, number, true);
   number();

@@ -14,13 +14,15 @@ document.addEventListener("input", ({ target }) => {
 
 // A form that is used again and again, such as "add a tag", empties once it has worked.
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.xhr.status < 300 && detail.elt.matches("form[data-reset]")) {
+  if (detail.xhr.status === 204 && detail.elt.matches("form[data-reset]")) {
     for (const input of detail.elt.querySelectorAll("input[type=text]")) input.value = "";
   }
 });
 
-// Filters that are not set stay out of the address.
 document.addEventListener("htmx:configRequest", ({ detail }) => {
+  // Another tab may have switched domain since this page was drawn.
+  detail.headers["Drover-Domain"] = document.body.dataset.domain;
+  // Filters that are not set stay out of the address.
   if (detail.verb !== "get") return;
   for (const [name, value] of [...detail.formData]) if (value === "") detail.formData.delete(name);
 });

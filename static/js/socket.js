@@ -3,7 +3,7 @@ const GONE = 4000;
 const SILENCE = 20000; // the server speaks about every 5 s
 const LONGEST_WAIT = 5000;
 
-let socket, timer, leaving;
+let socket, timer, leaving, editing;
 let failures = 0;
 
 function show(state, word) {
@@ -35,6 +35,7 @@ function connect() {
   const url = new URL(location.href);
   url.protocol = url.protocol.replace("http", "ws");
   url.hash = "";
+  url.searchParams.set("domain", document.body.dataset.domain);
   const cursor = document.querySelector("[data-cursor]")?.dataset.cursor;
   if (cursor) url.searchParams.set("cursor", cursor);
 
@@ -49,7 +50,8 @@ function connect() {
     }
   };
   socket.onclose = ({ code }) => {
-    if (code !== GONE) return lost();
+    // Reloading would lose what is in an editor. Signing in from another tab mends the socket.
+    if (code !== GONE || editing) return lost();
     // If this page did the deleting, its own redirect is on the way and must win.
     later(() => leaving || location.reload(), 600);
   };
@@ -61,6 +63,7 @@ if (document.getElementById("connection")) {
     drop();
     later(connect, 0);
   });
+  addEventListener("input", ({ target }) => (editing ||= target.form?.id === "edit"));
   addEventListener("online", connect);
   addEventListener("beforeunload", () => (leaving = true));
   addEventListener("pagehide", drop);

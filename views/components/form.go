@@ -34,6 +34,12 @@ type Option struct {
 	Value, Label, Hint string
 }
 
+// Lifetimes are the choices of when a token expires.
+var Lifetimes = []Option{
+	{Value: "1h", Label: "In an hour"}, {Value: "24h", Label: "In a day"}, {Value: "168h", Label: "In a week"},
+	{Value: "720h", Label: "In 30 days"}, {Value: "8760h", Label: "In a year"}, {Value: "", Label: "Never"},
+}
+
 // Options returns choices that are their own labels.
 func Options(values ...string) []Option {
 	options := make([]Option, len(values))
@@ -49,6 +55,17 @@ func (f Form) Posts(url string) templ.Attributes {
 		"id": f.ID, "method": "post", "action": url, "novalidate": true, "autocomplete": "off",
 		"hx-post": url, "hx-target": "this", "hx-swap": "morph", "hx-sync": "this:drop", "hx-disinherit": "*",
 	}
+}
+
+// Editing reports whether the form is of something that has been saved before.
+func (f Form) Editing() bool { return f.Values.Get("id") != "" }
+
+// Home returns the page of what is being edited or, if that is new, its list at path.
+func (f Form) Home(path string) string {
+	if f.Editing() {
+		return path + "/" + url.PathEscape(f.Values.Get("id"))
+	}
+	return path
 }
 
 // FieldID returns the id of a field's control.

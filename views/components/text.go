@@ -28,7 +28,6 @@ func Link(path string, pairs ...string) string { return With(&url.URL{Path: path
 func With(at *url.URL, pairs ...string) string {
 	query := at.Query()
 	query.Del("marker")
-	query.Del("cursor")
 	for i := 0; i+1 < len(pairs); i += 2 {
 		query.Del(pairs[i])
 		if pairs[i+1] != "" {
@@ -46,5 +45,12 @@ func Sentence(message string) string {
 	if size == 0 {
 		return ""
 	}
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[size:], ".") + "."
+	if !strings.HasSuffix(message, ".") && !strings.HasSuffix(message, "?") {
+		message += "."
+	}
+	// A message may begin with a name, such as node.ip or web-1, whose spelling matters.
+	if word, _, _ := strings.Cut(message, " "); strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		return message
+	}
+	return string(unicode.ToUpper(first)) + message[size:]
 }

@@ -141,4 +141,7 @@ func Time(t time.Time, format TimeFormat) templ.Component {
 	})
 }
 
+// Periods are the choices of a "since" filter.
+var Periods = []Option{{Value: "1h", Label: "Last hour"}, {Value: "24h", Label: "Last day"}, {Value: "7d", Label: "Last week"}}
+
 var _ = templruntime.GeneratedTemplate

@@ -33,12 +33,20 @@ var navigation = []group{
 	}},
 	{"", []item{
 		{"Logs", "scroll-text", "/logs", spec.PermitLogs},
-		{"Settings", "settings", "/settings", spec.PermitAdmin},
+		{"Settings", "settings", "/settings", spec.PermitRead},
 	}},
 }
 
 func (g group) allowed(ctx context.Context) []item {
 	return slices.DeleteFunc(slices.Clone(g.items), func(i item) bool { return !components.Can(ctx, i.needs) })
+}
+
+// address leads those who may not see the tokens to the first settings that they may.
+func (i item) address(ctx context.Context) string {
+	if i.path == "/settings" && !components.Can(ctx, spec.PermitAdmin) {
+		return "/settings/fleet-file"
+	}
+	return i.path
 }
 
 func (i item) holds(path string) bool { return path == i.path || strings.HasPrefix(path, i.path+"/") }

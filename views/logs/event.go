@@ -32,6 +32,8 @@ var kinds = []struct{ noun, label, icon, path string }{
 	{"template", "Templates", "file-code", "/templates/"},
 	{"configuration", "Configurations", "sliders-horizontal", "/configurations/"},
 	{"token", "Tokens", "key-round", ""},
+	{"session", "Sign-ins", "user", ""},
+	{"drover", "Freezes", "snowflake", ""},
 	{"domain", "Domains", "settings", ""},
 }
 

@@ -16,7 +16,7 @@ const chartColumns = 60
 var spans = []struct {
 	length time.Duration
 	label  string
-}{{time.Hour, "Last hour"}, {6 * time.Hour, "Last 6 hours"}, {History, "Last 24 hours"}}
+}{{10 * time.Minute, "Last 10 minutes"}, {time.Hour, "Last hour"}, {6 * time.Hour, "Last 6 hours"}, {History, "Last 24 hours"}}
 
 type chart struct {
 	label string

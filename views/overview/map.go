@@ -9,6 +9,9 @@ import (
 	ui "drover/views/components"
 )
 
+// MaxCells is the largest fleet that is drawn with a cell for each node.
+const MaxCells = 2000
+
 const (
 	// maxNamed is the largest fleet whose cells have room for names.
 	maxNamed = 40

@@ -1,0 +1,89 @@
+package console
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/database"
+	ui "drover/views/components"
+)
+
+// editor is a form that holds a ui.SavePanel: as the person types, it says what saving will do.
+type editor struct {
+	// path takes the form, and path/preview its dry runs.
+	path string
+	// try saves the form, or only works out what that would do.
+	try func(v *visit, f ui.Form, dryRun bool) ([]models.Change, error)
+	// draw shows a refused form again.
+	draw func(*visit, ui.Form, ui.Preview) (templ.Component, error)
+	// saved answers a save that worked. If it is nil, the definition's page under path opens.
+	saved func(*visit, []models.Change) error
+}
+
+func (r router) editor(e editor) {
+	r.post(e.path, spec.PermitAuthor, e.save)
+	r.post(e.path+"/preview", spec.PermitAuthor, func(v *visit) error {
+		preview, err := e.attempt(v, true)
+		if err != nil {
+			return err
+		}
+		return v.render(http.StatusOK, ui.PreviewBody(preview))
+	})
+}
+
+func (e editor) attempt(v *visit, dryRun bool) (ui.Preview, error) {
+	f := v.form(ui.EditorID)
+	changes, err := e.try(v, f, dryRun)
+	if err == nil {
+		return ui.Preview{Changes: changes}, nil
+	}
+	preview := ui.Preview{Faults: faultsOf(err), Refused: !dryRun}
+	if preview.Faults == nil {
+		return preview, err
+	}
+	if models.Refused(err, models.Stale) {
+		preview.Newer = e.path + "/" + f.Values.Get("id") + "/edit"
+	}
+	return preview, nil
+}
+
+func (e editor) save(v *visit) error {
+	outcome, err := e.attempt(v, false)
+	switch {
+	case err != nil:
+		return err
+	case outcome.Refused:
+		f := v.form(ui.EditorID)
+		f.Errors = outcome.Faults
+		form, err := e.draw(v, f, outcome)
+		if err != nil {
+			return err
+		}
+		return v.render(http.StatusUnprocessableEntity, form)
+	case e.saved != nil:
+		return e.saved(v, outcome.Changes)
+	}
+	change := outcome.Changes[0]
+	notice := "Saved " + change.Name + "."
+	if change.Reaches.Total > 0 {
+		notice += " It reaches " + ui.Count(change.Reaches.Total, "node") + "."
+	}
+	return v.goTo(e.path+"/"+change.ID.String(), notice)
+}
+
+// saveDefinition saves a spec under the form's name, unless someone has saved since the form's base.
+func saveDefinition[S any](db *database.DB, v *visit, f ui.Form, dryRun bool, edit models.Edit[S], save database.Saver[S]) ([]models.Change, error) {
+	edit.Name, edit.Base = f.Values.Get("name"), baseOf(f)
+	change, err := database.Save(v.ctx, db, dryRun, v.actor, edit, save)
+	return []models.Change{change}, err
+}
+
+// baseOf returns the version that a form was opened on. Without one it is zero, which overwrites nothing.
+func baseOf(f ui.Form) *int {
+	base, _ := strconv.Atoi(f.Values.Get("base"))
+	return &base
+}

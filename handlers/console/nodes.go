@@ -1,0 +1,159 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/query"
+	ui "drover/views/components"
+	"drover/views/layout"
+	"drover/views/logs"
+	"drover/views/nodes"
+)
+
+const (
+	nodeForm = "node"
+	joinForm = "join"
+	// offeredTags is how many of the most used tags a filter offers. The search box finds the rest.
+	offeredTags   = 200
+	timelineLines = 25
+	newestNodes   = 8
+)
+
+func (s *Console) mountNodes(r router) {
+	r.page("/nodes", spec.PermitRead, s.nodeList)
+	r.post("/nodes/tags", spec.PermitOperate, s.tagNodes)
+	r.page("/nodes/new", spec.PermitAdmin, s.joinPage)
+	r.post("/nodes/new", spec.PermitAdmin, s.makeJoinToken)
+	r.page("/nodes/:id", spec.PermitRead, s.node)
+	r.still("/nodes/:id/edit", spec.PermitOperate, s.editNode)
+	r.post("/nodes/:id", spec.PermitOperate, s.saveNode)
+	r.delete("/nodes/:id", spec.PermitOperate, s.deleteNode)
+	r.post("/nodes/:id/tags", spec.PermitOperate, s.tagNode)
+	r.delete("/nodes/:id/tags", spec.PermitOperate, s.untagNode)
+}
+
+func (s *Console) nodeList(v *visit) (layout.Page, error) {
+	page, err := listed(v, s.Nodes.List)
+	var tags models.Page[models.TagCount]
+	// The filters are no live part, so a socket is spared the count.
+	if err == nil && v.tail == nil {
+		tags, err = s.Nodes.Tags(v.ctx, v.actor, query.List{Limit: offeredTags, Sort: []query.Order{{Field: "nodes", Descending: true}}})
+	}
+	return layout.Page{Title: "Nodes", Body: nodes.List(v.url, page, tags.Items)}, err
+}
+
+func (s *Console) node(v *visit) (layout.Page, error) {
+	node, err := s.Nodes.Get(v.ctx, v.actor, v.ref)
+	if err != nil {
+		return layout.Page{}, err
+	}
+	// A page that was opened by name must outlive a renaming.
+	v.ref = node.ID.String()
+	assignments, err := s.States.Assignments(v.ctx, v.actor, query.List{Limit: query.MaxLimit}.Where("node", v.ref))
+	var timeline logs.Log
+	if err == nil && v.actor.Can(spec.PermitLogs) {
+		var list query.List
+		if list, err = v.list(); err == nil {
+			list.Limit = timelineLines
+			timeline, err = s.log(v, list.Where("node", v.ref), logs.Style{OfNode: true})
+		}
+	}
+	return layout.Page{Title: node.Name, Body: nodes.Show(node, assignments.Items, timeline)}, err
+}
+
+func (s *Console) editNode(v *visit) (layout.Page, error) {
+	node, err := s.Nodes.Get(v.ctx, v.actor, v.ref)
+	var metadata []byte
+	if err == nil && len(node.Metadata) > 0 {
+		metadata, err = spec.YAML(node.Metadata)
+	}
+	f := ui.Form{ID: nodeForm, Values: url.Values{"base": {strconv.Itoa(node.Version)}, "name": {node.Name}, "metadata": {string(metadata)}}}
+	return layout.Page{Title: "Edit " + node.Name, Body: nodes.Edit(node.Node, f)}, err
+}
+
+func (s *Console) saveNode(v *visit) error {
+	f := v.form(nodeForm)
+	// A blank field means no name or no notes, not "as it was".
+	update := spec.NodeUpdate{Name: new(""), Metadata: &spec.Values{}}
+	err := spec.DecodeForm(f.Values, &update)
+	var node models.NodeDetail
+	if err == nil {
+		node, err = s.Nodes.Update(v.ctx, v.actor, v.ref, update, baseOf(f))
+	}
+	if err != nil {
+		return v.refuse(f, err, func(f ui.Form) templ.Component { return nodes.EditForm(v.url.Path, f) })
+	}
+	return v.goTo(ui.NodeURL(node.ID), "Saved "+node.Name+".")
+}
+
+func (s *Console) deleteNode(v *visit) error {
+	if err := s.Nodes.Delete(v.ctx, v.actor, v.ref); err != nil {
+		return err
+	}
+	return v.goTo("/nodes", "Deleted the node.")
+}
+
+func (s *Console) tagNode(v *visit) error {
+	f := v.form(nodes.TagFormID)
+	if err := s.retag(v, []string{v.ref}, f.Values.Get("tag"), false); err != nil {
+		return v.refuse(f, err, func(f ui.Form) templ.Component { return nodes.TagForm(v.url.Path, f) })
+	}
+	return nil
+}
+
+func (s *Console) untagNode(v *visit) error {
+	return s.retag(v, []string{v.ref}, v.url.Query().Get("tag"), true)
+}
+
+func (s *Console) tagNodes(v *visit) error {
+	f := v.form(nodes.BulkFormID)
+	if err := s.retag(v, f.Values["id"], f.Values.Get("tag"), f.Values.Get("action") == "remove"); err != nil {
+		return v.refuse(f, err, nodes.BulkForm)
+	}
+	return nil
+}
+
+// retag adds or removes the tags typed in a field named "tag", and says on how many nodes.
+func (s *Console) retag(v *visit, refs []string, typed string, removing bool) error {
+	add, err := spec.CleanTags([]string{typed})
+	if err != nil {
+		return spec.Invalid("tag", "%s", err)
+	} else if len(add) == 0 {
+		return spec.Invalid("tag", "type a tag first")
+	}
+	var remove []string
+	verb := "Tagged "
+	if removing {
+		add, remove, verb = nil, add, "Untagged "
+	}
+	changed, err := s.Nodes.Retag(v.ctx, v.actor, refs, add, remove)
+	if err != nil {
+		return err
+	}
+	return v.done(verb + ui.Count(changed, "node") + ".")
+}
+
+func (s *Console) joinPage(v *visit) (layout.Page, error) {
+	page, err := s.Nodes.List(v.ctx, v.actor, newest("created_at", newestNodes))
+	f := ui.Form{ID: joinForm, Values: url.Values{"expires": {"24h"}}}
+	return layout.Page{Title: "Add a node", Body: nodes.Join(f, page.Items)}, err
+}
+
+func (s *Console) makeJoinToken(v *visit) error {
+	f := v.form(joinForm)
+	f.Values.Set("name", cmp.Or(strings.TrimSpace(f.Values.Get("name")), "console-"+time.Now().UTC().Format("20060102-150405")))
+	token, err := s.makeToken(v, f, spec.TokenJoin)
+	if err != nil {
+		return v.refuse(f, err, nodes.JoinForm)
+	}
+	return v.render(http.StatusOK, nodes.Joining(token))
+}

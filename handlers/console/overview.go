@@ -1,0 +1,65 @@
+package console
+
+import (
+	"errors"
+	"time"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+	"drover/services/query"
+	"drover/views/layout"
+	"drover/views/overview"
+)
+
+// The overview shows only the start of each list, and links to the rest.
+const (
+	overviewRows   = 5
+	overviewEvents = 9
+	overviewGroups = 12
+)
+
+func (s *Console) overview(v *visit) (layout.Page, error) {
+	d := overview.Data{Now: time.Now()}
+	var err error
+	if d.Fleet, err = s.Nodes.Fleet(v.ctx, v.actor); err == nil && d.Fleet.Total() > 0 {
+		err = errors.Join(s.loadMap(v, &d), s.loadWork(v, &d))
+	}
+	return layout.Page{Title: "Overview", Body: overview.Page(d)}, err
+}
+
+func (s *Console) loadMap(v *visit, d *overview.Data) (err error) {
+	if d.Samples, err = s.States.History(v.ctx, v.actor, overview.History); err != nil {
+		return err
+	}
+	// The last stored sample may be some seconds behind the counts beside it.
+	d.Samples = append(d.Samples, models.Sample{Time: d.Now, Tally: d.Fleet.Tally})
+	if d.Fleet.Total() > overview.MaxCells {
+		d.Groups, err = s.Nodes.Groups(v.ctx, v.actor, overviewGroups)
+	} else {
+		d.Cells, err = s.Nodes.Cells(v.ctx, v.actor, overview.MaxCells)
+	}
+	return err
+}
+
+func (s *Console) loadWork(v *visit, d *overview.Data) (err error) {
+	worstFirst := query.List{Limit: overviewRows, Sort: []query.Order{{Field: "status"}, {Field: "node"}}}
+	if d.Troubled, err = s.States.Assignments(v.ctx, v.actor, worstFirst.Where("status", string(protocol.Failed), string(protocol.NotCompliant))); err != nil {
+		return err
+	}
+	if d.Offline, err = s.Nodes.List(v.ctx, v.actor, newest("presence_at", overviewRows).Where("online", "false")); err != nil {
+		return err
+	}
+	configurations, err := s.States.Configurations(v.ctx, v.actor, newest("updated_at", pageSize))
+	if d.Configurations = configurations.Items; err != nil || !v.actor.Can(spec.PermitLogs) {
+		return err
+	}
+	events, err := s.Events.List(v.ctx, v.actor, query.List{Limit: overviewEvents})
+	d.Events = events.Items
+	return err
+}
+
+// newest asks for the last few rows by a time.
+func newest(field string, limit int) query.List {
+	return query.List{Limit: limit, Sort: []query.Order{{Field: field, Descending: true}}}
+}

@@ -1,0 +1,127 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"drover/handlers/problem"
+	"drover/models"
+	"drover/services/query"
+	ui "drover/views/components"
+	"drover/views/layout"
+)
+
+// visit is one request from a browser, or one rendering of a page for its socket.
+type visit struct {
+	ctx   context.Context
+	actor models.Actor
+	// url is the page's address, which holds its filters, order and marker.
+	url *url.URL
+	// ref is the :id of the route.
+	ref string
+	// tail is set while a socket renders the page.
+	tail *tail
+
+	echo echo.Context
+}
+
+func newVisit(c echo.Context) *visit {
+	return &visit{ctx: c.Request().Context(), url: c.Request().URL, ref: c.Param("id"), echo: c}
+}
+
+// pageSize is how many rows a table shows unless its address has a limit.
+const pageSize = 50
+
+// list returns the page of a list that the address asks for.
+func (v *visit) list() (query.List, error) {
+	list, err := query.Parse(v.url.Query())
+	if list.Limit == 0 {
+		list.Limit = pageSize
+	}
+	return list, err
+}
+
+// listed reads the page of a service's list that the address asks for.
+func listed[T any](v *visit, read func(context.Context, models.Actor, query.List) (models.Page[T], error), fixed ...query.Filter) (models.Page[T], error) {
+	list, err := v.list()
+	if err != nil {
+		return models.Page[T]{}, err
+	}
+	list.Filter.All = append(list.Filter.All, fixed...)
+	return read(v.ctx, v.actor, list)
+}
+
+// only is a filter for listed that the address cannot lift.
+func only(field string, values ...string) query.Filter {
+	return query.Filter{Field: field, Values: values}
+}
+
+func (v *visit) readForm(limit int64) error {
+	r := v.echo.Request()
+	r.Body = http.MaxBytesReader(v.echo.Response(), r.Body, limit)
+	err := r.ParseForm()
+	if err != nil && !errors.As(err, new(*http.MaxBytesError)) {
+		return problem.New(http.StatusBadRequest, "the form cannot be read: "+err.Error())
+	}
+	return err
+}
+
+// form returns what was posted, as the form with an id.
+func (v *visit) form(id string) ui.Form { return ui.Form{ID: id, Values: v.echo.Request().PostForm} }
+
+func (v *visit) fromHTMX() bool { return v.echo.Request().Header.Get("HX-Request") == "true" }
+
+// render answers with a component, or with nothing if it fails half-way.
+func (v *visit) render(status int, c templ.Component) error {
+	html, err := ui.HTML(ui.WithActor(v.ctx, v.actor), c)
+	if err != nil {
+		return err
+	}
+	v.echo.Response().Header().Set(echo.HeaderCacheControl, "no-store")
+	return v.echo.HTML(status, html)
+}
+
+// refuse draws a form again with what was typed and what err finds wrong with it.
+// An error that is no fault of the form's is returned as it is.
+func (v *visit) refuse(f ui.Form, err error, draw func(ui.Form) templ.Component) error {
+	if f.Errors = faultsOf(err); f.Errors == nil {
+		return err
+	}
+	return v.render(http.StatusUnprocessableEntity, draw(f))
+}
+
+// done ends an action with a notice. The page's socket brings the change itself.
+func (v *visit) done(notice string) error {
+	v.notify(notice)
+	return v.echo.NoContent(http.StatusNoContent)
+}
+
+// goTo ends an action by opening another page, which shows the notice if there is one.
+func (v *visit) goTo(address, notice string) error {
+	if !v.fromHTMX() {
+		return v.echo.Redirect(http.StatusSeeOther, address)
+	}
+	v.echo.Response().Header().Set("HX-Redirect", address)
+	return v.done(notice)
+}
+
+func (v *visit) notify(notice string) {
+	if notice != "" {
+		v.echo.Response().Header().Set("Drover-Notice", url.PathEscape(notice))
+	}
+}
+
+// framed loads a page and puts the sidebar and the banners around it.
+func (s *Console) framed(v *visit, load loader) (templ.Component, error) {
+	page, err := load(v)
+	if err != nil {
+		return nil, err
+	}
+	freeze, err := s.Gateway.Frozen(v.ctx, v.actor)
+	return layout.Shell(page, v.url.Path, freeze), err
+}
