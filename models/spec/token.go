@@ -41,7 +41,7 @@ func (TokenKind) Choices() []string { return []string{"api", "join", "link", "se
 // Token describes an API token or a join token to be made.
 type Token struct {
 	Name string    `json:"name"`
-	Kind TokenKind `json:"kind,omitempty"`
+	Kind TokenKind `json:"kind,omitempty" enum:"api,join"`
 	// Expires is how long the token lasts. Zero is for ever.
 	Expires Duration `json:"expires,omitzero"`
 	// Permissions are what an API token allows.

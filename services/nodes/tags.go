@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -51,6 +52,34 @@ func (s *Service) Retag(ctx context.Context, actor models.Actor, refs, add, remo
 			}
 		}
 		return s.retag(tx, actor, ids, edit)
+	})
+}
+
+// Tag returns a tag that some node has.
+func (s *Service) Tag(ctx context.Context, actor models.Actor, name string) (models.TagCount, error) {
+	page, err := s.Tags(ctx, actor, query.List{}.Where("name", strings.TrimSpace(name)))
+	if err != nil || len(page.Items) == 0 {
+		return models.TagCount{}, cmp.Or(err, query.NotFound("tag", name))
+	}
+	return page.Items[0], nil
+}
+
+// DeleteTag takes a tag off every node that has it.
+func (s *Service) DeleteTag(ctx context.Context, actor models.Actor, name string) error {
+	if err := actor.Need(spec.PermitOperate); err != nil {
+		return err
+	}
+	tag, err := s.Tag(ctx, actor, name)
+	if err != nil {
+		return err
+	}
+	return s.db.Transact(ctx, func(tx *database.Tx) error {
+		var ids []uuid.UUID
+		err := tx.Raw("SELECT id FROM nodes WHERE domain_id = ? AND tags @> ?::text[]", actor.DomainID, database.Array([]string{tag.Name})).Scan(&ids).Error
+		if err == nil {
+			_, err = s.retag(tx, actor, ids, tagEdit{remove: []string{tag.Name}})
+		}
+		return err
 	})
 }
 

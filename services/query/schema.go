@@ -26,14 +26,20 @@ type Schema struct {
 // ByID is the Unique of a table whose key is the uuid "id".
 var ByID = []Key{{"id", "uuid"}}
 
-func (s Schema) field(name string, usable func(Field) bool) (Field, error) {
-	var names []string
+// SortKeys names the fields that the list can be sorted by.
+func (s Schema) SortKeys() []string { return s.names(Field.IsSort) }
+
+func (s Schema) names(usable func(Field) bool) (names []string) {
 	for _, f := range s.Fields {
 		if usable(f) {
 			names = append(names, f.Name)
 		}
 	}
-	name, err := spec.Choose(name, names)
+	return names
+}
+
+func (s Schema) field(name string, usable func(Field) bool) (Field, error) {
+	name, err := spec.Choose(name, s.names(usable))
 	if err != nil {
 		return Field{}, err
 	}

@@ -29,6 +29,13 @@ var TemplateSchema = query.Schema{
 	Unique: query.ByID,
 }
 
+// VersionSchema says how a template's versions are sorted.
+var VersionSchema = query.Schema{
+	Columns: "version, hash, author, created_at",
+	Fields:  []query.Field{query.Sorted("version", "version", "int")},
+	Sort:    []query.Order{{Field: "version", Descending: true}},
+}
+
 // Templates returns a page of templates.
 func (s *Service) Templates(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Template], error) {
 	if err := actor.Need(spec.PermitRead); err != nil {
@@ -57,6 +64,18 @@ func (s *Service) Template(ctx context.Context, actor models.Actor, ref string) 
 	}
 	err = db.Omit("source").Order("version DESC").Find(&detail.Versions, "template_id = ?", detail.ID).Error
 	return detail, err
+}
+
+// Versions returns a page of a template's history.
+func (s *Service) Versions(ctx context.Context, actor models.Actor, ref string, list query.List) (models.Page[models.TemplateVersion], error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return models.Page[models.TemplateVersion]{}, err
+	}
+	template, err := findTemplate(s.db.Read(ctx), actor, ref)
+	if err != nil {
+		return models.Page[models.TemplateVersion]{}, err
+	}
+	return query.Run[models.TemplateVersion](s.db.Read(ctx).Table("template_versions").Where("template_id = ?", template.ID), VersionSchema, list)
 }
 
 // usedTemplate is what a reference to a template means at present.
