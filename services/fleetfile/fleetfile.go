@@ -112,7 +112,7 @@ func (s *Service) read(files []File) (documents []document, errs spec.Errors) {
 	for _, file := range files {
 		parsed, err := spec.Parse(file.Name, file.Content)
 		errs.Nest("", err)
-		for _, whole := range parsed {
+		for _, whole := range unlisted(parsed) {
 			d, err := readDocument(whole, kinds)
 			key := [2]string{d.Kind, strings.ToLower(d.Name)}
 			if first, doubled := seen[key]; doubled && err == nil {
@@ -125,6 +125,18 @@ func (s *Service) read(files []File) (documents []document, errs spec.Errors) {
 	}
 	slices.SortStableFunc(documents, func(a, b document) int { return cmp.Compare(a.Name, b.Name) })
 	return documents, errs
+}
+
+// unlisted puts the items of a list in its place, since that is how JSON holds several documents.
+func unlisted(parsed []spec.Document) (documents []spec.Document) {
+	for _, whole := range parsed {
+		var items []spec.Document
+		if whole.Decode(&items) != nil {
+			items = []spec.Document{whole}
+		}
+		documents = append(documents, items...)
+	}
+	return documents
 }
 
 func readDocument(whole spec.Document, kinds []string) (d document, err error) {
