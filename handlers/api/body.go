@@ -1,0 +1,67 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"drover/handlers/problem"
+	"drover/models/spec"
+)
+
+const (
+	mediaJSON = "application/json"
+	mediaYAML = "application/yaml"
+
+	// maxDefinition is the limit on a body with definitions, as sent. JSON can spend six
+	// bytes on one, so it is the decoder that holds each to spec.MaxDocument.
+	maxDefinition = spec.MaxFile
+	// maxBody is the limit on any other.
+	maxBody = 4 << 20
+	// uploadTime is how long a body may take to arrive.
+	uploadTime = 5 * time.Minute
+)
+
+// bodyOf documents a body that decodes into a T.
+func bodyOf[T any](s *server) *huma.RequestBody {
+	media := &huma.MediaType{Schema: s.schema(reflect.TypeFor[T]())}
+	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaJSON: media, mediaYAML: media}}
+}
+
+// read returns the body, or refuses it for its size.
+func (c *call) read(limit int64) ([]byte, error) {
+	if c.echo.Request().ContentLength > limit {
+		return nil, &http.MaxBytesError{Limit: limit}
+	}
+	connection := http.NewResponseController(c.echo.Response())
+	if err := connection.SetReadDeadline(time.Now().Add(uploadTime)); err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(http.MaxBytesReader(c.echo.Response().Writer, c.echo.Request().Body, limit))
+	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return nil, err
+	case err != nil:
+		return nil, problem.New(http.StatusBadRequest, "the body did not arrive whole: "+err.Error())
+	}
+	return text, connection.SetReadDeadline(time.Time{})
+}
+
+// withBody decodes the body for use, and gives the faults that use finds their lines in it.
+func withBody[In, Out any](c *call, use func(In) (Out, error)) (out Out, err error) {
+	text, err := c.read(maxBody)
+	if err != nil {
+		return out, err
+	}
+	var in In
+	document, err := spec.Decode("", text, &in)
+	if err != nil {
+		return out, err
+	}
+	out, err = use(in)
+	return out, document.Locate(err)
+}
