@@ -22,7 +22,7 @@ func Run(args []string, servers Servers) int {
 	context.AfterFunc(ctx, stop)
 
 	root := newRoot()
-	root.AddCommand(newServeCommand(servers.Serve), newDemoCommand(servers.Demo))
+	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo))
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	var status exitStatus
@@ -32,7 +32,9 @@ func Run(args []string, servers Servers) int {
 	case errors.As(err, &status):
 		return int(status)
 	default:
-		fmt.Fprintln(root.ErrOrStderr(), "drover:", err)
+		var message screen
+		message.block("", "drover: "+err.Error())
+		_, _ = message.text.WriteTo(root.ErrOrStderr())
 		return 1
 	}
 }
@@ -44,18 +46,34 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:               "drover",
-		Short:             "Keep machines in their declared state",
-		Long:              "Drover keeps machines in their declared state.\n\nEvery flag can also be set in the environment: --database-url is DROVER_DATABASE_URL.",
+		Use:   "drover",
+		Short: "Keep machines in their declared state",
+		Long: "Drover keeps machines in their declared state.\n\n" +
+			"Commands that call a server use DROVER_URL and DROVER_TOKEN, or else the data folder of one on this machine.\n" +
+			"They take an object's name, its id, or four or more of the id's first digits.\n" +
+			"Every flag can also be set in the environment: --database-url is DROVER_DATABASE_URL.",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: flagsFromEnvironment,
 	}
-	root.AddCommand(
-		newStateCommand(),
-		newAgentCommand(),
-	)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	addGroup(root, "The fleet", newStatusCommand(), newApplyCommand(), newExportCommand(), newLogsCommand(),
+		newLoginLinkCommand(), newFreezeCommand(), newResumeCommand())
+	addGroup(root, "Objects", newNodeCommand(), newTagCommand(), newTemplateCommand(), newConfigurationCommand(),
+		newReportCommand(), newTokenCommand(), newDomainCommand())
+	addGroup(root, "On a node", newAgentCommand(), newStateCommand())
+	root.AddCommand(newVersionCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // flagsFromEnvironment fills each flag that was not given from DROVER_<FLAG>.

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"drover/handlers/api"
+	"drover/handlers/problem"
+	"drover/models/protocol"
+)
+
+// connection holds the flags that say which server to call, and as whom.
+type connection struct{ url, token, data, domain string }
+
+// client calls the API.
+type client struct {
+	ctx                context.Context
+	http               *http.Client
+	url, token, domain string
+}
+
+const (
+	dialTimeout = 10 * time.Second
+	// answerTimeout leaves time for an apply of thousands of documents.
+	answerTimeout = 10 * time.Minute
+)
+
+func (c connection) open(ctx context.Context) (*client, error) {
+	address, token, err := c.resolve()
+	if err != nil {
+		return nil, err
+	}
+	server, err := url.Parse(address)
+	if err != nil || server.Scheme != "http" && server.Scheme != "https" || server.Host == "" {
+		return nil, fmt.Errorf("%q is not a server's URL: write it as https://drover.example.org:8420", address)
+	}
+	secret, fingerprint := protocol.SplitToken(token)
+	return &client{ctx: ctx, url: address, token: secret, domain: strings.TrimSpace(c.domain), http: &http.Client{
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext,
+			TLSClientConfig: protocol.TLSConfig(server.Hostname(), fingerprint), TLSHandshakeTimeout: dialTimeout, ResponseHeaderTimeout: answerTimeout,
+		},
+		// A redirect would turn a POST into a GET, which then seems to succeed.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+// resolve takes from the data folder what the flags leave out.
+func (c connection) resolve() (address, token string, err error) {
+	address = strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(c.url), "/"), api.Prefix)
+	if token = strings.TrimSpace(c.token); address != "" && token != "" {
+		return address, token, nil
+	}
+	local, err := c.read(URLFile)
+	switch {
+	case address != "" && address != local:
+		// The folder's admin token goes to its own server only.
+		return "", "", fmt.Errorf("there is no token for %s: set DROVER_TOKEN", address)
+	case errors.Is(err, fs.ErrNotExist):
+		return "", "", fmt.Errorf("no server has run in %s: set DROVER_URL and DROVER_TOKEN, or name its data folder with --data", c.data)
+	case err == nil && token == "":
+		token, err = c.read(AdminTokenFile)
+	}
+	if err != nil {
+		return "", "", fmt.Errorf("%w; run as the folder's owner, or set DROVER_URL and DROVER_TOKEN", err)
+	}
+	return local, token, nil
+}
+
+func (c connection) read(name string) (string, error) {
+	text, err := os.ReadFile(filepath.Join(c.data, name))
+	return strings.TrimSpace(string(text)), err
+}
+
+// request is a call to a path under /api/v1.
+type request struct {
+	method, path string
+	query        url.Values
+	// body is JSON or YAML, unless media says otherwise.
+	body  []byte
+	media string
+}
+
+// itemPath returns the path of the item that ref names in a collection.
+func itemPath(collection, ref string) string {
+	return "/" + collection + "/" + url.PathEscape(strings.TrimSpace(ref))
+}
+
+// send returns the body of a successful answer. A refusal is a *problem.Problem.
+func (c *client) send(r request) ([]byte, error) {
+	target := c.url + api.Prefix + r.path
+	if len(r.query) > 0 {
+		target += "?" + r.query.Encode()
+	}
+	req, err := http.NewRequestWithContext(c.ctx, r.method, target, bytes.NewReader(r.body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Authorization", "Bearer "+c.token)
+	req.Header.Set("User-Agent", "drover/"+protocol.Release)
+	if c.domain != "" {
+		req.Header.Set(api.DomainHeader, c.domain)
+	}
+	if r.body != nil {
+		req.Header.Set("Content-Type", cmp.Or(r.media, "application/yaml"))
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return nil, fmt.Errorf("no answer from %s: %w", c.url, errors.Unwrap(err))
+	}
+	defer resp.Body.Close()
+	text, err := io.ReadAll(resp.Body)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("read the answer from %s: %w", c.url, err)
+	case resp.StatusCode/100 == 2:
+		return text, nil
+	}
+	refusal := &problem.Problem{}
+	if json.Unmarshal(text, refusal) != nil || refusal.Detail == "" {
+		refusal = problem.New(resp.StatusCode, fmt.Sprintf("%s answered %s, and not as Drover does: check the URL, and http or https", c.url, resp.Status))
+	}
+	return nil, refusal
+}
+
+// answer is a T that keeps the JSON it came as, so that -o json loses nothing that a newer server sends.
+type answer[T any] struct {
+	value T
+	raw   json.RawMessage
+}
+
+func (a *answer[T]) UnmarshalJSON(text []byte) error {
+	a.raw = bytes.Clone(text)
+	return json.Unmarshal(text, &a.value)
+}
+
+func (a answer[T]) MarshalJSON() ([]byte, error) { return a.raw, nil }
+
+// fetch sends a request and decodes the answer.
+func fetch[T any](c *client, r request) (a answer[T], err error) {
+	text, err := c.send(r)
+	if err != nil {
+		return a, err
+	}
+	if err := json.Unmarshal(text, &a); err != nil {
+		return a, fmt.Errorf("the answer from %s is not Drover's: %w", c.url, err)
+	}
+	return a, nil
+}
+
+func get(path string) request { return request{method: http.MethodGet, path: path} }
+
+func withJSON(method, path string, body any) request {
+	text, _ := json.Marshal(body) // the bodies are structs of text and numbers, which always encode
+	return request{method: method, path: path, body: text, media: "application/json"}
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/states"
+)
+
+var configurationNoun = noun{"configuration", "configurations", spec.PermitRead, spec.PermitAuthor}
+
+var assignmentTable = table[models.Assignment]{"CONFIGURATION,REVISION,NODE,STATUS,CHECKED,WHY,MESSAGE", func(a models.Assignment) []string {
+	return []string{a.Configuration, strconv.Itoa(a.Revision), a.NodeName, string(a.Status), clockOr(a.CheckedAt, "never"), a.Reason, a.Message}
+}}
+
+func newConfigurationCommand() *cobra.Command {
+	n := configurationNoun
+	return n.command("Save and show state configurations",
+		listVerb(n, states.ConfigurationSchema, table[models.Configuration]{"ID,NAME,REVISION,TEMPLATE,MODE,COMPLIANT,ROLLOUT,SCHEDULE", func(c models.Configuration) []string {
+			return []string{
+				shortID(c.ID), c.Name, strconv.Itoa(c.Revision), c.Spec.Template, string(c.Spec.Mode),
+				fmt.Sprintf("%d/%d", c.Nodes.Compliant, c.Nodes.Total()), string(c.Rollout.State), cmp.Or(c.Spec.Schedule.Rate, c.Spec.Schedule.Cron),
+			}
+		}}),
+		showDefinitionVerb(n, "Show a configuration and how its nodes are doing", drawConfiguration, func(c models.Configuration) (any, string) {
+			text, _ := spec.YAML(c.Spec) // it has just been read from JSON
+			return c.Spec, string(text)
+		}),
+		saveVerb(n, "A new revision goes out to its targets."),
+		clientCommand(&cobra.Command{Use: "nodes CONFIGURATION", Short: "List a configuration's nodes, with why each has it and its last result", Args: arguments(1, 1)},
+			spec.PermitRead, listConfigurationNodes),
+		listCommand(&cobra.Command{Use: "revisions CONFIGURATION", Short: "List a configuration's revisions", Args: arguments(1, 1)}, spec.PermitRead, states.RevisionSchema,
+			table[models.Revision]{"REVISION,TEMPLATE,MODE,SAVED,AUTHOR", func(r models.Revision) []string {
+				return []string{strconv.Itoa(r.Number), fmt.Sprintf("%s@%d", r.TemplateName, r.TemplateVersion), string(r.Spec.Mode), clock(r.CreatedAt), r.Author}
+			}}, func(args []string) string { return n.path(args[0]) + "/revisions" }),
+		deleteVerb(n, "A deleted configuration is no longer enforced, and nothing on its nodes is undone."),
+	)
+}
+
+func listConfigurationNodes(s *session, args []string) error {
+	// As a filter, a misspelt name would only give an empty list.
+	c, err := fetch[models.Configuration](s.client, get(configurationNoun.path(args[0])))
+	if err != nil {
+		return err
+	}
+	page, err := collect[models.Assignment](s.client, "/assignments", url.Values{"configuration": {c.value.ID.String()}}, 0)
+	if err != nil {
+		return err
+	}
+	return s.print(page, func(out *screen) { assignmentTable.draw(out, values(page.Items)) })
+}
+
+func drawConfiguration(out *screen, c models.Configuration) {
+	next := "none"
+	if len(c.NextRuns) > 0 {
+		next = clock(c.NextRuns[0]) + ", before each node's offset"
+	}
+	out.grid(
+		[]string{"Name:", c.Name},
+		[]string{"ID:", c.ID.String()},
+		[]string{"Revision:", fmt.Sprintf("%d, with version %d of its template", c.Revision, c.TemplateVersion)},
+		[]string{"Rollout:", string(c.Rollout.State)},
+		[]string{"Nodes:", tally(c.Nodes)},
+		[]string{"Next run:", next},
+		[]string{"Updated:", clock(c.UpdatedAt)},
+	)
+}
+
+func tally(t models.Tally) string {
+	return fmt.Sprintf("%d compliant, %d not compliant, %d failed, %d unknown", t.Compliant, t.NotCompliant, t.Failed, t.Unknown)
+}

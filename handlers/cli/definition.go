@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"drover/handlers/problem"
+	"drover/models"
+	"drover/models/spec"
+)
+
+// preview holds the flags of the commands that save definitions.
+type preview struct{ dryRun, diff bool }
+
+func declarePreview(cmd *cobra.Command) *preview {
+	p := &preview{}
+	cmd.Flags().BoolVar(&p.dryRun, "dry-run", false, "show the diffs and the nodes that they would reach, and change nothing")
+	cmd.Flags().BoolVar(&p.diff, "diff", false, "show the diffs when saving too")
+	return p
+}
+
+func (p *preview) query() url.Values { return url.Values{"dry_run": {strconv.FormatBool(p.dryRun)}} }
+
+func (p *preview) draw(out *screen, changes []models.Change) {
+	counts := map[models.Action]int{}
+	for _, c := range changes {
+		counts[c.Action]++
+		out.line("%-9s  %s %s%s%s", c.Action, c.Kind, c.Name, reach("reaches", c.Reaches), reach("leaves", c.Leaves))
+		for _, warning := range c.Warnings {
+			out.line("    Warning: %s", warning)
+		}
+		if p.dryRun || p.diff {
+			out.block("    ", c.Diff)
+		}
+	}
+	if len(changes) > 1 {
+		out.line("%d created, %d updated, %d unchanged.", counts[models.Created], counts[models.Updated], counts[models.Unchanged])
+	}
+	if p.dryRun {
+		out.line("This was a dry run: nothing was changed.")
+	}
+}
+
+func reach(verb string, r models.Reach) string {
+	const few = 5
+	if r.Total == 0 {
+		return ""
+	}
+	var names []string
+	for _, node := range r.Nodes[:min(few, len(r.Nodes))] {
+		names = append(names, node.Name)
+	}
+	if r.Total > len(names) {
+		names = append(names, "…")
+	}
+	return fmt.Sprintf(", %s %s (%s)", verb, models.Count(r.Total, "node"), strings.Join(names, ", "))
+}
+
+func saveVerb(n noun, more string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "save NAME -f FILE", Short: "Make or replace a " + n.name + " from a file", Args: arguments(1, 1),
+		Long: "FILE holds what a fleet file has under spec, in YAML or JSON. Saving the same again changes nothing.\n" + more,
+	}
+	path := cmd.Flags().StringP("file", "f", "", "the `file`, or - for standard input")
+	_ = cmd.MarkFlagRequired("file") // it fails only for a flag that is not declared
+	base := cmd.Flags().Uint("if-version", 0, "refuse unless this `number` is still its version or revision; 0 refuses unless it is new")
+	p := declarePreview(cmd)
+	return clientCommand(cmd, n.edits, func(s *session, args []string) error {
+		file, text, err := readFile(cmd, *path)
+		if err != nil {
+			return err
+		}
+		save := request{method: http.MethodPut, path: n.path(args[0]), query: p.query(), body: text}
+		if cmd.Flags().Changed("if-version") {
+			save.query.Set("if_version", fmt.Sprint(*base))
+		}
+		return inFile(file, present(s, save, func(out *screen, c models.Change) { p.draw(out, []models.Change{c}) }))
+	})
+}
+
+// inFile names the file in the faults of a body that was sent without its name.
+func inFile(file string, err error) error {
+	refusal, ok := errors.AsType[*problem.Problem](err)
+	if !ok || len(refusal.Errors) == 0 {
+		return err
+	}
+	if slices.ContainsFunc(refusal.Errors, func(f spec.FieldError) bool { return strings.EqualFold(f.Path, "kind") }) {
+		return fmt.Errorf("%s has a kind, so it is a fleet file: use `drover apply -f`", file)
+	}
+	for i, fault := range refusal.Errors {
+		if fault.Line > 0 || fault.Path == "" {
+			refusal.Errors[i].File = file
+		}
+	}
+	return refusal.Errors
+}
+
+// showDefinitionVerb is showVerb with --spec, which prints what save reads.
+func showDefinitionVerb[T any](n noun, short string, draw func(*screen, T), specOf func(T) (value any, text string)) *cobra.Command {
+	cmd := n.showCommand(short)
+	only := cmd.Flags().Bool("spec", false, "print only the spec, as save reads it")
+	return clientCommand(cmd, n.reads, func(s *session, args []string) error {
+		got, err := fetch[T](s.client, get(n.path(args[0])))
+		if err != nil {
+			return err
+		}
+		value, text := specOf(got.value)
+		switch {
+		case !*only:
+			return s.print(got, func(out *screen) {
+				draw(out, got.value)
+				out.line("")
+				out.block("", text)
+			})
+		case s.format == asTable:
+			// It must read back exactly, and YAML allows no control characters.
+			_, err := fmt.Fprint(cmd.OutOrStdout(), text)
+			return err
+		default:
+			return s.print(value, nil)
+		}
+	})
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/query"
+)
+
+// historyLimit is how much of a list without end is shown unasked.
+const historyLimit = 50
+
+// filters are a list's filter flags, by the API's names for them.
+type filters map[string]*[]string
+
+func filterFlag(field string) string {
+	if field == "q" {
+		return "search"
+	}
+	return strings.ReplaceAll(field, "_", "-")
+}
+
+func declareFilters(cmd *cobra.Command, schema query.Schema) filters {
+	f := filters{}
+	for _, field := range schema.Fields {
+		if field.IsFilter() {
+			f[field.Name] = cmd.Flags().StringArray(filterFlag(field.Name), nil, strings.ToLower(field.Help[:1])+field.Help[1:])
+		}
+	}
+	return f
+}
+
+func (f filters) query() (url.Values, error) {
+	params := url.Values{}
+	for name, values := range f {
+		for _, value := range *values {
+			// --tag "$UNSET" must not come to mean every node.
+			if strings.TrimSpace(value) == "" {
+				return nil, fmt.Errorf("--%s is empty: give it a value, or leave it out", filterFlag(name))
+			}
+			params.Add(name, value)
+		}
+	}
+	return params, nil
+}
+
+// selection holds the flags that pick and order the items of a list.
+type selection struct {
+	filters
+	sort, marker string
+	limit        uint
+}
+
+func declareSelection(cmd *cobra.Command, schema query.Schema) *selection {
+	s := &selection{filters: declareFilters(cmd, schema)}
+	if schema.Large {
+		s.limit = historyLimit
+	}
+	cmd.Flags().StringVar(&s.sort, "sort", "", "the `keys` to sort by, each with - before it to descend: "+strings.Join(schema.SortKeys(), ", "))
+	cmd.Flags().UintVarP(&s.limit, "limit", "n", s.limit, "the largest `number` of items to show; 0 is all")
+	cmd.Flags().StringVar(&s.marker, "marker", "", "go on from the `next` of an earlier, limited list")
+	return s
+}
+
+func (s *selection) query() (url.Values, error) {
+	params, err := s.filters.query()
+	if err == nil {
+		params.Set("sort", s.sort)
+		params.Set("marker", s.marker)
+	}
+	return params, err
+}
+
+// collect follows a list's pages to its end, or until it has limit items if that is not zero.
+func collect[T any](c *client, path string, params url.Values, limit uint) (models.Page[answer[T]], error) {
+	all := models.Page[answer[T]]{Items: []answer[T]{}}
+	for {
+		size := uint(query.MaxLimit)
+		if limit > 0 {
+			size = min(size, limit-uint(len(all.Items)))
+		}
+		params.Set("limit", strconv.Itoa(int(size)))
+		got, err := fetch[models.Page[answer[T]]](c, request{method: http.MethodGet, path: path, query: params})
+		if err != nil {
+			return all, err
+		}
+		got.value.Items = append(all.Items, got.value.Items...)
+		if all = got.value; all.Next == "" || limit > 0 && uint(len(all.Items)) >= limit {
+			return all, nil
+		}
+		params.Set("marker", all.Next)
+	}
+}
+
+func values[T any](answers []answer[T]) []T {
+	items := make([]T, len(answers))
+	for i, a := range answers {
+		items[i] = a.value
+	}
+	return items
+}
+
+// listCommand makes cmd print the list at the path that its arguments give.
+func listCommand[T any](cmd *cobra.Command, needs spec.Permission, schema query.Schema, rows table[T], path func(args []string) string) *cobra.Command {
+	chosen := declareSelection(cmd, schema)
+	return clientCommand(cmd, needs, func(s *session, args []string) error {
+		params, err := chosen.query()
+		if err != nil {
+			return err
+		}
+		page, err := collect[T](s.client, path(args), params, chosen.limit)
+		if err != nil {
+			return err
+		}
+		if page.Next != "" && s.format == asTable {
+			defer s.note("There are more; --limit 0 shows them all.")
+		}
+		return s.print(page, func(out *screen) { rows.draw(out, values(page.Items)) })
+	})
+}

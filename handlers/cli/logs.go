@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"drover/handlers/problem"
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/events"
+	"drover/services/query"
+)
+
+// reconnectPause is the time between two tries to reach a server that was lost.
+const reconnectPause = time.Second
+
+// logs is one use of drover logs.
+type logs struct {
+	filters      filters
+	limit        uint
+	follow, diff bool
+}
+
+func newLogsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "logs", Short: "Show the timeline",
+		Long: "Lines come oldest first; -o json and -o yaml give the API's list, which is newest first.\n" +
+			"With -f it runs until interrupted, waits out a lost server and misses no event.\n" +
+			"-o json then prints one event a line, and -o yaml one a document.",
+		Example: "  drover logs --node web-1 --since 2h --diff\n  drover logs -f --level warning,error",
+	}
+	l := &logs{}
+	cmd.Flags().BoolVarP(&l.follow, "follow", "f", false, "go on printing events as they happen")
+	cmd.Flags().UintVarP(&l.limit, "limit", "n", historyLimit, "the `number` of past events to show; 0 is all, or with -f none")
+	cmd.Flags().BoolVar(&l.diff, "diff", false, "show each event's diff under it")
+	l.filters = declareFilters(cmd, events.Schema)
+	return clientCommand(cmd, spec.PermitLogs, func(s *session, _ []string) error {
+		params, err := l.filters.query()
+		if err != nil {
+			return err
+		}
+		if l.follow {
+			return l.stream(s, params)
+		}
+		page, err := collect[models.Event](s.client, "/events", params, l.limit)
+		if err != nil {
+			return err
+		}
+		return s.print(page, func(out *screen) {
+			for _, event := range slices.Backward(page.Items) {
+				l.draw(out, event.value)
+			}
+		})
+	})
+}
+
+func (l *logs) draw(out *screen, e models.Event) {
+	text := e.Message
+	if e.NodeName != "" {
+		text = e.NodeName + ": " + text
+	}
+	if e.ActorKind == models.ActorToken || e.ActorKind == models.ActorSession {
+		text += " (by " + e.Actor + ")"
+	}
+	out.line("%s  %-7s  %-21s  %s", clock(e.Time), e.Level, e.Kind, text)
+	if l.diff {
+		out.block("    ", e.Diff)
+	}
+}
+
+// news is events.News with each event's own JSON.
+type news struct {
+	Items  []answer[models.Event]
+	Cursor string
+}
+
+func (l *logs) stream(s *session, params url.Values) error {
+	if l.limit > query.MaxLimit {
+		return fmt.Errorf("with --follow, --limit is at most %d", query.MaxLimit)
+	}
+	params.Set("limit", fmt.Sprint(max(l.limit, 1)))
+	for lost := false; ; {
+		got, err := fetch[news](s.client, request{method: http.MethodGet, path: "/events/follow", query: params})
+		started := params.Has("cursor")
+		refusal, refused := errors.AsType[*problem.Problem](err)
+		switch {
+		case s.ctx.Err() != nil:
+			return nil //nolint:nilerr // an interrupt is how following ends
+		case err != nil && (!started || refused && refusal.Status < http.StatusInternalServerError):
+			return err
+		case err != nil:
+			if !lost {
+				s.note("Lost the server, and will go on when it is back: %s", err)
+			}
+			lost = true
+			select {
+			case <-s.ctx.Done():
+			case <-time.After(reconnectPause):
+			}
+			continue
+		case !started && l.limit == 0:
+			got.value.Items = nil
+		}
+		lost = false
+		for _, event := range got.value.Items {
+			if err := l.emit(s, event); err != nil {
+				return err
+			}
+		}
+		params.Set("cursor", got.value.Cursor)
+		params.Set("limit", strconv.Itoa(query.MaxLimit))
+	}
+}
+
+func (l *logs) emit(s *session, event answer[models.Event]) error {
+	switch s.format {
+	case asJSON:
+		text, err := terminalJSON(event, "")
+		if err == nil {
+			_, err = s.cmd.OutOrStdout().Write(text)
+		}
+		return err
+	case asYAML:
+		fmt.Fprintln(s.cmd.OutOrStdout(), "---")
+	}
+	return s.print(event, func(out *screen) { l.draw(out, event.value) })
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+	"net/http"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"drover/handlers/api"
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+)
+
+func newStatusCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "status", Short: "Show how the fleet is doing", Long: "The exit status says only whether the server answered."}
+	return clientCommand(cmd, spec.PermitRead, func(s *session, _ []string) error {
+		return present(s, get("/overview"), func(out *screen, o api.Overview) {
+			out.grid(
+				[]string{"Server:", fmt.Sprintf("%s, version %s", s.url, o.Version)},
+				[]string{"Domain:", o.Domain},
+				[]string{"Nodes:", fmt.Sprintf("%d online, %d offline", o.Nodes.Online, o.Nodes.Offline)},
+				[]string{"Compliance:", tally(o.Nodes.Tally)},
+				frozenRow(o.Freeze),
+			)
+		})
+	})
+}
+
+func frozenRow(f models.Freeze) []string {
+	if !f.Frozen {
+		return []string{"Frozen:", "no"}
+	}
+	return []string{"Frozen:", strings.TrimSuffix(fmt.Sprintf("since %s, by %s: %s", clockOr(f.Since, ""), f.By, f.Reason), ": ")}
+}
+
+func drawFreeze(out *screen, f models.Freeze) { out.grid(frozenRow(f)) }
+
+func newFreezeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "freeze", Short: "Send nothing new to any node until resume",
+		Long: "It holds for every domain. Agents stay connected, keep enforcing what they have, and report.\nDefinitions can still be edited.",
+	}
+	reason := cmd.Flags().String("reason", "", "`text` that tells others why")
+	return clientCommand(cmd, spec.PermitSystem, func(s *session, _ []string) error {
+		return present(s, withJSON(http.MethodPut, "/freeze", api.FreezeRequest{Reason: *reason}), drawFreeze)
+	})
+}
+
+func newResumeCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "resume", Short: "End a freeze, and send nodes what has changed meanwhile"}
+	return clientCommand(cmd, spec.PermitSystem, func(s *session, _ []string) error {
+		return present(s, request{method: http.MethodDelete, path: "/freeze"}, drawFreeze)
+	})
+}
+
+func newVersionCommand() *cobra.Command {
+	var output format
+	cmd := &cobra.Command{
+		Use: "version", Short: "Print this program's version", Args: arguments(0, 0),
+		Long: "Prints this program's version. It calls no server; `drover status` shows the server's.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			build := struct {
+				Version  string `json:"version"`
+				Platform string `json:"platform"`
+			}{protocol.Release, runtime.GOOS + "/" + runtime.GOARCH}
+			return output.print(cmd.OutOrStdout(), build, func(out *screen) { out.line("drover %s %s", build.Version, build.Platform) })
+		},
+	}
+	output.declare(cmd)
+	return cmd
+}

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"drover/handlers/api"
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/nodes"
+)
+
+var tagNoun = noun{"tag", "tags", spec.PermitRead, spec.PermitOperate}
+
+func newTagCommand() *cobra.Command {
+	rows := table[models.TagCount]{"NAME,NODES", func(t models.TagCount) []string { return []string{t.Name, strconv.Itoa(t.Nodes)} }}
+	return tagNoun.command("List tags, and put them on several nodes at once",
+		listVerb(tagNoun, nodes.TagSchema, rows),
+		showVerb(tagNoun, "Count the nodes that have a tag", func(out *screen, t models.TagCount) { rows.draw(out, []models.TagCount{t}) }),
+		retagCommand("add", "Give a tag to nodes", func(tags []string) api.Retag { return api.Retag{AddTags: tags} }),
+		retagCommand("remove", "Take a tag off nodes", func(tags []string) api.Retag { return api.Retag{RemoveTags: tags} }),
+		deleteVerb(tagNoun, "A deleted tag comes off every node, which changes the targets of configurations that name it."),
+	)
+}
+
+func retagCommand(verb, short string, edit func(tags []string) api.Retag) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: verb + " TAG NODE...", Short: short, Args: arguments(2, many),
+		Long: "It changes all the nodes or none. TAG may be several, with commas between them.",
+	}
+	return clientCommand(cmd, spec.PermitOperate, func(s *session, args []string) error {
+		body := edit(args[:1])
+		body.Nodes = args[1:]
+		return present(s, withJSON(http.MethodPost, "/nodes/tags", body),
+			func(out *screen, r api.Retagged) { out.line("Changed %s.", models.Count(r.Changed, "node")) })
+	})
+}
