@@ -51,8 +51,9 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*DB, error) {
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
 		// Compiling costs more than any of these queries. A plan made for an empty
-		// table, and then kept, is ruinous once a fleet has joined.
-		_, err := conn.Exec(ctx, "SET jit = off; SET plan_cache_mode = force_custom_plan")
+		// table, and then kept, is ruinous once a fleet has joined. Whoever waits
+		// for a lock must then see what its last holder wrote, whatever the server's default.
+		_, err := conn.Exec(ctx, "SET jit = off; SET plan_cache_mode = force_custom_plan; SET default_transaction_isolation = 'read committed'")
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
@@ -69,11 +70,16 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*DB, error) {
 
 func (db *DB) start(ctx context.Context) (err error) {
 	var major int
-	if err := db.Pool.QueryRow(ctx, "SELECT current_setting('server_version_num')::int / 10000").Scan(&major); err != nil {
+	var encoding string
+	err = db.Pool.QueryRow(ctx, "SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding')").Scan(&major, &encoding)
+	if err != nil {
 		return err
 	}
 	if major < oldestServer {
 		return fmt.Errorf("it runs PostgreSQL %d, and Drover needs %d or later", major, oldestServer)
+	}
+	if encoding != "UTF8" {
+		return fmt.Errorf("its encoding is %s, and Drover needs UTF8: make one with `createdb --encoding UTF8 --template template0`", encoding)
 	}
 	db.orm, err = gorm.Open(postgres.New(postgres.Config{Conn: db.SQL}), &gorm.Config{
 		// GORM's log would print the values in a statement.
