@@ -7,7 +7,7 @@ import (
 )
 
 // weeksAhead lets history be written for a month even if upkeep fails meanwhile.
-const weeksAhead = 4
+const weeksAhead = 5
 
 // A partition holds one week, and is named after its table and its Monday.
 const partitionDate = "20060102"
@@ -19,12 +19,13 @@ func addPartitions(tx *Tx) error {
 		return err
 	}
 	var monday time.Time
-	if err := tx.Raw("SELECT date_trunc('week', now())").Scan(&monday).Error; err != nil {
+	// Yesterday's week is there for a clock that steps back across Monday. An older
+	// one could be past its retention, and be made and dropped again at every rotation.
+	if err := tx.Raw("SELECT date_trunc('week', now() - interval '1 day')").Scan(&monday).Error; err != nil {
 		return err
 	}
 	for _, table := range partitioned {
-		// Last week's is there for a clock that steps back across Monday.
-		for week := -1; week <= weeksAhead; week++ {
+		for week := 0; week <= weeksAhead; week++ {
 			from := monday.AddDate(0, 0, 7*week)
 			err := tx.Exec(fmt.Sprintf("CREATE TABLE IF NOT EXISTS %[1]s_%[2]s PARTITION OF %[1]s FOR VALUES FROM ('%[3]s') TO ('%[4]s')",
 				table, from.Format(partitionDate), from.Format(time.RFC3339), from.AddDate(0, 0, 7).Format(time.RFC3339))).Error
