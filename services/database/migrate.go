@@ -34,7 +34,10 @@ func (db *DB) Migrate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("migrate the job queue: %w", err)
 	}
-	return db.Transact(ctx, addPartitions)
+	if err := db.Transact(ctx, addPartitions); err != nil {
+		return err
+	}
+	return db.Transact(ctx, adoptRestoredRows)
 }
 
 func (db *DB) migrateOwn(ctx context.Context) error {

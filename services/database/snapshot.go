@@ -17,11 +17,25 @@ import (
 // the next instead, which misses nothing and never waits for a slow transaction.
 type Snapshot string
 
+// followed lists the tables with an xid column.
+var followed = []string{"events", "node_notices"}
+
 // TakeSnapshot returns the present one.
 func TakeSnapshot(db *gorm.DB) (Snapshot, error) {
 	var s string
 	err := db.Raw("SELECT pg_current_snapshot()::text").Scan(&s).Error
 	return Snapshot(s), err
+}
+
+// adoptRestoredRows makes history of rows whose transactions this PostgreSQL has not
+// reached. They come from a dump of another, and no snapshot here would hold them.
+func adoptRestoredRows(tx *Tx) error {
+	for _, table := range followed {
+		if err := tx.Exec("UPDATE " + table + " SET xid = '1' WHERE xid >= (SELECT pg_snapshot_xmax(pg_current_snapshot()))").Error; err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var snapshotForm = regexp.MustCompile(`^[1-9]\d{0,17}:[1-9]\d{0,17}:([1-9]\d{0,17}(,[1-9]\d{0,17})*)?$`)
@@ -37,7 +51,7 @@ func (s Snapshot) Valid() bool {
 		ids = append(ids, id)
 	}
 	oldest, next, running := ids[0], ids[1], ids[2:]
-	return oldest <= next && slices.IsSorted(running) &&
+	return uint32(oldest) != 0 && uint32(next) != 0 && oldest <= next && slices.IsSorted(running) &&
 		(len(running) == 0 || running[0] >= oldest && running[len(running)-1] < next)
 }
 
