@@ -6,6 +6,9 @@ import (
 	"syscall"
 )
 
+// letterCase is a locale for UTF-8 that every such system has.
+const letterCase = "C.UTF-8"
+
 // Both sides name the folder by an open descriptor. PostgreSQL's account then needs
 // no way through the folders above it, and the socket's path is short at any depth.
 

@@ -7,6 +7,9 @@ import (
 	"syscall"
 )
 
+// letterCase is a locale for UTF-8 that every such system has.
+const letterCase = "en_US.UTF-8"
+
 func (f *folder) ownPath() string { return f.path }
 
 func (f *folder) childPath(name string) string { return filepath.Join(f.path, name) }

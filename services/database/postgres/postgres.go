@@ -101,7 +101,8 @@ func (s *Server) initialise() error {
 	if err := os.RemoveAll(filepath.Join(s.opts.Dir, draft)); err != nil {
 		return err
 	}
-	args := []string{"-D", s.folder.childPath(draft), "-U", "drover", "--auth-local=trust", "--auth-host=reject", "-E", "UTF8", "--locale=C", "--data-checksums"}
+	// Text sorts by bytes, which no upgrade of the C library can change, but lower() must know every script.
+	args := []string{"-D", s.folder.childPath(draft), "-U", "drover", "--auth-local=trust", "--auth-host=reject", "-E", "UTF8", "--locale=C", "--lc-ctype=" + letterCase, "--data-checksums"}
 	if s.opts.Disposable {
 		args = append(args, "--no-sync")
 	}
