@@ -21,6 +21,9 @@ import (
 func (s *Server) takeOver(ctx context.Context) error {
 	data := filepath.Join(s.folder.path, dataFolder)
 	lock := filepath.Join(data, "postmaster.pid")
+	// The data's lock is what keeps two servers apart. The socket's could only
+	// block a start, as it does once a power cut has left it empty.
+	_ = os.Remove(filepath.Join(s.folder.path, ".s.PGSQL.5432.lock"))
 	ctx, cancel := context.WithTimeout(ctx, stopLimit)
 	defer cancel()
 	for {
@@ -39,7 +42,6 @@ func (s *Server) takeOver(ctx context.Context) error {
 		case stranger:
 			// The rest of the file names the shared memory by which old backends are noticed,
 			// so keep it, under an id that PostgreSQL knows cannot be a rival: its parent's.
-			_ = os.Remove(filepath.Join(s.folder.path, ".s.PGSQL.5432.lock"))
 			return rewrite(lock, fmt.Sprintf("%d\n%s", os.Getpid(), rest))
 		case ours:
 			_ = syscall.Kill(int(id), syscall.SIGINT)
