@@ -10,8 +10,9 @@ import (
 	"drover/models"
 )
 
-// shortestID is the fewest digits that count as a short id.
-const shortestID = 4
+// shortestID is the fewest digits that count as a short id. With fewer, a name
+// such as db01 would, once its node was gone, mean whichever id began like it.
+const shortestID = 8
 
 // Find returns the id of the one row of from that ref names: by id, else by
 // name, else by name in any letter case, else by the start of an id.
