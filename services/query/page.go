@@ -1,11 +1,13 @@
 package query
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -62,7 +64,7 @@ func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error)
 	}
 	if len(rows) > limit {
 		rows = rows[:limit]
-		page.Next = base64.RawURLEncoding.EncodeToString([]byte(rows[limit-1].Keyhole))
+		page.Next = base64.RawURLEncoding.EncodeToString([]byte(seal(keys) + rows[limit-1].Keyhole))
 	}
 	for _, row := range rows {
 		page.Items = append(page.Items, row.Item)
@@ -82,11 +84,17 @@ func direction(key sortKey, ascending, descending string) string {
 	return ascending
 }
 
+// seal starts a marker, so that one from another order is refused instead of skipping rows.
+func seal(keys []sortKey) string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, keys)))
+}
+
 // afterMarker is the condition for the rows that sort after the one that a marker was made from.
 func afterMarker(keys []sortKey, marker string) (clause.Expr, error) {
 	var values []string
 	text, err := base64.RawURLEncoding.DecodeString(marker)
-	if err != nil || json.Unmarshal(text, &values) != nil || len(values) != len(keys) {
+	text, sealed := bytes.CutPrefix(text, []byte(seal(keys)))
+	if err != nil || !sealed || json.Unmarshal(text, &values) != nil || len(values) != len(keys) {
 		return clause.Expr{}, errMarker
 	}
 	compare := func(i int, op string) clause.Expr {

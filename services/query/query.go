@@ -16,7 +16,9 @@ import (
 const (
 	DefaultLimit = 100
 	MaxLimit     = 1000
-	maxValues    = 1000
+	// Together these stay below the 65,535 parameters that a statement can have.
+	maxFilters = 50
+	maxValues  = 1000
 )
 
 // Filter is a tree of conditions. A leaf holds when its Field has one of its
@@ -88,8 +90,8 @@ func Parse(params url.Values) (List, error) {
 			}
 		}
 	}
-	if len(list.Filter.All) > maxValues {
-		errs.Add("", "a list takes at most %d filters", maxValues)
+	if len(list.Filter.All) > maxFilters {
+		errs.Add("", "a list takes at most %d filters", maxFilters)
 	}
 	return list, errs.Err()
 }
