@@ -1,0 +1,54 @@
+package jobs_test
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/services/database"
+	"drover/services/database/dbtest"
+	"drover/services/fleettest"
+	"drover/services/jobs"
+)
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
+
+func TestAJobRunsInItsDomainOnlyIfItsTransactionCommits(t *testing.T) {
+	t.Parallel()
+	db := dbtest.New(t)
+	queue := fleettest.Must(jobs.New(db, dbtest.Quiet))(t)
+	ran := make(chan uuid.UUID, 2)
+	queue.Handle(jobs.Worker{
+		Task: "test", Every: time.Hour, Due: jobs.DueWhere(db, "SELECT id FROM domains WHERE false"),
+		Run: func(_ context.Context, actor models.Actor) error { ran <- actor.DomainID; return nil },
+	})
+	dbtest.Background(t, queue.Run)
+	kept := uuid.New()
+	for _, domain := range []uuid.UUID{uuid.New(), kept} {
+		fleettest.Must(database.Try(t.Context(), db, domain != kept, func(tx *database.Tx) (int, error) { return 0, queue.Enqueue(tx, "test", domain) }))(t)
+	}
+	fleettest.Eventually(t, "the number of runs", 1, func() int { return len(ran) })
+	if got := <-ran; got != kept {
+		t.Errorf("ran in %s", got)
+	}
+}
+
+func TestTheSweepRepeatsWorkThatFailsOrPanics(t *testing.T) {
+	t.Parallel()
+	db := dbtest.New(t)
+	queue := fleettest.Must(jobs.New(db, dbtest.Quiet))(t)
+	var runs atomic.Int32
+	queue.Handle(jobs.Worker{Task: "test", Every: 20 * time.Millisecond, Due: jobs.Always, Run: func(context.Context, models.Actor) error {
+		if runs.Add(1) == 1 {
+			panic("first")
+		}
+		return errors.New("later")
+	}})
+	dbtest.Background(t, queue.Run)
+	fleettest.Eventually(t, "a third run", true, func() bool { return runs.Load() >= 3 })
+}
