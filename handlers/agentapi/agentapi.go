@@ -15,6 +15,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"drover/handlers/problem"
+	"drover/models"
 	"drover/models/protocol"
 	"drover/services/gateway"
 	"drover/services/nodes"
@@ -99,9 +100,16 @@ func (h *Handler) enrol(c echo.Context) error {
 }
 
 func (h *Handler) connect(c echo.Context) error {
-	credential := strings.TrimPrefix(c.Request().Header.Get(echo.HeaderAuthorization), "Bearer ")
+	credential, given := strings.CutPrefix(c.Request().Header.Get(echo.HeaderAuthorization), "Bearer ")
+	if !given {
+		return problem.New(http.StatusUnauthorized, "the request has no bearer credential; a proxy may have dropped its Authorization header")
+	}
 	actor, err := h.Nodes.Authenticate(c.Request().Context(), credential)
-	if err != nil {
+	if models.Refused(err, models.Unauthenticated) {
+		unknown := problem.From(err)
+		unknown.Type = protocol.ProblemUnknownNode
+		return unknown
+	} else if err != nil {
 		return err
 	}
 	// The upgrader answers a request that it refuses.

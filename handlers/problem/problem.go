@@ -16,6 +16,8 @@ const ContentType = "application/problem+json"
 
 // Problem is an error as HTTP clients see it.
 type Problem struct {
+	// Type is set for the few problems that a program has to tell apart.
+	Type   string `json:"type,omitempty"`
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Detail string `json:"detail"`

@@ -54,6 +54,10 @@ const (
 	CloseRemoved = 4001
 )
 
+// ProblemUnknownNode is the type of the RFC 9457 problem with which PathConnect refuses
+// a credential that no node has. Only this, and not any 401, makes an agent stop enforcing.
+const ProblemUnknownNode = "urn:drover:problem:unknown-node"
+
 // Enrolment asks for a node. The agent invents and stores its credential before
 // asking, so that asking again after a lost answer yields the same node.
 type Enrolment struct {

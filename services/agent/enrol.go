@@ -143,8 +143,8 @@ func (id identity) tls() *tls.Config {
 // problem is an HTTP answer that is not a success.
 type problem struct {
 	status int
-	// detail is empty unless the answer is an RFC 9457 problem, as Drover's are and a proxy's are not.
-	detail string
+	// kind and detail are empty unless the answer is an RFC 9457 problem.
+	kind, detail string
 }
 
 func (p problem) Error() string {
@@ -158,10 +158,11 @@ func (p problem) passing() bool {
 
 func readProblem(resp *http.Response) problem {
 	var body struct {
+		Type   string `json:"type"`
 		Detail string `json:"detail"`
 	}
 	if kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")); kind == "application/problem+json" {
 		_ = json.NewDecoder(io.LimitReader(resp.Body, maxAnswer)).Decode(&body) // the status stands alone
 	}
-	return problem{resp.StatusCode, body.Detail}
+	return problem{resp.StatusCode, body.Type, body.Detail}
 }

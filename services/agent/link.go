@@ -47,7 +47,7 @@ func (a *agent) stayConnected(ctx context.Context) {
 // deleted reports whether err is Drover itself saying that it has no such node.
 func deleted(err error) bool {
 	if p, ok := errors.AsType[problem](err); ok {
-		return p.status == http.StatusUnauthorized && p.detail != ""
+		return p.kind == protocol.ProblemUnknownNode
 	}
 	closed, ok := errors.AsType[*websocket.CloseError](err)
 	return ok && closed.Code == protocol.CloseRemoved

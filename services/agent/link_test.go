@@ -227,11 +227,11 @@ func TestARemovedNodeIsLeftAlone(t *testing.T) {
 	r.start()
 	r.report("shop", 1, apply, protocol.Compliant)
 
-	r.answerWith(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "a proxy", http.StatusUnauthorized) })
+	r.answerWith(refuse(http.StatusUnauthorized, "401 from a proxy"))
 	if s := r.awaitStatus("the proxy's answer", func(s Status) bool { return strings.Contains(s.Problem, "401") }); s.Removed {
 		t.Fatal("a proxy's 401 removed the node")
 	}
-	r.answerWith(refuse(http.StatusUnauthorized, "no such node"))
+	r.answerWith(unknownNode)
 	r.awaitStatus("the removal", func(s Status) bool { return s.Removed && strings.Contains(s.Problem, "to enrol again") })
 	r.stop()
 

@@ -108,8 +108,14 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			s.locked(func() { s.handle(conn, m) })
 		}
 	default:
-		refuse(http.StatusUnauthorized, "no such node")(w, r)
+		unknownNode(w, r)
 	}
+}
+
+func unknownNode(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(http.StatusUnauthorized)
+	_ = json.NewEncoder(w).Encode(map[string]string{"type": protocol.ProblemUnknownNode, "detail": "no such node"})
 }
 
 func (s *server) handle(conn *websocket.Conn, m protocol.Message) {
