@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,22 @@ type probe struct {
 
 // Collect returns every fact. One whose probe fails or is too slow keeps its value in previous.
 func Collect(ctx context.Context, previous spec.Values) spec.Values {
-	return collect(ctx, machine{os.DirFS("/")}.probes(), previous)
+	return fit(collect(ctx, machine{os.DirFS("/")}.probes(), previous))
+}
+
+// fit halves the largest fact until all are within the protocol's limit. Beyond
+// it the server would refuse the agent, as on a host with thousands of disks.
+func fit(facts spec.Values) spec.Values {
+	size := func(v spec.Value) int { return len(spec.ListValue(v).Text()) }
+	for size(spec.ObjectValue(facts)) > protocol.MaxFacts {
+		name := slices.MaxFunc(facts.Names(), func(a, b string) int { return size(facts[a]) - size(facts[b]) })
+		if largest := facts[name]; largest.Kind() == spec.List {
+			facts[name] = spec.ListValue(largest.Items()[:len(largest.Items())/2]...)
+		} else {
+			facts[name] = spec.StringValue(clean(largest.Text()[:len(largest.Text())/2]))
+		}
+	}
+	return facts
 }
 
 // machine reads what the kernel and the system publish as files.

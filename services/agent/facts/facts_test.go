@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 	"testing/synctest"
 
+	"drover/models/protocol"
 	"drover/models/spec"
 )
 
@@ -96,5 +97,21 @@ func TestQualify(t *testing.T) {
 		if got := qualify(name, hosts); got != want {
 			t.Errorf("qualify(%q) = %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestFactsAreCutToTheLimit(t *testing.T) {
+	disks := make([]spec.Value, 20_000)
+	for i := range disks {
+		disks[i] = spec.ObjectValue(spec.Values{"name": spec.StringValue("sd"), "size_bytes": spec.IntValue(int64(i))})
+	}
+	got := fit(spec.Values{
+		"hostname": spec.StringValue("san-1"), "disks": spec.ListValue(disks...), "serial": spec.StringValue(strings.Repeat("é\"", protocol.MaxFacts)),
+	})
+	if size := len(spec.ObjectValue(got).Text()); size > protocol.MaxFacts {
+		t.Errorf("they take %d bytes", size)
+	}
+	if kept := got["disks"].Items(); got["hostname"].Text() != "san-1" || len(kept) < 1000 || !kept[0].Equal(disks[0]) {
+		t.Errorf("the host is %q, with %d disks", got["hostname"].Text(), len(kept))
 	}
 }
