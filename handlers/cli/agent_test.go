@@ -31,7 +31,7 @@ func runAgentCommand(t *testing.T, args ...string) (string, error) {
 
 func TestAgentInstallIntoAnImage(t *testing.T) {
 	if _, err := exec.LookPath("systemctl"); err != nil {
-		t.Skip("systemctl is not installed")
+		t.Fatal("this test needs systemctl, from Debian's systemd package")
 	}
 	var enrolments atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
