@@ -45,7 +45,7 @@ func (s *Service) Apply(ctx context.Context, actor models.Actor, files []File, d
 		return nil, spec.Invalid("", "there are %d documents, and the limit is %d", len(documents), MaxDocuments)
 	}
 	if len(unread) > 0 {
-		return nil, unread
+		return nil, unread.Capped()
 	}
 	if len(documents) == 0 {
 		return nil, spec.Invalid("", "there are no documents to apply")
@@ -67,11 +67,13 @@ func (s *Service) Apply(ctx context.Context, actor models.Actor, files []File, d
 				if err != nil && !errors.As(err, &faults) {
 					return nil, err
 				}
-				errs, changes = append(errs, faults...), append(changes, change)
+				if errs, changes = append(errs, faults...), append(changes, change); errs.Full() {
+					break
+				}
 			}
 			// Later kinds would only add that what they refer to is missing.
 			if len(errs) > 0 {
-				return nil, errs
+				return nil, errs.Capped()
 			}
 		}
 		return changes, nil
