@@ -96,6 +96,12 @@ func (f *dataFolder) openDatabase(ctx context.Context, opts cli.ServerOptions) (
 // furnish leaves what client commands and people need, and reports whether the database was new.
 // Whoever can start the server owns it, so a missing admin token is simply made again.
 func (f *dataFolder) furnish(ctx context.Context, tokens *auth.Service, authority *secrets.Authority, url string) (bool, error) {
+	// A forgotten --database-url must not put an empty Drover in the real one's place, which agents would take for their deletion.
+	own := strings.TrimSpace(string(authority.PEM()))
+	if known, err := f.read(authorityFile); err == nil && known != own {
+		return false, fmt.Errorf("%s belongs to another database: check --database-url, or, to start afresh with this one, delete %s",
+			f.path, f.file(authorityFile))
+	}
 	_, err := os.Stat(f.file(cli.AdminTokenFile))
 	first, err := tokens.SetUp(ctx, errors.Is(err, fs.ErrNotExist), func(made auth.FirstTokens) error {
 		if made.Join != "" {
@@ -108,5 +114,5 @@ func (f *dataFolder) furnish(ctx context.Context, tokens *auth.Service, authorit
 	if err != nil {
 		return false, fmt.Errorf("make the first tokens: %w", err)
 	}
-	return first, errors.Join(f.write(cli.URLFile, url), f.write(authorityFile, string(authority.PEM())))
+	return first, errors.Join(f.write(cli.URLFile, url), f.write(authorityFile, own))
 }
