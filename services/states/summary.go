@@ -112,10 +112,16 @@ func (s summary) event(configuration string, r protocol.Report, delay time.Durat
 		event.Message += fmt.Sprintf(" (reported %s later)", strings.TrimSuffix(delay.Round(time.Minute).String(), "0s"))
 	}
 	var diff strings.Builder
-	for _, resource := range r.Resources {
-		if resource.Diff != "" && diff.Len() <= events.MaxDiff {
-			diff.WriteString(strings.TrimSuffix(resource.Diff, "\n") + "\n")
+	differing := slices.DeleteFunc(slices.Clone(r.Resources), func(resource protocol.ResourceResult) bool { return resource.Diff == "" })
+	for _, resource := range differing {
+		if diff.Len() > events.MaxDiff {
+			break
 		}
+		// A change of mode or owner does not name its file.
+		if len(differing) > 1 {
+			diff.WriteString("diff " + resource.Name + "\n")
+		}
+		diff.WriteString(strings.TrimSuffix(resource.Diff, "\n") + "\n")
 	}
 	event.Diff = diff.String()
 	return event
