@@ -50,7 +50,7 @@ func newRoot() *cobra.Command {
 		Short: "Keep machines in their declared state",
 		Long: "Drover keeps machines in their declared state.\n\n" +
 			"Commands that call a server use DROVER_URL and DROVER_TOKEN, or else the data folder of one on this machine.\n" +
-			"They take an object's name, its id, or four or more of the id's first digits.\n" +
+			"They take an object's name, its id, or eight or more of the id's first digits.\n" +
 			"Every flag can also be set in the environment: --database-url is DROVER_DATABASE_URL.",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
