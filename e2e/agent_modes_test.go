@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"drover/models"
 	"drover/models/protocol"
@@ -94,9 +95,11 @@ func TestEachModeTreatsDriftItsOwnWay(t *testing.T) {
 	define("one\n")
 	for _, name := range writers {
 		s.awaitStanding("web", name, protocol.Failed)
-		eventually(t, name+" is tried again by itself", func() error {
-			return holds(strings.Count(a.output(), "configuration="+name+" revision=1 mode=Apply") > 1)
-		})
+		lastRun := func() time.Time {
+			return *items[models.Assignment](s, "/assignments?node=web&configuration="+name)[0].CheckedAt
+		}
+		failed := lastRun()
+		eventually(t, name+" is tried again by itself", func() error { return holds(lastRun().After(failed)) })
 		if err := os.Remove(a.path(name)); err != nil {
 			t.Fatal(err)
 		}
