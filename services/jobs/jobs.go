@@ -140,7 +140,11 @@ func (q *Queue) Run(ctx context.Context) error {
 	sweeps.Wait()
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	return q.client.Stop(stopping)
+	// Without a database River takes about this long to give up. What it leaves is swept up later.
+	if err := q.client.Stop(stopping); err != nil {
+		q.log.Warn("did not wait for background work to end", "error", err)
+	}
+	return nil
 }
 
 func (q *Queue) sweep(ctx context.Context, w Worker) error {
