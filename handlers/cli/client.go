@@ -44,14 +44,15 @@ func (c connection) open(ctx context.Context) (*client, error) {
 		return nil, err
 	}
 	server, err := url.Parse(address)
-	if err != nil || server.Scheme != "http" && server.Scheme != "https" || server.Host == "" {
-		return nil, fmt.Errorf("%q is not a server's URL: write it as https://drover.example.org:8420", address)
+	if err != nil {
+		return nil, err
 	}
 	secret, fingerprint := protocol.SplitToken(token)
 	return &client{ctx: ctx, url: address, token: secret, domain: strings.TrimSpace(c.domain), http: &http.Client{
 		Transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext,
-			TLSClientConfig: protocol.TLSConfig(server.Hostname(), fingerprint), TLSHandshakeTimeout: dialTimeout, ResponseHeaderTimeout: answerTimeout,
+			TLSClientConfig:     protocol.TLSConfig(server.Hostname(), fingerprint),
+			TLSHandshakeTimeout: dialTimeout, ExpectContinueTimeout: dialTimeout, ResponseHeaderTimeout: answerTimeout,
 		},
 		// A redirect would turn a POST into a GET, which then seems to succeed.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -60,7 +61,12 @@ func (c connection) open(ctx context.Context) (*client, error) {
 
 // resolve takes from the data folder what the flags leave out.
 func (c connection) resolve() (address, token string, err error) {
-	address = strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(c.url), "/"), api.Prefix)
+	if c.url != "" {
+		if address, err = protocol.ServerURL(c.url); err != nil {
+			return "", "", fmt.Errorf("DROVER_URL or --url: %w", err)
+		}
+		address = strings.TrimSuffix(address, api.Prefix)
+	}
 	if token = strings.TrimSpace(c.token); address != "" && token != "" {
 		return address, token, nil
 	}
@@ -116,6 +122,8 @@ func (c *client) send(r request) ([]byte, error) {
 	}
 	if r.body != nil {
 		req.Header.Set("Content-Type", cmp.Or(r.media, "application/yaml"))
+		// A server that refuses the token hangs up on a large upload, and its reason would be lost.
+		req.Header.Set("Expect", "100-continue")
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {

@@ -5,6 +5,8 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net"
+	"net/url"
 	"strings"
 )
 
@@ -13,6 +15,20 @@ import (
 func SplitToken(token string) (secret, fingerprint string) {
 	secret, fingerprint, _ = strings.Cut(strings.TrimSpace(token), ".")
 	return secret, fingerprint
+}
+
+// ServerURL returns a server's URL ready to have a route added to it, if a secret may be sent there.
+func ServerURL(raw string) (string, error) {
+	u, err := url.Parse(strings.TrimSpace(raw))
+	switch {
+	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "":
+		return "", errors.New("this must be a URL such as https://drover.example.com:8420")
+	case u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
+		return "", errors.New("the URL takes no user name, query or fragment")
+	case u.Scheme == "http" && !strings.EqualFold(u.Hostname(), "localhost") && !net.ParseIP(u.Hostname()).IsLoopback():
+		return "", fmt.Errorf("plain http is allowed only on loopback, because anyone on the way could take over your machines: use https://%s", u.Host)
+	}
+	return strings.TrimRight(u.String(), "/"), nil
 }
 
 // TLSConfig returns how a client checks the server at host. It trusts the

@@ -3,12 +3,8 @@ package agent
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"path/filepath"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -44,9 +40,9 @@ func (id identity) enrolled() bool { return id.NodeID != uuid.Nil }
 // with returns id as cfg changes it. What cfg leaves out stays.
 func (id identity) with(cfg Config) (identity, error) {
 	if cfg.Server != "" {
-		server, err := cleanServer(cfg.Server)
+		server, err := protocol.ServerURL(cfg.Server)
 		if err != nil {
-			return id, err
+			return id, fmt.Errorf("--server: %w", err)
 		}
 		if server != id.Server && !id.enrolled() {
 			id.Credential = "" // another server may have seen it
@@ -76,18 +72,4 @@ func (id identity) with(cfg Config) (identity, error) {
 	id.Root = cmp.Or(id.Root, "/")
 	id.Credential = cmp.Or(id.Credential, rand.Text())
 	return id, nil
-}
-
-// cleanServer returns a server's URL ready to have a route added to it.
-func cleanServer(raw string) (string, error) {
-	u, err := url.Parse(strings.TrimSpace(raw))
-	switch {
-	case err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "":
-		return "", errors.New("--server must be a URL such as https://drover.example.com:8420")
-	case u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
-		return "", errors.New("--server takes no user name, query or fragment")
-	case u.Scheme == "http" && !strings.EqualFold(u.Hostname(), "localhost") && !net.ParseIP(u.Hostname()).IsLoopback():
-		return "", fmt.Errorf("plain http is allowed only on loopback, because whoever answers controls this machine: use https://%s", u.Host)
-	}
-	return strings.TrimRight(u.String(), "/"), nil
 }
