@@ -2,22 +2,18 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
-	"strings"
-	"text/tabwriter"
-	"time"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"drover/models/spec"
 	"drover/services/agent"
 )
 
 func newAgentStatusCommand() *cobra.Command {
-	var data, format string
+	var data string
+	var output format
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show the agent's checkpoint, timers and last results",
@@ -32,31 +28,15 @@ func newAgentStatusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			out := cmd.OutOrStdout()
-			switch strings.ToLower(strings.TrimSpace(format)) {
-			case "table":
-				return printAgentStatus(out, status)
-			case "json":
-				enc := json.NewEncoder(out)
-				enc.SetIndent("", "  ")
-				return enc.Encode(status)
-			case "yaml":
-				text, err := spec.YAML(status)
-				if err == nil {
-					_, err = out.Write(text)
-				}
-				return err
-			default:
-				return fmt.Errorf("--output is table, json or yaml, not %q", format)
-			}
+			return output.print(cmd.OutOrStdout(), status, func(out *screen) { drawAgentStatus(out, status) })
 		},
 	}
 	declareAgentData(cmd, &data)
-	cmd.Flags().StringVarP(&format, "output", "o", "table", "the `format`: table, json or yaml")
+	output.declare(cmd)
 	return cmd
 }
 
-func printAgentStatus(out io.Writer, s agent.Status) error {
+func drawAgentStatus(out *screen, s agent.Status) {
 	state := "stopped"
 	switch {
 	case s.Connected:
@@ -67,28 +47,30 @@ func printAgentStatus(out io.Writer, s agent.Status) error {
 	if s.Observe {
 		state += ", observing only"
 	}
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "Agent:\t%s\n", state)
+	rows := [][]string{{"Agent:", state}}
 	if s.Problem != "" {
-		fmt.Fprintf(w, "Problem:\t%s\n", s.Problem)
+		rows = append(rows, []string{"Problem:", s.Problem})
 	}
-	fmt.Fprintf(w, "Node:\t%s (%s)\nServer:\t%s\nRoot:\t%s\n", s.Name, s.NodeID, s.Server, s.Root)
-	fmt.Fprintf(w, "Checkpoint:\t%s\nQueued reports:\t%d\n\n", cmp.Or(s.Checkpoint, "none yet"), s.QueuedReports)
+	out.grid(append(rows,
+		[]string{"Node:", fmt.Sprintf("%s (%s)", s.Name, s.NodeID)},
+		[]string{"Server:", s.Server},
+		[]string{"Root:", s.Root},
+		[]string{"Checkpoint:", cmp.Or(s.Checkpoint, "none yet")},
+		[]string{"Queued reports:", strconv.Itoa(s.QueuedReports)},
+	)...)
+	out.line("")
 
 	if len(s.Configurations) == 0 {
-		fmt.Fprintln(w, "No configuration applies to this node.")
-		return w.Flush()
+		out.line("No configuration applies to this node.")
+		return
 	}
-	fmt.Fprintln(w, "CONFIGURATION\tREVISION\tMODE\tNEXT RUN\tLAST RUN\tLAST RESULT")
+	rows = [][]string{{"CONFIGURATION", "REVISION", "MODE", "NEXT RUN", "LAST RUN", "LAST RESULT"}}
 	for _, c := range s.Configurations {
-		next, last, result := "-", "-", "-"
-		if c.NextRun != nil {
-			next = c.NextRun.Local().Format(time.DateTime)
-		}
+		var last, result string
 		if c.Last != nil {
 			last, result = humanize.Time(c.Last.Time), c.Last.String()
 		}
-		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s\t%s\n", c.Name, c.Revision, c.Mode, next, last, result)
+		rows = append(rows, []string{c.Name, strconv.Itoa(c.Revision), string(c.Mode), clockOr(c.NextRun, ""), last, result})
 	}
-	return w.Flush()
+	out.grid(rows...)
 }

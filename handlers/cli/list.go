@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -18,7 +18,22 @@ import (
 const historyLimit = 50
 
 // filters are a list's filter flags, by the API's names for them.
-type filters map[string]*[]string
+type filters map[string]*filterValues
+
+// filterValues is a flag that may repeat.
+type filterValues []string
+
+func (v *filterValues) String() string { return commas(*v) }
+func (*filterValues) Type() string     { return "value" }
+
+func (v *filterValues) Set(value string) error {
+	// --tag "$UNSET" must not come to mean every node.
+	if strings.TrimSpace(value) == "" {
+		return errors.New("give it a value, or leave it out")
+	}
+	*v = append(*v, value)
+	return nil
+}
 
 func filterFlag(field string) string {
 	if field == "q" {
@@ -31,24 +46,19 @@ func declareFilters(cmd *cobra.Command, schema query.Schema) filters {
 	f := filters{}
 	for _, field := range schema.Fields {
 		if field.IsFilter() {
-			f[field.Name] = cmd.Flags().StringArray(filterFlag(field.Name), nil, strings.ToLower(field.Help[:1])+field.Help[1:])
+			f[field.Name] = &filterValues{}
+			cmd.Flags().Var(f[field.Name], filterFlag(field.Name), strings.ToLower(field.Help[:1])+field.Help[1:])
 		}
 	}
 	return f
 }
 
-func (f filters) query() (url.Values, error) {
+func (f filters) query() url.Values {
 	params := url.Values{}
 	for name, values := range f {
-		for _, value := range *values {
-			// --tag "$UNSET" must not come to mean every node.
-			if strings.TrimSpace(value) == "" {
-				return nil, fmt.Errorf("--%s is empty: give it a value, or leave it out", filterFlag(name))
-			}
-			params.Add(name, value)
-		}
+		params[name] = *values
 	}
-	return params, nil
+	return params
 }
 
 // selection holds the flags that pick and order the items of a list.
@@ -65,17 +75,15 @@ func declareSelection(cmd *cobra.Command, schema query.Schema) *selection {
 	}
 	cmd.Flags().StringVar(&s.sort, "sort", "", "the `keys` to sort by, each with - before it to descend: "+strings.Join(schema.SortKeys(), ", "))
 	cmd.Flags().UintVarP(&s.limit, "limit", "n", s.limit, "the largest `number` of items to show; 0 is all")
-	cmd.Flags().StringVar(&s.marker, "marker", "", "go on from the `next` of an earlier, limited list")
+	cmd.Flags().StringVar(&s.marker, "marker", "", "the `marker` to go on from, which is \"next\" in the JSON of a limited list")
 	return s
 }
 
-func (s *selection) query() (url.Values, error) {
-	params, err := s.filters.query()
-	if err == nil {
-		params.Set("sort", s.sort)
-		params.Set("marker", s.marker)
-	}
-	return params, err
+func (s *selection) query() url.Values {
+	params := s.filters.query()
+	params.Set("sort", s.sort)
+	params.Set("marker", s.marker)
+	return params
 }
 
 // collect follows a list's pages to its end, or until it has limit items if that is not zero.
@@ -111,11 +119,7 @@ func values[T any](answers []answer[T]) []T {
 func listCommand[T any](cmd *cobra.Command, needs spec.Permission, schema query.Schema, rows table[T], path func(args []string) string) *cobra.Command {
 	chosen := declareSelection(cmd, schema)
 	return clientCommand(cmd, needs, func(s *session, args []string) error {
-		params, err := chosen.query()
-		if err != nil {
-			return err
-		}
-		page, err := collect[T](s.client, path(args), params, chosen.limit)
+		page, err := collect[T](s.client, path(args), chosen.query(), chosen.limit)
 		if err != nil {
 			return err
 		}

@@ -42,10 +42,7 @@ func newLogsCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&l.diff, "diff", false, "show each event's diff under it")
 	l.filters = declareFilters(cmd, events.Schema)
 	return clientCommand(cmd, spec.PermitLogs, func(s *session, _ []string) error {
-		params, err := l.filters.query()
-		if err != nil {
-			return err
-		}
+		params := l.filters.query()
 		if l.follow {
 			return l.stream(s, params)
 		}

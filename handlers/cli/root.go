@@ -33,7 +33,7 @@ func Run(args []string, servers Servers) int {
 		return int(status)
 	default:
 		var message screen
-		message.block("", "drover: "+err.Error())
+		message.block("drover: ", err.Error())
 		_, _ = message.text.WriteTo(root.ErrOrStderr())
 		return 1
 	}

@@ -1,15 +1,10 @@
 package cli
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -41,7 +36,7 @@ type stateRun struct {
 	mode   protocol.RunMode
 	params []string
 	root   string
-	output string
+	output format
 }
 
 // stateReport has the fields that it shares with a report from the API.
@@ -63,15 +58,11 @@ func newStateRunCommand(verb string, mode protocol.RunMode, short, more string) 
 	}
 	cmd.Flags().StringArrayVar(&run.params, "param", nil, "a parameter's value, as `NAME=VALUE`; repeat for more")
 	cmd.Flags().StringVar(&run.root, "root", "", "put every managed path under `DIR`")
-	cmd.Flags().StringVarP(&run.output, "output", "o", "table", "the output `FORMAT`: table, json or yaml")
+	run.output.declare(cmd)
 	return cmd
 }
 
 func (s stateRun) run(cmd *cobra.Command, file string) error {
-	format, err := spec.Choose(s.output, []string{"table", "json", "yaml"})
-	if err != nil {
-		return fmt.Errorf("--output: %w", err)
-	}
 	// --root "$UNSET" must not come to mean the machine itself.
 	if cmd.Flags().Changed("root") && strings.TrimSpace(s.root) == "" {
 		return errors.New("--root is empty: name a folder, or leave it out to manage this machine")
@@ -80,17 +71,13 @@ func (s stateRun) run(cmd *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	list, err := s.resolve(cmd.Context(), file, cmd.InOrStdin())
+	list, err := s.resolve(cmd, file)
 	if err != nil {
 		return err
 	}
 	results := host.Run(cmd.Context(), list, s.mode)
 	report := stateReport{Mode: s.mode, Status: protocol.StatusOf(results), Resources: results}
-	text, err := report.render(format)
-	if err != nil {
-		return err
-	}
-	if _, err := cmd.OutOrStdout().Write(text); err != nil {
+	if err := s.output.print(cmd.OutOrStdout(), report, func(out *screen) { drawResults(out, report.Status, results) }); err != nil {
 		return err
 	}
 	switch report.Status {
@@ -103,12 +90,12 @@ func (s stateRun) run(cmd *cobra.Command, file string) error {
 	}
 }
 
-func (s stateRun) resolve(ctx context.Context, file string, stdin io.Reader) ([]resources.Resource, error) {
+func (s stateRun) resolve(cmd *cobra.Command, file string) ([]resources.Resource, error) {
 	given, err := s.parameters()
 	if err != nil {
 		return nil, err
 	}
-	doc, err := readStateDocument(file, stdin)
+	doc, err := readStateDocument(cmd, file)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +119,7 @@ func (s stateRun) resolve(ctx context.Context, file string, stdin io.Reader) ([]
 		return nil, fmt.Errorf("read the host name: %w", err)
 	}
 	if mentionsFacts(t) {
-		scope.Facts = facts.Collect(ctx, nil)
+		scope.Facts = facts.Collect(cmd.Context(), nil)
 	}
 	list, err := template.Resolve(t, scope)
 	return list, doc.Locate(err)
@@ -154,19 +141,8 @@ func (s stateRun) parameters() (spec.Values, error) {
 }
 
 // readStateDocument returns the template in a file, be it bare or the spec of a fleet file's document.
-func readStateDocument(file string, stdin io.Reader) (spec.Document, error) {
-	in := stdin
-	if file == "-" {
-		file = "stdin"
-	} else {
-		f, err := os.Open(file)
-		if err != nil {
-			return spec.Document{}, err
-		}
-		defer f.Close()
-		in = f
-	}
-	data, err := io.ReadAll(io.LimitReader(in, spec.MaxFile+1))
+func readStateDocument(cmd *cobra.Command, path string) (spec.Document, error) {
+	file, data, err := readFile(cmd, path)
 	if err != nil {
 		return spec.Document{}, err
 	}
@@ -210,49 +186,4 @@ func mentionsFacts(t spec.Template) bool {
 		}
 	}
 	return false
-}
-
-func (r stateReport) render(format string) ([]byte, error) {
-	switch format {
-	case "json":
-		text, err := json.MarshalIndent(r, "", "  ")
-		return append(text, '\n'), err
-	case "yaml":
-		return spec.YAML(r)
-	}
-	var out []byte
-	counts := map[protocol.Result]int{}
-	for _, resource := range r.Resources {
-		counts[resource.Result]++
-		if resource.Result == protocol.ResultUnchanged || resource.Result == protocol.ResultSkipped {
-			continue
-		}
-		out = fmt.Appendf(out, "%-8s  %s: %s\n", resource.Result, resource.Name, resource.Message)
-		for line := range strings.Lines(resource.Diff) {
-			out = appendDiffLine(out, strings.TrimSuffix(line, "\n"))
-		}
-	}
-	var parts []string
-	for _, result := range []protocol.Result{
-		protocol.ResultRepaired, protocol.ResultDrifted, protocol.ResultFailed, protocol.ResultSkipped, protocol.ResultUnchanged,
-	} {
-		if counts[result] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[result], result))
-		}
-	}
-	return fmt.Appendf(out, "%s: %s\n", r.Status, strings.Join(parts, ", ")), nil
-}
-
-// appendDiffLine spells out control characters, so that a file cannot give orders
-// to the terminal and a stray carriage return can be seen.
-func appendDiffLine(out []byte, line string) []byte {
-	out = append(out, "    "...)
-	for _, r := range line {
-		if unicode.IsControl(r) && r != '\t' {
-			out = append(out, strings.Trim(strconv.QuoteRune(r), "'")...)
-		} else {
-			out = append(out, string(r)...)
-		}
-	}
-	return append(out, '\n')
 }
