@@ -114,12 +114,13 @@ func refine(schemas huma.Registry) {
 }
 
 func refineProperty(property *huma.Schema, t reflect.Type) {
-	if t.Kind() == reflect.Pointer {
+	optional := t.Kind() == reflect.Pointer
+	if optional {
 		t = t.Elem()
 	}
 	switch value := reflect.Zero(t).Interface().(type) {
 	case uuid.UUID:
-		property.Format = "uuid"
+		property.Format, property.Nullable = "uuid", optional
 	case spec.Duration:
 		property.Description = "A length of time, such as 90s or 30 days"
 	case interface{ Choices() []string }:
