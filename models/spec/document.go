@@ -12,9 +12,9 @@ import (
 
 // Limits on what is read.
 const (
-	// MaxDocument is the size of one document in bytes: of YAML as written and with
-	// its aliases expanded, of JSON without its escapes and spacing. It holds a
-	// 4 MiB template and a fleet file's indentation.
+	// MaxDocument is the size of one document in bytes: of YAML without its spacing
+	// and with its aliases expanded, of JSON without its escapes and spacing. It holds
+	// a 4 MiB template with room to spare.
 	MaxDocument = 5 << 20
 	// MaxFile is the same limit for all the documents of a file together.
 	MaxFile = 64 << 20

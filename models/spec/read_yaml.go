@@ -21,11 +21,21 @@ var (
 	tabIndent  = regexp.MustCompile(`^ *\t`)
 )
 
+// rationed is an io.LimitedReader that does not count spaces: indenting a text, as
+// an export does, must not make it too large. They add nothing to the tree.
+type rationed struct{ io.LimitedReader }
+
+func (r *rationed) Read(p []byte) (int, error) {
+	n, err := r.LimitedReader.Read(p)
+	r.N += int64(bytes.Count(p[:n], []byte(" ")))
+	return n, err
+}
+
 func readYAML(data []byte) ([]*node, Errors) {
 	// Files joined with cat bring a byte order mark each.
 	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n"))
 	// Rationing the input refuses a huge document before its tree is built.
-	input := &io.LimitedReader{R: bytes.NewReader(data)}
+	input := &rationed{io.LimitedReader{R: bytes.NewReader(data)}}
 	loader, err := yaml.NewLoader(input)
 	if err != nil {
 		return nil, position{}.fault("%s", err)

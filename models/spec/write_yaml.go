@@ -1,9 +1,13 @@
 package spec
 
 import (
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -19,8 +23,24 @@ func YAML(v any) ([]byte, error) {
 	if errs != nil {
 		return nil, errs
 	}
-	return yaml.Dump(root.yaml(), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	text, err := yaml.Dump(root.yaml(), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	if !bytes.ContainsFunc(text, reorders) {
+		return text, err
+	}
+	// The library leaves these as they are, but yamlText has put each in double quotes.
+	var escaped []byte
+	for _, r := range string(text) {
+		if reorders(r) {
+			escaped = fmt.Appendf(escaped, `\u%04X`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	return escaped, err
 }
+
+// reorders reports whether r can make a line read differently from what it holds.
+func reorders(r rune) bool { return r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) }
 
 func (n *node) yaml() *yaml.Node {
 	switch n.kind {
@@ -49,8 +69,8 @@ func yamlText(text string) *yaml.Node {
 	y := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	_, notBool := ParseBool(text)
 	switch {
-	case strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff"):
-		// Outside double quotes, a reader takes these for line ends or drops them.
+	case strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff") || strings.ContainsFunc(text, reorders):
+		// Outside double quotes, a reader takes these for line ends, drops them or is misled.
 		y.Style = yaml.DoubleQuotedStyle
 	case strings.Contains(text, "\n"):
 		y.Style = yaml.LiteralStyle
