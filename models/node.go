@@ -48,6 +48,8 @@ type NodeDetail struct {
 	Node
 	Facts      spec.Values `json:"facts"`
 	TagSources []NodeTag   `json:"tag_sources" nullable:"false"`
+	// RuleFaults lists the tag rules that cannot be evaluated for it.
+	RuleFaults []RuleFault `json:"rule_faults" nullable:"false"`
 }
 
 // NodeRef names a node.
@@ -64,32 +66,6 @@ func ReachOf(nodes []NodeRef) Reach {
 	})
 	sorted = slices.Compact(sorted)
 	return Reach{Total: len(sorted), Nodes: sorted[:min(len(sorted), MaxReach)]}
-}
-
-// TagSource says who gave a node a tag.
-type TagSource string
-
-// The sources. A tag from the agent is only the node's own claim.
-const (
-	TagByPerson TagSource = "person"
-	TagByToken  TagSource = "token"
-	TagByAgent  TagSource = "agent"
-)
-
-// NodeTag is one reason why a node has a tag.
-type NodeTag struct {
-	NodeID uuid.UUID `json:"-"`
-	Tag    string    `json:"tag"`
-	Source TagSource `json:"source"`
-	// GivenBy names the person or the join token.
-	GivenBy   string    `json:"given_by"`
-	CreatedAt time.Time `json:"created_at" gorm:"default:now()"`
-}
-
-// TagCount is a tag in use.
-type TagCount struct {
-	Name  string `json:"name"`
-	Nodes int    `json:"nodes"`
 }
 
 // Tally counts nodes by compliance.

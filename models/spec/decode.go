@@ -13,6 +13,9 @@ import (
 // chooser is a string type with a fixed set of values.
 type chooser interface{ Choices() []string }
 
+// loose is a struct that can be written in shorter ways, which it spells out.
+type loose interface{ loosen(*node) *node }
+
 var (
 	valueType    = reflect.TypeFor[Value]()
 	documentType = reflect.TypeFor[Document]()
@@ -70,6 +73,9 @@ func (d *decoder) fail(at position, format string, args ...any) {
 }
 
 func (d *decoder) decode(n *node, v reflect.Value) {
+	if short, ok := v.Addr().Interface().(loose); ok {
+		n = short.loosen(n)
+	}
 	switch {
 	case v.Type() == documentType:
 		v.Set(reflect.ValueOf(Document{file: d.file, root: n}))

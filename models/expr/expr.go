@@ -1,0 +1,178 @@
+// Package expr compiles and evaluates the CEL expressions that people write over a node.
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+	"cel.dev/cel-go/ext"
+	"cel.dev/cel-go/interpreter"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"drover/models/spec"
+)
+
+// Limits on one expression.
+const (
+	// MaxLength is in characters.
+	MaxLength = 16 << 10
+	// MaxDepth is how deeply brackets and operators may nest.
+	MaxDepth = 100
+	// MaxCost is in CEL's units, about one for each step of one evaluation.
+	MaxCost = 100_000
+)
+
+var environment = sync.OnceValues(func() (*cel.Env, error) {
+	mapping := cel.MapType(cel.StringType, cel.DynType)
+	return cel.NewEnv(
+		cel.Variable("facts", mapping), cel.Variable("node", mapping),
+		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
+		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(), ext.Regex(), ext.Network(),
+		cel.ASTValidators(cel.ValidateRegexLiterals()),
+		cel.ParserExpressionSizeLimit(MaxLength), cel.ParserRecursionLimit(MaxDepth),
+	)
+})
+
+// compiled is a program with the type that it is known to give.
+type compiled struct {
+	program cel.Program
+	gives   *cel.Type
+}
+
+// programs spares each batch of nodes the compiling of every rule.
+var programs, _ = lru.New[string, compiled](2048) // it fails only for a size below 1
+
+func compile(text string) (compiled, error) {
+	if c, ok := programs.Get(text); ok {
+		return c, nil
+	}
+	env, err := environment()
+	if err != nil {
+		return compiled{}, err
+	}
+	ast, issues := env.Compile(text)
+	if issues.Err() != nil {
+		return compiled{}, explain(text, issues.Errors()[0])
+	}
+	program, err := env.Program(ast, cel.CostLimit(MaxCost), cel.EvalOptions(cel.OptOptimize))
+	if err != nil {
+		return compiled{}, err
+	}
+	c := compiled{program, ast.OutputType()}
+	programs.Add(text, c)
+	return c, nil
+}
+
+func (c compiled) mayGive(kinds ...types.Kind) bool {
+	for _, kind := range kinds {
+		if c.gives.Kind() == kind {
+			return true
+		}
+	}
+	return c.gives.Kind() == types.DynKind
+}
+
+func (c compiled) evaluate(variables interpreter.Activation) (ref.Val, error) {
+	result, _, err := c.program.Eval(variables)
+	if err == nil {
+		return result, nil
+	}
+	if key, missing := strings.CutPrefix(err.Error(), "no such key: "); missing {
+		return nil, fmt.Errorf("there is no fact %s", spec.Quote(key))
+	}
+	switch {
+	case errors.As(err, &interpreter.EvalCancelledError{}):
+		return nil, fmt.Errorf("it takes more than the limit of %d steps", MaxCost)
+	case strings.HasPrefix(err.Error(), "no such overload"):
+		return nil, errors.New("a fact is not of the type that its operator needs; convert it with int(), double() or string()")
+	}
+	return nil, err
+}
+
+// Condition is an expression that is true or false.
+type Condition struct{ compiled }
+
+// NewCondition compiles a condition. The error says where its first fault is.
+func NewCondition(text string) (*Condition, error) {
+	c, err := compile(text)
+	if err != nil {
+		return nil, err
+	}
+	if !c.mayGive(types.BoolKind) {
+		return nil, errNotCondition(c.gives.String())
+	}
+	return &Condition{c}, nil
+}
+
+func errNotCondition(gives string) error {
+	return fmt.Errorf("this must be true or false, but gives a value of type %s", gives)
+}
+
+// Holds reports whether the condition is true of a subject.
+func (c *Condition) Holds(s *Subject) (bool, error) {
+	result, err := c.evaluate(s.forArithmetic())
+	if err != nil {
+		return false, err
+	}
+	holds, ok := result.(types.Bool)
+	if !ok {
+		return false, errNotCondition(result.Type().TypeName())
+	}
+	return bool(holds), nil
+}
+
+// Words is an expression that gives text, a number or a truth value, or a list of those.
+type Words struct{ compiled }
+
+// NewWords compiles such an expression. The error says where its first fault is.
+func NewWords(text string) (*Words, error) {
+	c, err := compile(text)
+	if err != nil {
+		return nil, err
+	}
+	if !c.mayGive(types.StringKind, types.IntKind, types.UintKind, types.DoubleKind, types.BoolKind, types.ListKind, types.OpaqueKind) {
+		return nil, errNotWords(c.gives.String())
+	}
+	return &Words{c}, nil
+}
+
+func errNotWords(gives string) error {
+	return fmt.Errorf("this must be text, a number or a list of those, but gives a value of type %s", gives)
+}
+
+// Of returns what the expression gives for a subject, as text. Null and an empty optional give nothing.
+func (w *Words) Of(s *Subject) ([]string, error) {
+	result, err := w.evaluate(s.forSpelling())
+	if err != nil {
+		return nil, err
+	}
+	return appendWords(nil, result)
+}
+
+func appendWords(words []string, value ref.Val) (_ []string, err error) {
+	switch v := value.(type) {
+	case types.Null:
+		return words, nil
+	case *types.Optional:
+		if !v.HasValue() {
+			return words, nil
+		}
+		return appendWords(words, v.GetValue())
+	case traits.Lister:
+		for items := v.Iterator(); items.HasNext() == types.True && err == nil; {
+			words, err = appendWords(words, items.Next())
+		}
+		return words, err
+	}
+	text, ok := value.ConvertToType(types.StringType).(types.String)
+	if !ok {
+		return nil, errNotWords(value.Type().TypeName())
+	}
+	return append(words, string(text)), nil
+}
