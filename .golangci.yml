@@ -67,8 +67,11 @@ linters:
         before-states:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway}/**", "!$test"]
           deny: [{pkg: drover/services/states, desc: it comes later}]
-        before-fleetfile:
+        before-policies:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states}/**", "!$test"]
+          deny: [{pkg: drover/services/policies, desc: it comes later}]
+        before-fleetfile:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]
         views:
           files: ["**/views/**"]

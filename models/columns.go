@@ -33,6 +33,9 @@ func Text(s string, limit int) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 }
 
+// Description returns a definition's description as it is stored.
+func Description(s string) string { return Text(strings.TrimSpace(s), 2000) }
+
 // Count returns n with its noun, as in "1 node" or "2 nodes".
 func Count(n int, noun string) string {
 	if n == 1 {

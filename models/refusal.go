@@ -3,6 +3,8 @@ package models
 import (
 	"errors"
 	"fmt"
+
+	"drover/models/spec"
 )
 
 // Reason classes a refusal, so that each way in can answer in its own terms.
@@ -39,4 +41,15 @@ func Refuse(reason Reason, format string, args ...any) error {
 func Refused(err error, reason Reason) bool {
 	var r *Refusal
 	return errors.As(err, &r) && r.Reason == reason
+}
+
+// NestFaults files err under path if it is the caller's doing, and otherwise returns it.
+func NestFaults(errs *spec.Errors, path string, err error) error {
+	var faults spec.Errors
+	var refusal *Refusal
+	if errors.As(err, &faults) || errors.As(err, &refusal) {
+		errs.Nest(path, err)
+		return nil
+	}
+	return err
 }

@@ -14,18 +14,20 @@ import (
 	"drover/services/gateway"
 	"drover/services/jobs"
 	"drover/services/nodes"
+	"drover/services/policies"
 	"drover/services/states"
 )
 
 type services struct {
-	db      *database.DB
-	jobs    *jobs.Queue
-	events  *events.Service
-	auth    *auth.Service
-	nodes   *nodes.Service
-	gateway *gateway.Gateway
-	states  *states.Service
-	fleet   *fleetfile.Service
+	db       *database.DB
+	jobs     *jobs.Queue
+	events   *events.Service
+	auth     *auth.Service
+	nodes    *nodes.Service
+	gateway  *gateway.Gateway
+	states   *states.Service
+	policies *policies.Service
+	fleet    *fleetfile.Service
 }
 
 func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site) (*services, error) {
@@ -33,11 +35,14 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site) (*serv
 	if err != nil {
 		return nil, err
 	}
-	s := &services{db: db, jobs: queue, events: events.New(db), auth: auth.New(db, site), nodes: nodes.New(db, queue), states: states.New(db)}
+	s := &services{db: db, jobs: queue, events: events.New(db), auth: auth.New(db, site), nodes: nodes.New(db, queue), states: states.New(db, queue)}
+	s.policies = policies.New(db, queue)
 	s.gateway = gateway.New(db, s.nodes, s.states, opts.Log)
-	s.fleet = fleetfile.New(db, s.states)
+	s.fleet = fleetfile.New(db, s.nodes, s.states, s.policies)
 
+	queue.Handle(s.nodes.Worker(states.Retarget, s.policies.Bind))
 	queue.Handle(s.states.Workers()...)
+	queue.Handle(s.policies.Workers()...)
 	queue.Handle(s.gateway.Worker(), jobs.Worker{
 		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
 		Run: func(ctx context.Context, _ models.Actor) error {

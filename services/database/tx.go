@@ -88,6 +88,11 @@ func (tx *Tx) EditDefinitions(actor models.Actor) error {
 	if err := actor.Need(spec.PermitAuthor); err != nil {
 		return err
 	}
+	return tx.LockDefinitions(actor)
+}
+
+// LockDefinitions is the lock of EditDefinitions, for a caller that has checked its own permission.
+func (tx *Tx) LockDefinitions(actor models.Actor) error {
 	return tx.Lock("definitions " + actor.DomainID.String())
 }
 

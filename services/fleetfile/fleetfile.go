@@ -13,6 +13,8 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/database"
+	"drover/services/nodes"
+	"drover/services/policies"
 	"drover/services/states"
 )
 
@@ -21,12 +23,16 @@ const MaxDocuments = 10_000
 
 // Service reads and writes fleet files.
 type Service struct {
-	db     *database.DB
-	states *states.Service
+	db       *database.DB
+	nodes    *nodes.Service
+	states   *states.Service
+	policies *policies.Service
 }
 
 // New returns the service.
-func New(db *database.DB, states *states.Service) *Service { return &Service{db, states} }
+func New(db *database.DB, nodes *nodes.Service, states *states.Service, policies *policies.Service) *Service {
+	return &Service{db, nodes, states, policies}
+}
 
 // File is a fleet file, and its name for messages.
 type File struct {
@@ -76,7 +82,7 @@ func (s *Service) Apply(ctx context.Context, actor models.Actor, files []File, d
 				return nil, errs.Capped()
 			}
 		}
-		return changes, nil
+		return changes, policies.Foresee(tx, actor, changes)
 	})
 }
 

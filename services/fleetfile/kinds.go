@@ -17,8 +17,11 @@ type kind struct {
 // Names holds the names of the documents being applied, by kind.
 func (s *Service) kinds(names map[string][]string) []kind {
 	return []kind{
+		kindOf(models.KindTag, s.nodes.SaveRule, s.nodes.ExportRules),
 		kindOf(models.KindTemplate, s.states.SaveTemplateBefore(names[models.KindConfiguration]), s.states.ExportTemplates),
 		kindOf(models.KindConfiguration, s.states.SaveConfiguration, s.states.ExportConfigurations),
+		kindOf(models.KindModel, s.policies.SaveModel, s.policies.ExportModels),
+		kindOf(models.KindPolicy, s.policies.SavePolicyAmong(names[models.KindPolicy]), s.policies.ExportPolicies),
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"drover/services/gateway"
 	"drover/services/jobs"
 	"drover/services/nodes"
+	"drover/services/policies"
 	"drover/services/states"
 )
 
@@ -29,15 +30,16 @@ import (
 type Fleet struct {
 	T testing.TB
 	// URL is the database's, for a second server.
-	URL     string
-	DB      *database.DB
-	Admin   models.Actor
-	Auth    *auth.Service
-	Events  *events.Service
-	Nodes   *nodes.Service
-	Gateway *gateway.Gateway
-	States  *states.Service
-	Files   *fleetfile.Service
+	URL      string
+	DB       *database.DB
+	Admin    models.Actor
+	Auth     *auth.Service
+	Events   *events.Service
+	Nodes    *nodes.Service
+	Gateway  *gateway.Gateway
+	States   *states.Service
+	Policies *policies.Service
+	Files    *fleetfile.Service
 
 	joinToken func() string
 }
@@ -50,14 +52,16 @@ func On(t testing.TB, url string) *Fleet {
 	t.Helper()
 	db := dbtest.Connect(t, url)
 	queue := Must(jobs.New(db, dbtest.Quiet))(t)
-	f := &Fleet{T: t, URL: url, DB: db, Admin: dbtest.Admin(t, db), Events: events.New(db), Nodes: nodes.New(db, queue), States: states.New(db)}
+	f := &Fleet{T: t, URL: url, DB: db, Admin: dbtest.Admin(t, db), Events: events.New(db), Nodes: nodes.New(db, queue), States: states.New(db, queue)}
+	f.Policies = policies.New(db, queue)
 	f.Auth = auth.New(db, auth.Site{URL: "https://drover.test", Fingerprint: "f00d", Checksum: func() (string, error) { return "c0de", nil }})
 	f.Gateway = gateway.New(db, f.Nodes, f.States, dbtest.Quiet)
-	f.Files = fleetfile.New(db, f.States)
+	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Policies)
 	f.joinToken = sync.OnceValue(func() string {
 		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret
 	})
-	queue.Handle(append(f.States.Workers(), f.Gateway.Worker())...)
+	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Gateway.Worker())
+	queue.Handle(append(f.States.Workers(), f.Policies.Workers()...)...)
 	dbtest.Background(t, queue.Run)
 	dbtest.Background(t, f.Gateway.Run)
 	<-f.Gateway.Started()
@@ -104,11 +108,11 @@ func (f *Fleet) Node(id uuid.UUID) models.NodeDetail {
 	return Must(f.Nodes.Get(f.T.Context(), f.Admin, id.String()))(f.T)
 }
 
-// Settle waits until the workers have followed up every change to a node.
+// Settle waits until the workers have followed up every change to a node or the policy table.
 func (f *Fleet) Settle() {
 	f.T.Helper()
-	Eventually(f.T, "the number of nodes with work due", 0, func() (due int64) {
-		if err := f.DB.Read(f.T.Context()).Table("node_states").Where("targets_due_at IS NOT NULL").Count(&due).Error; err != nil {
+	Eventually(f.T, "the number of rows with work due", 0, func() (due int64) {
+		if err := f.DB.Read(f.T.Context()).Raw("SELECT count(targets_due_at) + (SELECT count(due_at) FROM policies) FROM node_states").Scan(&due).Error; err != nil {
 			f.T.Fatal(err)
 		}
 		return due

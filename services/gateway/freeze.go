@@ -42,7 +42,7 @@ func (g *Gateway) Freeze(ctx context.Context, actor models.Actor, reason string)
 // Resume ends a freeze, and sends every node what has changed meanwhile.
 func (g *Gateway) Resume(ctx context.Context, actor models.Actor) (models.Freeze, error) {
 	event := models.Event{Kind: "drover.resumed", Message: "Resumed Drover"}
-	return g.setFreeze(ctx, actor, event, gorm.Expr("frozen_at = NULL, frozen_by = '', frozen_reason = '' WHERE frozen_at IS NOT NULL"))
+	return g.setFreeze(ctx, actor, event, gorm.Expr("frozen_at = NULL, resumed_at = now(), frozen_by = '', frozen_reason = '' WHERE frozen_at IS NOT NULL"))
 }
 
 func (g *Gateway) setFreeze(ctx context.Context, actor models.Actor, event models.Event, set clause.Expr) (models.Freeze, error) {

@@ -27,6 +27,8 @@ type Task string
 // The tasks.
 const (
 	Retarget         Task = "retarget"
+	Bind             Task = "bind"
+	Advance          Task = "advance"
 	EndLostSessions  Task = "end-lost-sessions"
 	SampleCompliance Task = "sample-compliance"
 	Tidy             Task = "tidy"
@@ -165,6 +167,18 @@ func DueWhere(db *database.DB, query string) func(context.Context) ([]uuid.UUID,
 	return func(ctx context.Context) (domains []uuid.UUID, err error) {
 		err = db.Read(ctx).Raw(query).Scan(&domains).Error
 		return domains, err
+	}
+}
+
+// Drain returns a Run that does its work in one transaction after another, while there is more.
+func Drain(db *database.DB, round func(*database.Tx, models.Actor) (more bool, err error)) func(context.Context, models.Actor) error {
+	return func(ctx context.Context, actor models.Actor) error {
+		for {
+			more, err := database.Try(ctx, db, false, func(tx *database.Tx) (bool, error) { return round(tx, actor) })
+			if !more || err != nil {
+				return err
+			}
+		}
 	}
 }
 

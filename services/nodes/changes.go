@@ -7,7 +7,6 @@ import (
 
 	"drover/models"
 	"drover/services/database"
-	"drover/services/jobs"
 )
 
 // State is what changes often about a node.
@@ -68,13 +67,7 @@ func (s *Service) Tidy(ctx context.Context) error {
 
 // changed follows up a change to what selects the locked nodes: their names or tags.
 func (s *Service) changed(tx *database.Tx, domainID uuid.UUID, ids []uuid.UUID) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	if err := tx.Exec("UPDATE node_states SET targets_due_at = now() WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Error; err != nil {
-		return err
-	}
-	if err := s.jobs.Enqueue(tx, jobs.Retarget, domainID); err != nil {
+	if err := s.markDue(tx, domainID, ids); err != nil {
 		return err
 	}
 	return Notify(tx, ids)

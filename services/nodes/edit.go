@@ -39,7 +39,7 @@ func (s *Service) Update(ctx context.Context, actor models.Actor, ref string, in
 		if _, err := s.retag(tx, actor, []uuid.UUID{node.ID}, tags); err != nil {
 			return models.NodeDetail{}, err
 		}
-		return detail(tx.DB, actor, node.ID.String())
+		return Detail(tx.DB, actor, node.ID.String())
 	})
 }
 

@@ -78,12 +78,19 @@ func (s *Service) SetFacts(tx *database.Tx, states map[uuid.UUID]*State, facts m
 		return err
 	}
 	var lines []models.Event
+	byDomain := map[uuid.UUID][]uuid.UUID{}
 	for id, old := range before {
+		byDomain[states[id].DomainID] = append(byDomain[states[id].DomainID], id)
 		event, err := factsEvent(old, facts[id])
 		if err != nil {
 			return err
 		}
 		lines = append(lines, event.On(states[id].Ref()).By(states[id].Agent()))
+	}
+	for domainID, ids := range byDomain {
+		if err := s.markDue(tx, domainID, ids); err != nil {
+			return err
+		}
 	}
 	return events.Record(tx, lines...)
 }

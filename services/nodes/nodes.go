@@ -36,13 +36,6 @@ var Schema = query.Schema{
 	Unique: query.ByID,
 }
 
-// TagSchema says how the tags in use are filtered and sorted.
-var TagSchema = query.Schema{
-	Fields: []query.Field{query.Search("name"), query.Text("name", "name"), query.Sorted("nodes", "nodes", "bigint")},
-	Sort:   []query.Order{{Field: "name"}},
-	Unique: []query.Key{{SQL: "name", Type: "text"}},
-}
-
 // Service reads and edits nodes.
 type Service struct {
 	db         *database.DB
@@ -79,10 +72,11 @@ func (s *Service) Get(ctx context.Context, actor models.Actor, ref string) (mode
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.NodeDetail{}, err
 	}
-	return detail(s.db.Read(ctx), actor, ref)
+	return Detail(s.db.Read(ctx), actor, ref)
 }
 
-func detail(db *gorm.DB, actor models.Actor, ref string) (node models.NodeDetail, err error) {
+// Detail is Get for services that have checked their own permission.
+func Detail(db *gorm.DB, actor models.Actor, ref string) (node models.NodeDetail, err error) {
 	if node.Node, err = query.Get[models.Node](readings(db, actor), "node", ref); err != nil {
 		return node, err
 	}
@@ -93,19 +87,13 @@ func detail(db *gorm.DB, actor models.Actor, ref string) (node models.NodeDetail
 	if node.Facts = facts[node.ID]; node.Facts == nil {
 		node.Facts = spec.Values{}
 	}
-	node.TagSources = []models.NodeTag{}
+	node.TagSources, node.RuleFaults = []models.NodeTag{}, []models.RuleFault{}
+	err = db.Raw("SELECT r.name AS rule, f.message FROM rule_faults f JOIN tag_rules r ON r.id = f.rule_id WHERE f.node_id = ? ORDER BY 1", node.ID).Scan(&node.RuleFaults).Error
+	if err != nil {
+		return node, err
+	}
 	err = db.Where("node_id = ?", node.ID).Order("tag, source").Find(&node.TagSources).Error
 	return node, err
-}
-
-// Tags lists the tags that nodes have.
-func (s *Service) Tags(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.TagCount], error) {
-	if err := actor.Need(spec.PermitRead); err != nil {
-		return models.Page[models.TagCount]{}, err
-	}
-	db := s.db.Read(ctx)
-	counts := db.Raw("SELECT tag AS name, count(*) AS nodes FROM nodes, unnest(tags) tag WHERE domain_id = ? GROUP BY tag", actor.DomainID)
-	return query.Run[models.TagCount](db.Table("(?) AS tags", counts), TagSchema, list)
 }
 
 // TallyColumns counts rows by a column of compliance readings, into a models.Tally.

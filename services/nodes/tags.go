@@ -88,6 +88,9 @@ func (s *Service) retag(tx *database.Tx, actor models.Actor, ids []uuid.UUID, ed
 	if err != nil {
 		return 0, err
 	}
+	if err := refuseRuleTags(tx, states, ids, edit.remove); err != nil {
+		return 0, err
+	}
 	var rows []struct {
 		NodeID         uuid.UUID
 		Added, Removed models.Strings
@@ -98,7 +101,8 @@ func (s *Service) retag(tx *database.Tx, actor models.Actor, ids []uuid.UUID, ed
 			SELECT id, tag, 'person', ? FROM nodes, unnest(?::text[]) tag WHERE id = ANY (?::uuid[])
 			ON CONFLICT DO NOTHING RETURNING node_id, tag, true AS added
 		), removed AS (
-			DELETE FROM node_tags WHERE node_id = ANY (?::uuid[]) AND tag = ANY (?::text[]) RETURNING node_id, tag, false AS added
+			DELETE FROM node_tags WHERE node_id = ANY (?::uuid[]) AND tag = ANY (?::text[]) AND source <> 'rule'
+			RETURNING node_id, tag, false AS added
 		)
 		SELECT node_id, array_agg(DISTINCT tag) FILTER (WHERE added) AS added, array_agg(DISTINCT tag) FILTER (WHERE NOT added) AS removed
 		FROM (TABLE added UNION ALL TABLE removed) edits GROUP BY node_id`,
@@ -128,13 +132,29 @@ func tagMessage(added, removed []string) string {
 	}
 }
 
-// tagsChanged copies the locked nodes' tags to where lists and targets read them, and follows the change up.
+// tagsChanged follows up a change to the tags of locked nodes.
 func (s *Service) tagsChanged(tx *database.Tx, domainID uuid.UUID, ids []uuid.UUID) error {
-	err := tx.Exec(`
-		UPDATE nodes n SET tags = ARRAY(SELECT DISTINCT tag COLLATE "C" FROM node_tags WHERE node_id = n.id ORDER BY 1), updated_at = now()
-		WHERE id = ANY (?::uuid[])`, database.Array(ids)).Error
-	if err != nil {
+	if err := copyTags(tx, ids); err != nil {
 		return err
 	}
 	return s.changed(tx, domainID, ids)
+}
+
+// copyTags copies the locked nodes' tags to where lists and targets read them.
+func copyTags(tx *database.Tx, ids []uuid.UUID) error {
+	return tx.Exec(`
+		UPDATE nodes n SET tags = ARRAY(SELECT DISTINCT tag COLLATE "C" FROM node_tags WHERE node_id = n.id ORDER BY 1), updated_at = now()
+		WHERE id = ANY (?::uuid[])`, database.Array(ids)).Error
+}
+
+// refuseRuleTags refuses to take off a tag that only a rule gives, and that would be back at once.
+func refuseRuleTags(tx *database.Tx, states map[uuid.UUID]*State, ids []uuid.UUID, remove []string) error {
+	var ruled []models.NodeTag
+	err := tx.Raw(`
+		SELECT node_id, tag, min(given_by) AS given_by FROM node_tags WHERE node_id = ANY (?::uuid[]) AND tag = ANY (?::text[])
+		GROUP BY 1, 2 HAVING every(source = 'rule') ORDER BY 1, 2 LIMIT 1`, database.Array(ids), database.Array(remove)).Scan(&ruled).Error
+	if err != nil || len(ruled) == 0 {
+		return err
+	}
+	return spec.Invalid("remove_tags", "%s has %q from the tag rule %s; change the rule to take it off", states[ruled[0].NodeID].Name, ruled[0].Tag, ruled[0].GivenBy)
 }

@@ -3,7 +3,6 @@ package states
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -103,7 +102,7 @@ func cleanConfiguration(tx *database.Tx, actor models.Actor, edit *models.Edit[s
 	c := &edit.Spec
 	edit.Name, err = spec.CleanName(edit.Name)
 	errs.Nest("name", err)
-	c.Description = models.Text(strings.TrimSpace(c.Description), maxDescription)
+	c.Description = models.Description(c.Description)
 	// A misspelt mode is refused, and a missing one never repairs anything unasked.
 	mode, err := spec.Choose(string(cmp.Or(c.Mode, spec.ApplyAndMonitor)), c.Mode.Choices())
 	errs.Nest("mode", err)
@@ -111,7 +110,7 @@ func cleanConfiguration(tx *database.Tx, actor models.Actor, edit *models.Edit[s
 	c.Schedule, err = schedule.Clean(c.Schedule)
 	errs.Nest("schedule", err)
 	warnings, err = cleanTargets(tx, actor, &c.Targets)
-	if err := nestFaults(&errs, "targets", err); err != nil {
+	if err := models.NestFaults(&errs, "targets", err); err != nil {
 		return used, nil, err
 	}
 
@@ -120,7 +119,7 @@ func cleanConfiguration(tx *database.Tx, actor models.Actor, edit *models.Edit[s
 		return used, nil, errs
 	}
 	if used, err = resolveTemplate(tx.DB, actor, c.Template); err != nil {
-		return used, nil, cmp.Or(nestFaults(&errs, "template", err), errs.Err())
+		return used, nil, cmp.Or(models.NestFaults(&errs, "template", err), errs.Err())
 	}
 	c.Template = used.ref()
 	errs.Nest("parameters", cleanParameters(used.spec, c))
@@ -146,17 +145,6 @@ func cleanParameters(t spec.Template, c *spec.Configuration) error {
 	return err
 }
 
-// nestFaults files err under path if it is the caller's doing, and otherwise returns it.
-func nestFaults(errs *spec.Errors, path string, err error) error {
-	var faults spec.Errors
-	var refusal *models.Refusal
-	if errors.As(err, &faults) || errors.As(err, &refusal) {
-		errs.Nest(path, err)
-		return nil
-	}
-	return err
-}
-
 func cleanTargets(tx *database.Tx, actor models.Actor, t *spec.Targets) (warnings []string, err error) {
 	var errs spec.Errors
 	t.Tags, err = spec.CleanTags(t.Tags)
@@ -177,7 +165,7 @@ func cleanTargets(tx *database.Tx, actor models.Actor, t *spec.Targets) (warning
 		id, err := nodes.Find(tx.DB, actor, ref)
 		if models.Refused(err, models.NotFound) {
 			warnings = append(warnings, fmt.Sprintf("There is no node %q yet. One that joins under that name will be a target.", ref))
-		} else if err := nestFaults(&errs, path, err); err != nil {
+		} else if err := models.NestFaults(&errs, path, err); err != nil {
 			return nil, err
 		}
 		// A short id could come to mean another node.

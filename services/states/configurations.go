@@ -1,7 +1,6 @@
 package states
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -45,7 +44,7 @@ func (s *Service) Configurations(ctx context.Context, actor models.Actor, list q
 		return models.Page[models.Configuration]{}, err
 	}
 	db := s.db.Read(ctx)
-	page, err := query.Run[models.Configuration](inDomain(db, "configurations", actor.DomainID), ConfigurationSchema, list)
+	page, err := query.Run[models.Configuration](query.InDomain(db, "configurations", actor), ConfigurationSchema, list)
 	if err != nil {
 		return page, err
 	}
@@ -57,7 +56,7 @@ func (s *Service) Configuration(ctx context.Context, actor models.Actor, ref str
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Configuration{}, err
 	}
-	c, err := findConfiguration(s.db.Read(ctx), actor, ref)
+	c, err := FindConfiguration(s.db.Read(ctx), actor, ref)
 	if err != nil {
 		return c, err
 	}
@@ -66,8 +65,9 @@ func (s *Service) Configuration(ctx context.Context, actor models.Actor, ref str
 	return one[0], err
 }
 
-func findConfiguration(db *gorm.DB, actor models.Actor, ref string) (models.Configuration, error) {
-	return query.Get[models.Configuration](inDomain(db, "configurations", actor.DomainID), "configuration", ref)
+// FindConfiguration returns the configuration that ref names, for services that have checked their own permission.
+func FindConfiguration(db *gorm.DB, actor models.Actor, ref string) (models.Configuration, error) {
+	return query.Get[models.Configuration](query.InDomain(db, "configurations", actor), "configuration", ref)
 }
 
 // addProgress fills in what is not stored: next runs, and how the nodes are doing.
@@ -107,7 +107,7 @@ func (s *Service) Revisions(ctx context.Context, actor models.Actor, ref string,
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Page[models.Revision]{}, err
 	}
-	c, err := findConfiguration(s.db.Read(ctx), actor, ref)
+	c, err := FindConfiguration(s.db.Read(ctx), actor, ref)
 	if err != nil {
 		return models.Page[models.Revision]{}, err
 	}
@@ -120,8 +120,11 @@ func (s *Service) DeleteConfiguration(ctx context.Context, actor models.Actor, r
 		if err := tx.EditDefinitions(actor); err != nil {
 			return err
 		}
-		c, err := findConfiguration(tx.DB, actor, ref)
+		c, err := FindConfiguration(tx.DB, actor, ref)
 		if err != nil {
+			return err
+		}
+		if err := query.Unused(query.InDomain(tx.DB, "configuration_uses", actor).Where("configuration_id = ?", c.ID), "configuration "+c.Name); err != nil {
 			return err
 		}
 		event := models.Event{Kind: "configuration.deleted", Message: "Deleted configuration " + c.Name}.About(c.ID, c.Name).By(actor)
@@ -143,15 +146,6 @@ func (s *Service) DeleteConfiguration(ctx context.Context, actor models.Actor, r
 }
 
 // ExportConfigurations returns every configuration, by name.
-func (s *Service) ExportConfigurations(tx *database.Tx, actor models.Actor) (all []models.Edit[spec.Configuration], err error) {
-	if err := actor.Need(spec.PermitRead); err != nil {
-		return nil, err
-	}
-	var rows []models.Configuration
-	err = tx.Find(&rows, "domain_id = ?", actor.DomainID).Error
-	for _, row := range rows {
-		all = append(all, models.Edit[spec.Configuration]{Name: row.Name, Spec: row.Spec})
-	}
-	slices.SortFunc(all, func(a, b models.Edit[spec.Configuration]) int { return cmp.Compare(a.Name, b.Name) })
-	return all, err
+func (s *Service) ExportConfigurations(tx *database.Tx, actor models.Actor) ([]models.Edit[spec.Configuration], error) {
+	return query.Definitions[spec.Configuration](tx.DB, "configurations", actor)
 }

@@ -14,6 +14,7 @@ import (
 	"drover/services/database"
 	"drover/services/events"
 	"drover/services/gateway"
+	"drover/services/jobs"
 	"drover/services/nodes"
 )
 
@@ -68,7 +69,7 @@ type intake struct {
 	rerate []uuid.UUID
 }
 
-func storeReports(tx *database.Tx, calls []*database.Call[delivery, int64]) error {
+func (s *Service) storeReports(tx *database.Tx, calls []*database.Call[delivery, int64]) error {
 	var nodeIDs, configurationIDs []uuid.UUID
 	for _, call := range calls {
 		nodeIDs = append(nodeIDs, call.In.session.Actor.ID)
@@ -109,7 +110,23 @@ func storeReports(tx *database.Tx, calls []*database.Call[delivery, int64]) erro
 	if err != nil {
 		return err
 	}
-	return in.store(tx)
+	if err := in.store(tx); err != nil {
+		return err
+	}
+	return s.wakeHolders(tx, in.rerate)
+}
+
+// wakeHolders has active models look at the nodes whose status has changed.
+func (s *Service) wakeHolders(tx *database.Tx, ids []uuid.UUID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	var domains []uuid.UUID
+	err := tx.Raw("SELECT DISTINCT domain_id FROM holds JOIN node_states USING (node_id) WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Scan(&domains).Error
+	for i := 0; i < len(domains) && err == nil; i++ {
+		err = s.jobs.Enqueue(tx, jobs.Advance, domains[i])
+	}
+	return err
 }
 
 func newIntake(tx *database.Tx, nodeIDs, configurationIDs []uuid.UUID) (*intake, error) {

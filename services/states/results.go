@@ -50,7 +50,7 @@ func (s *Service) Reports(ctx context.Context, actor models.Actor, list query.Li
 	if err != nil {
 		return models.Page[models.Report]{}, err
 	}
-	return query.Run[models.Report](inDomain(s.db.Read(ctx), "reports", actor.DomainID), ReportSchema, list)
+	return query.Run[models.Report](query.InDomain(s.db.Read(ctx), "reports", actor), ReportSchema, list)
 }
 
 // Report returns the report with an id.
@@ -62,7 +62,7 @@ func (s *Service) Report(ctx context.Context, actor models.Actor, ref string) (m
 	if err != nil {
 		return models.Report{}, query.NotFound("report", ref)
 	}
-	return query.Take[models.Report](inDomain(s.db.Read(ctx), "reports", actor.DomainID).Where("id = ?", id), "report", ref)
+	return query.Take[models.Report](query.InDomain(s.db.Read(ctx), "reports", actor).Where("id = ?", id), "report", ref)
 }
 
 // Assignments returns a page of configurations on nodes: why each applies, and its last result.

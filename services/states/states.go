@@ -5,7 +5,6 @@ package states
 import (
 	"errors"
 
-	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
 	"gorm.io/gorm"
@@ -21,24 +20,23 @@ const cachedContents = 64
 // Service is the state manager.
 type Service struct {
 	db       *database.DB
+	jobs     *jobs.Queue
 	reports  *database.Batch[delivery, int64]
 	contents *lru.Cache[contentKey, []byte]
 	loading  singleflight.Group
 }
 
 // New returns the service.
-func New(db *database.DB) *Service {
+func New(db *database.DB, queue *jobs.Queue) *Service {
 	contents, _ := lru.New[contentKey, []byte](cachedContents) // it fails only for a size below 1
-	return &Service{db: db, contents: contents, reports: database.NewBatch(db, 500, storeReports)}
+	s := &Service{db: db, jobs: queue, contents: contents}
+	s.reports = database.NewBatch(db, 500, s.storeReports)
+	return s
 }
 
 // Workers returns the service's background work.
 func (s *Service) Workers() []jobs.Worker {
 	return []jobs.Worker{
-		{
-			Task: jobs.Retarget, Every: jobs.SweepInterval, Run: s.retarget,
-			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM node_states WHERE targets_due_at <= now()"),
-		},
 		{
 			Task: jobs.SampleCompliance, Every: sampleInterval, Run: s.sample,
 			Due: jobs.DueWhere(s.db, "SELECT domain_id FROM ("+unsampled+") due"),
@@ -53,8 +51,4 @@ func byName[T any](tx *database.Tx, actor models.Actor, name string) (row T, err
 		err = nil
 	}
 	return row, err
-}
-
-func inDomain(db *gorm.DB, table string, domainID uuid.UUID) *gorm.DB {
-	return db.Table(table).Where("domain_id = ?", domainID)
 }

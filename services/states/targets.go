@@ -1,7 +1,6 @@
 package states
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -15,9 +14,6 @@ import (
 	"drover/services/events"
 	"drover/services/nodes"
 )
-
-// retargetChunk is how many changed nodes one transaction follows up.
-const retargetChunk = 1000
 
 // candidate is a node as targets see it.
 type candidate struct {
@@ -39,12 +35,14 @@ func newSelector(t spec.Targets) selector {
 	return s
 }
 
-// reason says why a node is a target, and is empty if it is not one.
-func (s selector) reason(node candidate) string {
+// reason says why a node is a target, and is empty if it is not one. Held is the reason of its hold, if it has one.
+func (s selector) reason(node candidate, held string) string {
 	has := func(tag string) bool { return slices.Contains(node.Tags, tag) }
 	switch {
 	case slices.ContainsFunc(s.Exclude, has):
 		return ""
+	case held != "":
+		return held
 	case len(s.named) > 0 && (s.named[node.ID.String()] || s.named[strings.ToLower(node.Name)]):
 		return "named as a target"
 	case len(s.Tags) > 0 && !slices.ContainsFunc(s.Tags, func(tag string) bool { return !has(tag) }):
@@ -56,32 +54,14 @@ func (s selector) reason(node candidate) string {
 	}
 }
 
-// retarget gives nodes whose names or tags have changed the configurations that they should now have.
-func (s *Service) retarget(ctx context.Context, actor models.Actor) error {
-	for {
-		done, err := database.Try(ctx, s.db, false, func(tx *database.Tx) (bool, error) {
-			if err := tx.FollowDefinitions(actor); err != nil {
-				return false, err
-			}
-			var ids []uuid.UUID
-			err := tx.Raw(`
-				UPDATE node_states SET targets_due_at = NULL WHERE node_id = ANY (ARRAY(
-					SELECT node_id FROM node_states WHERE domain_id = ? AND targets_due_at IS NOT NULL ORDER BY node_id LIMIT ? FOR UPDATE
-				)) RETURNING node_id`, actor.DomainID, retargetChunk).Scan(&ids).Error
-			if err != nil || len(ids) == 0 {
-				return true, err
-			}
-			var configurations []models.Configuration
-			if err := tx.Order("name").Find(&configurations, "domain_id = ?", actor.DomainID).Error; err != nil {
-				return false, err
-			}
-			_, err = reconcile(tx, actor, configurations, ids)
-			return len(ids) < retargetChunk, err
-		})
-		if done || err != nil {
-			return err
-		}
+// Retarget gives locked nodes the configurations that they should now have. It is a nodes.Follower.
+func Retarget(tx *database.Tx, actor models.Actor, ids []uuid.UUID) error {
+	var configurations []models.Configuration
+	if err := tx.Order("name").Find(&configurations, "domain_id = ?", actor.DomainID).Error; err != nil {
+		return err
 	}
+	_, err := reconcile(tx, actor, configurations, ids)
+	return err
 }
 
 // retargetConfiguration brings every node into line with one configuration, just saved.
@@ -90,8 +70,13 @@ func retargetConfiguration(tx *database.Tx, actor models.Actor, c models.Configu
 	var ids []uuid.UUID
 	err := tx.Raw(`
 		SELECT node_id FROM node_states WHERE node_id IN (
-			SELECT id FROM nodes WHERE domain_id = ? AND ? UNION SELECT node_id FROM assignments WHERE configuration_id = ?
-		) ORDER BY node_id FOR UPDATE`, actor.DomainID, mightTake(c.Spec.Targets), c.ID).Scan(&ids).Error
+			SELECT id FROM nodes WHERE domain_id = ? AND ?
+			UNION SELECT node_id FROM assignments WHERE configuration_id = ? UNION SELECT node_id FROM holds WHERE configuration_id = ?
+		) ORDER BY node_id FOR UPDATE`, actor.DomainID, mightTake(c.Spec.Targets), c.ID, c.ID).Scan(&ids).Error
+	if err == nil {
+		// A node that has just joined may be about to get a tag that excludes it.
+		err = nodes.CatchUp(tx, actor.DomainID, ids)
+	}
 	if err != nil {
 		return moves{}, err
 	}
@@ -128,12 +113,17 @@ func reconcile(tx *database.Tx, actor models.Actor, configurations []models.Conf
 	if err != nil {
 		return moved, err
 	}
+	held, err := holdsOn(tx, ids)
+	if err != nil {
+		return moved, err
+	}
 	put, drop := []placement{}, []pair{}
 	var lines []models.Event
 	for _, c := range configurations {
 		targets := newSelector(c.Spec.Targets)
 		for _, node := range candidates {
-			want := placement{pair{node.ID, c.ID}, c.Revision, targets.reason(node)}
+			key := pair{node.ID, c.ID}
+			want := placement{key, c.Revision, targets.reason(node, held[key])}
 			have, had := current[want.pair]
 			line := models.Event{}.On(node.NodeRef).About(c.ID, c.Name).By(actor)
 			switch {

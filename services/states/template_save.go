@@ -17,8 +17,6 @@ import (
 	"drover/services/template"
 )
 
-const maxDescription = 2000
-
 // SaveTemplate stores a new version if the template has changed, and gives a new
 // revision to each configuration that follows its newest version.
 func (s *Service) SaveTemplate(tx *database.Tx, actor models.Actor, edit models.Edit[spec.Template]) (models.Change, error) {
@@ -89,7 +87,7 @@ func saveVersion(tx *database.Tx, actor models.Actor, edit models.Edit[spec.Temp
 	err = tx.Exec(`
 		INSERT INTO templates (id, domain_id, name, description, version) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET description = excluded.description, version = excluded.version, updated_at = now()`,
-		stored.ID, actor.DomainID, stored.Name, models.Text(edit.Spec.Description, maxDescription), stored.Version).Error
+		stored.ID, actor.DomainID, stored.Name, models.Description(edit.Spec.Description), stored.Version).Error
 	if err != nil {
 		return change, err
 	}

@@ -41,7 +41,7 @@ func (s *Service) Templates(ctx context.Context, actor models.Actor, list query.
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Page[models.Template]{}, err
 	}
-	return query.Run[models.Template](inDomain(s.db.Read(ctx), "templates", actor.DomainID), TemplateSchema, list)
+	return query.Run[models.Template](query.InDomain(s.db.Read(ctx), "templates", actor), TemplateSchema, list)
 }
 
 // Template returns a template with its newest version, or with the one that ref pins, as in "motd@3".
@@ -114,7 +114,7 @@ func resolveTemplate(db *gorm.DB, actor models.Actor, ref string) (used usedTemp
 }
 
 func findTemplate(db *gorm.DB, actor models.Actor, ref string) (models.Template, error) {
-	id, err := query.Find(inDomain(db, "templates", actor.DomainID), "template", ref)
+	id, err := query.Find(query.InDomain(db, "templates", actor), "template", ref)
 	if err != nil {
 		return models.Template{}, err
 	}

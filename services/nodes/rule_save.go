@@ -1,0 +1,182 @@
+package nodes
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"drover/models"
+	"drover/models/expr"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/query"
+)
+
+// MaxRules is how many tag rules a domain holds.
+const MaxRules = 1000
+
+// SaveRule stores a tag rule, and retags the nodes at once. The change reaches
+// those that gain a tag, and leaves those that lose one.
+func (s *Service) SaveRule(tx *database.Tx, actor models.Actor, edit models.Edit[spec.Tag]) (change models.Change, err error) {
+	if err := tx.EditDefinitions(actor); err != nil {
+		return change, err
+	}
+	r, err := cleanRule(edit.Name, edit.Spec)
+	if err != nil {
+		return change, err
+	}
+	edit.Name, edit.Spec = r.Name, r.Spec
+	if change, err = events.Define(tx, actor, ruleKind, edit); err != nil || change.Action == models.Unchanged {
+		return change, err
+	}
+	r.ID = change.ID
+	ruled, err := s.enforce(tx, actor, r)
+	var gained, lost []models.NodeRef
+	faults := map[string][]models.NodeRef{}
+	for _, v := range ruled {
+		if len(v.gained()) > 0 {
+			gained = append(gained, v.node)
+		}
+		if len(v.lost()) > 0 {
+			lost = append(lost, v.node)
+		}
+		faults[v.after.fault] = append(faults[v.after.fault], v.node)
+	}
+	change.Reaches, change.Leaves = models.ReachOf(gained), models.ReachOf(lost)
+	for _, group := range groupFaults(faults) {
+		change.Warnings = append(change.Warnings, fmt.Sprintf("The rule fails on %s, such as %s, and leaves the tag off there: %s.",
+			models.Count(group.Nodes.Total, "node"), group.Nodes.Nodes[0].Name, group.Message))
+	}
+	return change, err
+}
+
+var ruleKind = events.Kind{Name: models.KindTag, Noun: "tag", Table: "tag_rules", Limit: MaxRules}
+
+func cleanRule(name string, in spec.Tag) (*rule, error) {
+	var errs spec.Errors
+	name, err := spec.CleanName(name)
+	if err == nil {
+		name, err = spec.CleanTag(name)
+	}
+	errs.Nest("name", err)
+	r := &rule{Name: name, Spec: spec.Tag{Description: models.Description(in.Description), Rule: strings.TrimSpace(in.Rule), Value: strings.TrimSpace(in.Value)}}
+	if r.Spec.Rule+r.Spec.Value == "" {
+		errs.Add("rule", "a rule or a value is required, such as facts.cpus >= 8")
+	}
+	errs.Nest("", r.compile())
+	return r, errs.Err()
+}
+
+// enforce applies one stored rule to the whole domain. Only the nodes that it
+// changes are locked: one whose facts are changing meanwhile is due, and is judged again.
+func (s *Service) enforce(tx *database.Tx, actor models.Actor, r *rule) (ruling, error) {
+	ids, err := allIDs(tx.DB, actor)
+	if err != nil {
+		return nil, err
+	}
+	ruled, err := weigh(tx.DB, []*rule{r}, ids)
+	if err != nil {
+		return nil, err
+	}
+	ids = ids[:0]
+	for _, v := range ruled {
+		ids = append(ids, v.node.ID)
+	}
+	states, err := Lock(tx, ids)
+	if err != nil {
+		return nil, err
+	}
+	ruled = slices.DeleteFunc(ruled, func(v revision) bool { return states[v.node.ID] == nil })
+	if err := ruled.store(tx, actor); err != nil {
+		return nil, err
+	}
+	return ruled, s.markDue(tx, actor.DomainID, ruled.retagged())
+}
+
+func allIDs(db *gorm.DB, actor models.Actor) (ids []uuid.UUID, err error) {
+	err = db.Raw("SELECT id FROM nodes WHERE domain_id = ?", actor.DomainID).Scan(&ids).Error
+	return ids, err
+}
+
+// TryRule evaluates a rule on every node, and changes and locks nothing.
+func (s *Service) TryRule(ctx context.Context, actor models.Actor, name string, in spec.Tag) (trial models.RuleTrial, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return trial, err
+	}
+	r, err := cleanRule(cmp.Or(strings.TrimSpace(name), "tag"), in)
+	if err != nil {
+		return trial, err
+	}
+	ids, err := allIDs(s.db.Read(ctx), actor)
+	if err != nil {
+		return trial, err
+	}
+	var matches []models.NodeRef
+	counts, faults := map[string]int{}, map[string][]models.NodeRef{}
+	err = eachSubject(s.db.Read(ctx), ids, func(node models.NodeRef, subject *expr.Subject) {
+		if ctx.Err() != nil {
+			return
+		}
+		v := r.judge(subject)
+		if faults[v.fault] = append(faults[v.fault], node); len(v.tags) > 0 {
+			matches = append(matches, node)
+		}
+		for _, tag := range v.tags {
+			counts[tag]++
+		}
+	})
+	trial = models.RuleTrial{Nodes: len(ids), Matches: models.ReachOf(matches), Tags: []models.TagCount{}, Faults: groupFaults(faults)}
+	for _, tag := range commonest(counts, models.MaxReach, func(n int) int { return n }) {
+		trial.Tags = append(trial.Tags, models.TagCount{Name: tag, Nodes: counts[tag]})
+	}
+	return trial, cmp.Or(err, ctx.Err())
+}
+
+// groupFaults returns the few most common faults. The empty one is no fault.
+func groupFaults(faults map[string][]models.NodeRef) []models.FaultGroup {
+	const few = 5
+	delete(faults, "")
+	groups := []models.FaultGroup{}
+	for _, message := range commonest(faults, few, func(nodes []models.NodeRef) int { return len(nodes) }) {
+		groups = append(groups, models.FaultGroup{Message: message, Nodes: models.ReachOf(faults[message])})
+	}
+	return groups
+}
+
+func commonest[V any](groups map[string]V, limit int, size func(V) int) []string {
+	keys := slices.SortedFunc(maps.Keys(groups), func(a, b string) int { return cmp.Or(size(groups[b])-size(groups[a]), cmp.Compare(a, b)) })
+	return keys[:min(limit, len(keys))]
+}
+
+// DeleteRule removes a tag rule that no policy or configuration relies on, and takes its tags off the nodes.
+func (s *Service) DeleteRule(ctx context.Context, actor models.Actor, ref string) error {
+	return s.db.Transact(ctx, func(tx *database.Tx) error {
+		if err := tx.EditDefinitions(actor); err != nil {
+			return err
+		}
+		r, err := query.Get[rule](query.InDomain(tx.DB, "tag_rules", actor), "tag rule", ref)
+		if err != nil {
+			return err
+		}
+		err = query.Unused(query.InDomain(tx.DB, "tag_uses", actor).Where("split_part(tag, ':', 1) = ? AND (tag <> ?) = ?", r.Name, r.Name, r.Spec.Value != ""), "tag "+r.Name)
+		if err != nil {
+			return err
+		}
+		if _, err := s.enforce(tx, actor, &rule{ID: r.ID, Name: r.Name}); err != nil {
+			return err
+		}
+		return events.Undefine(tx, actor, ruleKind, r.ID, r.Name, r.Spec)
+	})
+}
+
+// ExportRules returns every tag rule, by name.
+func (s *Service) ExportRules(tx *database.Tx, actor models.Actor) ([]models.Edit[spec.Tag], error) {
+	return query.Definitions[spec.Tag](tx.DB, "tag_rules", actor)
+}

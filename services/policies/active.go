@@ -1,0 +1,186 @@
+package policies
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+	"gorm.io/gorm"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/jobs"
+	"drover/services/nodes"
+	"drover/services/query"
+)
+
+// modelStates lists the states from most to least in need of a person, which is how they sort.
+var modelStates = []string{string(models.ModelFailed), string(models.ModelWaiting), string(models.ModelRunning), string(models.ModelComplete)}
+
+// ActiveModelSchema says how active models are filtered and sorted.
+var ActiveModelSchema = query.Schema{
+	Columns: `id, node_id, name, online, policy_id, policy, number, model_name, state, step, step_number, step_count, attempt, deadline, reason,
+		fits, model_changed, policy_deleted, created_at, updated_at`,
+	Fields: []query.Field{
+		query.Search("name", "policy", "model_name", "step", "reason", "id"),
+		query.Ref("node", "node_id", "name"),
+		query.Ref("policy", "policy_id", "policy"),
+		query.Ref("model", "(model->>'id')::uuid", "model_name"),
+		query.Choice("state", "state", modelStates...),
+		query.Flag("fits", "fits").Describe("Whether the node still has the policy's tags"),
+		query.Flag("model_changed", "model_changed").Describe("Whether the policy would now run other steps"),
+		query.Sorted("number", "number", "int"),
+		query.Sorted("created_at", "created_at", "timestamptz"),
+		query.Sorted("updated_at", "updated_at", "timestamptz"),
+	},
+	Sort:   []query.Order{{Field: "policy"}, {Field: "number"}},
+	Unique: query.ByID,
+}
+
+// LogSchema says how the lines of active models' logs are filtered and sorted.
+var LogSchema = query.Schema{
+	Fields: []query.Field{
+		query.Search("node_name", "policy", "step", "action", "result"),
+		query.ID("active_model", "active_model_id"),
+		query.Ref("node", "node_id", "node_name"),
+		query.Ref("policy", "policy_id", "policy"),
+		query.Choice("state", "state", modelStates...),
+		query.Text("action", "action"),
+		query.Moment("since", "time", ">="),
+		query.Moment("until", "time", "<"),
+		query.Sorted("time", "time", "timestamptz"),
+	},
+	Sort:   []query.Order{{Field: "time"}},
+	Unique: []query.Key{{SQL: "active_model_id", Type: "uuid"}, {SQL: "seq", Type: "int"}},
+	Large:  true,
+}
+
+func activeReadings(db *gorm.DB, actor models.Actor) *gorm.DB {
+	return query.InDomain(db, "active_model_readings", actor)
+}
+
+// findActive returns the active model that ref names: by its id or short id, or by its node's name or id.
+func findActive[T any](db *gorm.DB, actor models.Actor, ref string) (T, error) {
+	if id, err := uuid.Parse(ref); err == nil {
+		return query.Take[T](activeReadings(db, actor).Where("id = ? OR node_id = ?", id, id), "active model", ref)
+	}
+	return query.Get[T](activeReadings(db, actor), "active model", ref)
+}
+
+// ActiveModels returns a page of active models.
+func (s *Service) ActiveModels(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.ActiveModel], error) {
+	return listByNode[models.ActiveModel](s.db.Read(ctx), actor, spec.PermitRead, activeReadings, ActiveModelSchema, list)
+}
+
+// Log returns a page of every active model's log, merged, oldest first unless asked otherwise.
+func (s *Service) Log(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Transition], error) {
+	return listByNode[models.Transition](s.db.Read(ctx), actor, spec.PermitLogs, logReadings, LogSchema, list)
+}
+
+func listByNode[T any](db *gorm.DB, actor models.Actor, need spec.Permission, from func(*gorm.DB, models.Actor) *gorm.DB, schema query.Schema, list query.List) (models.Page[T], error) {
+	if err := actor.Need(need); err != nil {
+		return models.Page[T]{}, err
+	}
+	list, err := nodes.ResolveFilter(db, actor, list)
+	if err != nil {
+		return models.Page[T]{}, err
+	}
+	return query.Run[T](from(db, actor), schema, list)
+}
+
+func logReadings(db *gorm.DB, actor models.Actor) *gorm.DB {
+	return query.InDomain(db, `(
+		SELECT l.*, a.node_id, n.name AS node_name, a.policy_id, a.policy
+		FROM active_model_log l JOIN active_models a ON a.id = l.active_model_id JOIN nodes n ON n.id = a.node_id) AS log`, actor)
+}
+
+// LogOf returns a page of one active model's log.
+func (s *Service) LogOf(ctx context.Context, actor models.Actor, ref string, list query.List) (models.Page[models.Transition], error) {
+	if err := actor.Need(spec.PermitLogs); err != nil {
+		return models.Page[models.Transition]{}, err
+	}
+	a, err := findActive[models.ActiveModel](s.db.Read(ctx), actor, ref)
+	if err != nil {
+		return models.Page[models.Transition]{}, err
+	}
+	return s.Log(ctx, actor, list.Where("active_model", a.ID.String()))
+}
+
+// ActiveModel returns an active model with its model, its node and its log.
+func (s *Service) ActiveModel(ctx context.Context, actor models.Actor, ref string) (a models.ActiveModelDetail, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return a, err
+	}
+	db := s.db.Read(ctx)
+	if a, err = findActive[models.ActiveModelDetail](db, actor, ref); err != nil {
+		return a, err
+	}
+	a.Log = []models.Transition{}
+	if a.Node, err = nodes.Detail(db, actor, a.NodeID.String()); err != nil || !actor.Can(spec.PermitLogs) {
+		return a, err
+	}
+	err = logReadings(db, actor).Where("active_model_id = ?", a.ID).Order("seq DESC").Limit(models.MaxShownLog).Scan(&a.Log).Error
+	slices.Reverse(a.Log)
+	return a, err
+}
+
+// Tally counts the domain's active models by state.
+func (s *Service) Tally(ctx context.Context, actor models.Actor) (tally models.ModelTally, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return tally, err
+	}
+	err = s.db.Read(ctx).Raw(`
+		SELECT count(*) FILTER (WHERE state = 'running') AS running, count(*) FILTER (WHERE state = 'waiting') AS waiting,
+			count(*) FILTER (WHERE state = 'complete') AS complete, count(*) FILTER (WHERE state = 'failed') AS failed,
+			count(*) FILTER (WHERE state IS NULL) AS unbound
+		FROM node_states s LEFT JOIN active_models a USING (node_id) WHERE s.domain_id = ?`, actor.DomainID).Scan(&tally).Error
+	return tally, err
+}
+
+// Approve lets an active model that waits for a person go on.
+func (s *Service) Approve(ctx context.Context, actor models.Actor, ref string, in spec.Decision) (models.ActiveModel, error) {
+	return s.act(ctx, actor, ref, func(r *run, m moment) error {
+		return r.decide(m, models.ActApprove, in.Step, models.Description(in.Comment))
+	})
+}
+
+// Reject fails an active model that waits for a person. The node stays bound, so no other policy takes it.
+func (s *Service) Reject(ctx context.Context, actor models.Actor, ref string, in spec.Decision) (models.ActiveModel, error) {
+	return s.act(ctx, actor, ref, func(r *run, m moment) error {
+		return r.decide(m, models.ActReject, in.Step, models.Description(in.Comment))
+	})
+}
+
+// Retry starts a failed active model again at the step that failed.
+func (s *Service) Retry(ctx context.Context, actor models.Actor, ref string) (models.ActiveModel, error) {
+	return s.act(ctx, actor, ref, (*run).retry)
+}
+
+func (s *Service) act(ctx context.Context, actor models.Actor, ref string, move func(*run, moment) error) (models.ActiveModel, error) {
+	if err := actor.Need(spec.PermitOperate); err != nil {
+		return models.ActiveModel{}, err
+	}
+	return database.Try(ctx, s.db, false, func(tx *database.Tx) (a models.ActiveModel, err error) {
+		if a, err = findActive[models.ActiveModel](tx.DB, actor, ref); err != nil {
+			return a, err
+		}
+		runs, m, err := s.lockRuns(tx, actor, []uuid.UUID{a.NodeID})
+		if err != nil {
+			return a, err
+		}
+		if len(runs) == 0 || runs[0].ID != a.ID {
+			return a, query.NotFound("active model", ref)
+		}
+		if err := move(runs[0], m); err != nil {
+			return a, err
+		}
+		if err := storeRuns(tx, actor, runs); err != nil {
+			return a, err
+		}
+		if err := s.jobs.Enqueue(tx, jobs.Advance, actor.DomainID); err != nil {
+			return a, err
+		}
+		return findActive[models.ActiveModel](tx.DB, actor, a.ID.String())
+	})
+}

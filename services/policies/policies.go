@@ -1,0 +1,36 @@
+// Package policies sets new nodes up: the policy table binds each to a frozen
+// model, and workers move that active model through its steps.
+package policies
+
+import (
+	"time"
+
+	"drover/services/database"
+	"drover/services/jobs"
+)
+
+// Service keeps models, policies and active models.
+type Service struct {
+	db      *database.DB
+	jobs    *jobs.Queue
+	started time.Time
+}
+
+// New returns the service.
+func New(db *database.DB, queue *jobs.Queue) *Service {
+	return &Service{db: db, jobs: queue, started: time.Now()}
+}
+
+// Workers returns the service's background work. Bind, a nodes.Follower, does the rest.
+func (s *Service) Workers() []jobs.Worker {
+	return []jobs.Worker{
+		{
+			Task: jobs.Bind, Every: jobs.SweepInterval, Run: jobs.Drain(s.db, s.followTable),
+			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM policies p WHERE "+policyDue),
+		},
+		{
+			Task: jobs.Advance, Every: jobs.SweepInterval, Run: jobs.Drain(s.db, s.advance),
+			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM active_models a WHERE "+runDue),
+		},
+	}
+}

@@ -1,0 +1,75 @@
+package states
+
+import (
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/services/database"
+	"drover/services/nodes"
+)
+
+// Hold makes a bound node one more target of a configuration. It ends with the node's active model.
+type Hold struct {
+	NodeID          uuid.UUID `json:"node_id"`
+	ConfigurationID uuid.UUID `json:"configuration_id"`
+	// Reason tells people why the node has the configuration.
+	Reason string `json:"reason"`
+}
+
+// Give places holds on locked nodes, each of which then applies its configuration
+// afresh, even if it had it before. The caller follows or edits the definitions.
+func Give(tx *database.Tx, actor models.Actor, holds []Hold) error {
+	ids := make([]uuid.UUID, len(holds))
+	for i, hold := range holds {
+		ids[i] = hold.NodeID
+	}
+	err := tx.Exec(`
+		WITH given AS (
+			SELECT * FROM json_to_recordset(?::json) AS h (node_id uuid, configuration_id uuid, reason text)
+		), renewed AS (
+			UPDATE assignments a SET serial = nextval('assignment_serials'), status = 'Unknown', message = ''
+			FROM given g WHERE (a.node_id, a.configuration_id) = (g.node_id, g.configuration_id)
+		)
+		INSERT INTO holds (node_id, configuration_id, reason) TABLE given ON CONFLICT DO NOTHING`, database.JSON(holds)).Error
+	if err != nil {
+		return err
+	}
+	if err := Retarget(tx, actor, ids); err != nil {
+		return err
+	}
+	if err := rateNodes(tx, ids); err != nil {
+		return err
+	}
+	return nodes.Notify(tx, ids)
+}
+
+// Outcome is how a node stands with a configuration that it holds.
+type Outcome struct {
+	// Status is Unknown until the node reports on the latest giving, and empty if the targets exclude it.
+	Status          protocol.Status
+	Message         string
+	Online, Observe bool
+}
+
+// Outcomes returns the outcome of each hold.
+func Outcomes(tx *database.Tx, holds []Hold) (outcomes []Outcome, err error) {
+	err = tx.Raw(`
+		SELECT COALESCE(a.status, '') AS status, COALESCE(a.message, '') AS message, n.online, n.observe
+		FROM ROWS FROM (json_to_recordset(?::json) AS (node_id uuid, configuration_id uuid)) WITH ORDINALITY h
+		JOIN node_readings n ON n.id = h.node_id
+		LEFT JOIN assignments a ON (a.node_id, a.configuration_id) = (h.node_id, h.configuration_id)
+		ORDER BY h.ordinality`, database.JSON(holds)).Scan(&outcomes).Error
+	return outcomes, err
+}
+
+// holdsOn returns the reason of each hold on these nodes.
+func holdsOn(tx *database.Tx, ids []uuid.UUID) (map[pair]string, error) {
+	var holds []Hold
+	err := tx.Raw("SELECT * FROM holds WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Scan(&holds).Error
+	reasons := make(map[pair]string, len(holds))
+	for _, hold := range holds {
+		reasons[pair{hold.NodeID, hold.ConfigurationID}] = hold.Reason
+	}
+	return reasons, err
+}
