@@ -15,10 +15,10 @@ import (
 var tagNoun = noun{"tag", "tags", spec.PermitRead, spec.PermitOperate}
 
 func newTagCommand() *cobra.Command {
-	rows := table[models.TagCount]{"NAME,NODES", func(t models.TagCount) []string { return []string{t.Name, strconv.Itoa(t.Nodes)} }}
+	rows := table[models.Tag]{"NAME,NODES", func(t models.Tag) []string { return []string{t.Name, strconv.Itoa(t.Nodes)} }}
 	return tagNoun.command("List tags, and put them on several nodes at once",
 		listVerb(tagNoun, nodes.TagSchema, rows),
-		showVerb(tagNoun, "Count the nodes that have a tag", func(out *screen, t models.TagCount) { rows.draw(out, []models.TagCount{t}) }),
+		showVerb(tagNoun, "Count the nodes that have a tag", func(out *screen, t models.Tag) { rows.draw(out, []models.Tag{t}) }),
 		retagCommand("add", "Give a tag to nodes", func(tags []string) api.Retag { return api.Retag{AddTags: tags} }),
 		retagCommand("remove", "Take a tag off nodes", func(tags []string) api.Retag { return api.Retag{RemoveTags: tags} }),
 		deleteVerb(tagNoun, "A deleted tag comes off every node, which changes the targets of configurations that name it."),

@@ -43,7 +43,7 @@ func (s *Console) mountNodes(r router) {
 
 func (s *Console) nodeList(v *visit) (layout.Page, error) {
 	page, err := listed(v, s.Nodes.List)
-	var tags models.Page[models.TagCount]
+	var tags models.Page[models.Tag]
 	// The filters are no live part, so a socket is spared the count.
 	if err == nil && v.tail == nil {
 		tags, err = s.Nodes.Tags(v.ctx, v.actor, query.List{Limit: offeredTags, Sort: []query.Order{{Field: "nodes", Descending: true}}})

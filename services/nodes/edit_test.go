@@ -27,7 +27,7 @@ func TestTaggingByHand(t *testing.T) {
 	if got := sources(f.Node(a.ID)); got != "[web by agent web by person]" {
 		t.Errorf("got %s", got)
 	}
-	if tags := must(f.Nodes.Tags(ctx, f.Admin, query.List{}))(t).Items; len(tags) != 1 || tags[0] != (models.TagCount{Name: "web", Nodes: 2}) {
+	if tags := must(f.Nodes.Tags(ctx, f.Admin, query.List{}))(t).Items; len(tags) != 1 || tags[0].TagCount != (models.TagCount{Name: "web", Nodes: 2}) {
 		t.Errorf("got %v", tags)
 	}
 }

@@ -1,7 +1,6 @@
 package nodes
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -55,22 +54,16 @@ func (s *Service) Retag(ctx context.Context, actor models.Actor, refs, add, remo
 	})
 }
 
-// Tag returns a tag that some node has.
-func (s *Service) Tag(ctx context.Context, actor models.Actor, name string) (models.TagCount, error) {
-	page, err := s.Tags(ctx, actor, query.List{}.Where("name", strings.TrimSpace(name)))
-	if err != nil || len(page.Items) == 0 {
-		return models.TagCount{}, cmp.Or(err, query.NotFound("tag", name))
-	}
-	return page.Items[0], nil
-}
-
-// DeleteTag takes a tag off every node that has it.
-func (s *Service) DeleteTag(ctx context.Context, actor models.Actor, name string) error {
-	if err := actor.Need(spec.PermitOperate); err != nil {
+// DeleteTag deletes a tag's rule or, if it has none, takes it off every node.
+func (s *Service) DeleteTag(ctx context.Context, actor models.Actor, ref string) error {
+	tag, err := s.Tag(ctx, actor, ref)
+	if err != nil {
 		return err
 	}
-	tag, err := s.Tag(ctx, actor, name)
-	if err != nil {
+	if tag.ID != nil {
+		return s.DeleteRule(ctx, actor, tag.ID.String())
+	}
+	if err := actor.Need(spec.PermitOperate); err != nil {
 		return err
 	}
 	return s.db.Transact(ctx, func(tx *database.Tx) error {

@@ -238,7 +238,7 @@ func TestHistoryKeepsOnlyChanges(t *testing.T) {
 	f := fleettest.New(t)
 	link := f.Connect(f.Join("a"), nil)
 	must(f.Apply(motd+base, "one", "base", "{template: motd, targets: {all: true}}"))(t)
-	sampler := f.States.Workers()[1]
+	sampler := f.States.Workers()[0]
 	must(0, sampler.Run(t.Context(), f.Admin))(t)
 	must(link.Send(link.Run("base")))(t)
 	must(0, errors.Join(sampler.Run(t.Context(), f.Admin), sampler.Run(t.Context(), f.Admin), f.States.Tidy(t.Context(), time.Hour)))(t)

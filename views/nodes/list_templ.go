@@ -34,7 +34,7 @@ var columns = []ui.Column{
 
 var presenceOptions = []ui.Option{{Value: "true", Label: "Online"}, {Value: "false", Label: "Offline"}}
 
-func tagOptions(tags []models.TagCount) []ui.Option {
+func tagOptions(tags []models.Tag) []ui.Option {
 	options := make([]ui.Option, len(tags))
 	for i, tag := range tags {
 		options[i] = ui.Option{Value: tag.Name, Label: tag.Name}
@@ -44,7 +44,7 @@ func tagOptions(tags []models.TagCount) []ui.Option {
 }
 
 // List is the page of all nodes.
-func List(at *url.URL, page models.Page[models.Node], tags []models.TagCount) templ.Component {
+func List(at *url.URL, page models.Page[models.Node], tags []models.Tag) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
