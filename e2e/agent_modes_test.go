@@ -138,7 +138,7 @@ func TestEachModeTreatsDriftItsOwnWay(t *testing.T) {
 		a.awaitFile(name+"/file", "two\n")
 		s.awaitStanding("observer", name, protocol.NotCompliant)
 	}
-	s.awaitStanding("web", "look", protocol.NotCompliant)
+	s.awaitCompliance("web", protocol.NotCompliant)
 	a.wantFile("look/file", "mine\n")
 	if written, err := os.ReadDir(observer.root); err != nil || len(written) != 0 || !s.awaitOnline("observer", true).Observe {
 		t.Errorf("the observer wrote %v, %v", written, err)

@@ -75,7 +75,7 @@ func TestAnEventThatCommitsLateIsStillFollowed(t *testing.T) {
 		var listed []string
 		listed, cursor = l.recent()
 		l.record(l.admin, "", "quick")
-		if got := append(listed, l.drain(query.List{}, &cursor)...); !slices.Equal(got, []string{"listed", "quick"}) {
+		if got := slices.Concat(listed, l.drain(query.List{}, &cursor)); !slices.Equal(got, []string{"listed", "quick"}) {
 			t.Errorf("before the commit: %v", got)
 		}
 		return err

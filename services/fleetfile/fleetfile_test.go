@@ -86,12 +86,12 @@ func TestOneFaultChangesNothingAndNamesItsPlace(t *testing.T) {
 	t.Parallel()
 	f := fleettest.New(t)
 	for text, want := range map[string]string{
-		"kind: StateTemplat\nname: x\nspec: {}":                       "2.yaml:1: kind: ",
-		"kind: StateTemplate\nname: a b\nspec: {}":                    "2.yaml:2: name: ",
-		"\nkind: StateTemplate\nname: x":                              "a spec is required",
-		"kind: StateTemplate\nname: MOTD\nspec: {}":                   "2.yaml:2: name: StateTemplate MOTD is also defined at 1.yaml:10",
-		"kind: StateConfiguration\nname: z\nspec:\n  template: none":  "2.yaml:4: ",
-		"kind: StateConfiguration\nname: z\nspec:\n\n  tempalte: x\n": "2.yaml:5: ",
+		"kind: StateTemplat\nname: x\nspec: {}":                      "2.yaml:1: kind: ",
+		"kind: StateTemplate\nname: a b\nspec: {}":                   "2.yaml:2: name: ",
+		"\nkind: StateTemplate\nname: x":                             "a spec is required",
+		"kind: StateTemplate\nname: MOTD\nspec: {}":                  "2.yaml:2: name: StateTemplate MOTD is also defined at 1.yaml:10",
+		"kind: StateConfiguration\nname: z\nspec:\n  template: none": "2.yaml:4: ",
+		"kind: StateConfiguration\nname: z\nspec:\n\n  pattern: x\n": "2.yaml:5: ",
 		"just: [text":     "2.yaml:",
 		"- not a mapping": "2.yaml:1: ",
 	} {

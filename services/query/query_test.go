@@ -164,7 +164,7 @@ func TestBadRequestsNameTheirField(t *testing.T) {
 	}
 	for _, c := range [][2]string{
 		{"limit=0", "limit"}, {"limit=1001", "limit"}, {"limit=ten", "limit"},
-		{"sort=nmae", "sort"}, {"sort=tag", "sort"}, {"sort=name:up", "sort"},
+		{"sort=title", "sort"}, {"sort=tag", "sort"}, {"sort=name:up", "sort"},
 		{"color=red", "color"}, {"born=2027-01-01", "born"}, {"colour=pink", "colour"}, {"shorn=perhaps", "shorn"}, {"since=soon", "since"},
 		{"marker=!", "marker"}, {"marker=" + edited("z"), "marker"}, {"marker=" + edited(`\u0000`), "marker"},
 		{"sort=-name&marker=" + marker, "marker"}, {"sort=born&marker=" + marker, "marker"},
@@ -202,7 +202,7 @@ func TestFind(t *testing.T) {
 	rows[6].ID = uuid.MustParse("cafef00d-1234-4000-8000-000000000000")
 	rows[2].ID = uuid.MustParse("db010000-1234-4000-8000-000000000000")
 	from := flock(t, rows...)
-	for ref, want := range map[string]int{"dolly": 0, "Dolly": 1, " SHAUN ": 2, rows[3].ID.String(): 3, "cafef00d": 5, "CAFEF00D-12": 6, "db010000": 2} {
+	for ref, want := range map[string]int{"dolly": 0, "Dolly": 1, "\tSHAUN\r\n": 2, rows[3].ID.String(): 3, "cafef00d": 5, "CAFEF00D-12": 6, "db010000": 2} {
 		if id, err := query.Find(from(), "sheep", ref); id != rows[want].ID {
 			t.Errorf("%q gave %s, %v; want %s", ref, id, err, rows[want].ID)
 		}
