@@ -43,6 +43,9 @@ func isSpec(t reflect.Type) bool {
 
 // schemaName keeps a record apart from its spec: Template and TemplateSpec.
 func schemaName(t reflect.Type, hint string) string {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
 	if isSpec(t) {
 		return t.Name() + "Spec"
 	}
