@@ -29,7 +29,7 @@ func (s *Console) editConfiguration(v *visit) (layout.Page, error) {
 		return layout.Page{}, err
 	}
 	f := ui.Form{ID: ui.EditorID, Values: configurationFields(c.Spec)}
-	f.Values.Set("id", c.ID.String())
+	f.Values.Set("ref", c.ID.String())
 	f.Values.Set("base", strconv.Itoa(c.Revision))
 	f.Values.Set("name", c.Name)
 	// A blank rate means the default, and leaves the way free for a cron line.
@@ -98,7 +98,7 @@ func nextRuns(v *visit) error {
 
 func (s *Console) tryConfiguration(v *visit, f ui.Form, dryRun bool) ([]models.Change, error) {
 	var stored models.Configuration
-	if id := f.Values.Get("id"); id != "" {
+	if id := f.Values.Get("ref"); id != "" {
 		var err error
 		// Saving refuses the edit of one that has been deleted.
 		if stored, err = s.States.Configuration(v.ctx, v.actor, id); err != nil && !models.Refused(err, models.NotFound) {

@@ -46,7 +46,7 @@ func (e editor) attempt(v *visit, dryRun bool) (ui.Preview, error) {
 		return preview, err
 	}
 	if models.Refused(err, models.Stale) {
-		preview.Newer = e.path + "/" + f.Values.Get("id") + "/edit"
+		preview.Newer = e.path + "/" + f.Values.Get("ref") + "/edit"
 	}
 	return preview, nil
 }

@@ -116,7 +116,7 @@ func (s *Console) untagNode(v *visit) error {
 
 func (s *Console) tagNodes(v *visit) error {
 	f := v.form(nodes.BulkFormID)
-	if err := s.retag(v, f.Values["id"], f.Values.Get("tag"), f.Values.Get("action") == "remove"); err != nil {
+	if err := s.retag(v, f.Values["selected"], f.Values.Get("tag"), f.Values.Get("verb") == "remove"); err != nil {
 		return v.refuse(f, err, nodes.BulkForm)
 	}
 	return nil

@@ -64,7 +64,7 @@ func newTemplate(*visit) (layout.Page, error) {
 // editTemplate opens the newest version or, to bring an older one back, that one's text on top of the newest.
 func (s *Console) editTemplate(v *visit) (layout.Page, error) {
 	t, err := s.States.Template(v.ctx, v.actor, pinned(v.ref, v.url.Query().Get("version")))
-	f := ui.Form{ID: ui.EditorID, Values: url.Values{"id": {t.ID.String()}, "base": {strconv.Itoa(t.Version)}, "name": {t.Name}, "source": {t.Source}}}
+	f := ui.Form{ID: ui.EditorID, Values: url.Values{"ref": {t.ID.String()}, "base": {strconv.Itoa(t.Version)}, "name": {t.Name}, "source": {t.Source}}}
 	return layout.Page{Title: "Edit " + t.Name, Body: templates.Edit(f)}, err
 }
 

@@ -64,7 +64,7 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, stale <-chan struct{
 	}
 	conn, err := upgrader.Upgrade(w, r, nil)
 	if err != nil {
-		return nil //nolint:nilerr // Upgrade has told the client what was wrong with its request.
+		return nil // Upgrade has told the client what was wrong with its request.
 	}
 	defer conn.Close()
 

@@ -11,7 +11,8 @@ import (
 )
 
 // Form is what a person typed and what is wrong with it. A field's name is the
-// path by which a spec.FieldError refers to it.
+// path by which a spec.FieldError refers to it. Name none "id" or "action",
+// which would hide those properties of the form from scripts.
 type Form struct {
 	// ID is the form's id, and the start of its fields' ids.
 	ID     string
@@ -58,12 +59,12 @@ func (f Form) Posts(url string) templ.Attributes {
 }
 
 // Editing reports whether the form is of something that has been saved before.
-func (f Form) Editing() bool { return f.Values.Get("id") != "" }
+func (f Form) Editing() bool { return f.Values.Get("ref") != "" }
 
 // Home returns the page of what is being edited or, if that is new, its list at path.
 func (f Form) Home(path string) string {
 	if f.Editing() {
-		return path + "/" + url.PathEscape(f.Values.Get("id"))
+		return path + "/" + url.PathEscape(f.Values.Get("ref"))
 	}
 	return path
 }

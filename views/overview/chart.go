@@ -1,9 +1,11 @@
 package overview
 
 import (
+	"strings"
 	"time"
 
 	"drover/models"
+	"drover/models/spec"
 	ui "drover/views/components"
 )
 
@@ -13,10 +15,7 @@ const History = 24 * time.Hour
 const chartColumns = 60
 
 // spans are the widths that the chart takes, so that a young fleet still fills it.
-var spans = []struct {
-	length time.Duration
-	label  string
-}{{10 * time.Minute, "Last 10 minutes"}, {time.Hour, "Last hour"}, {6 * time.Hour, "Last 6 hours"}, {History, "Last 24 hours"}}
+var spans = []time.Duration{10 * time.Minute, 20 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour, History}
 
 type chart struct {
 	label string
@@ -30,14 +29,14 @@ type chart struct {
 func newChart(samples []models.Sample, now time.Time) chart {
 	span := spans[0]
 	for _, wider := range spans[1:] {
-		if len(samples) > 0 && now.Sub(samples[0].Time) > span.length {
+		if len(samples) > 0 && now.Sub(samples[0].Time) > span {
 			span = wider
 		}
 	}
-	step := span.length / chartColumns
-	c := chart{label: span.label}
+	step := span / chartColumns
+	c := chart{label: "Last " + strings.TrimPrefix(spec.Duration(span).String(), "1 ")}
 	var current models.Tally
-	for start := now.Truncate(step).Add(step - span.length); len(c.columns) < chartColumns; start = start.Add(step) {
+	for start := now.Truncate(step).Add(step - span); len(c.columns) < chartColumns; start = start.Add(step) {
 		for len(samples) > 0 && !samples[0].Time.After(start) {
 			current, samples = samples[0].Tally, samples[1:]
 		}

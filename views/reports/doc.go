@@ -1,0 +1,2 @@
+// Package reports draws the list of reports, and one report with its diffs.
+package reports

@@ -1,0 +1,2 @@
+// Package signin draws the sign-in page.
+package signin
