@@ -37,6 +37,7 @@ func TestMain(m *testing.M) {
 	if out, err := exec.Command("go", "build", "-o", binary, "drover").CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, out)
 	}
+	defer func() { closeChromium() }()
 	dbtest.Main(m)
 }
 

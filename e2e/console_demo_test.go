@@ -1,0 +1,74 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+)
+
+func TestTheDemoKeepsAFileWrittenInTheConsole(t *testing.T) {
+	// The browser starts first, so that it is there to see the nodes arrive.
+	b := newTab(t, "")
+	// Under root, PostgreSQL runs as another user, who cannot enter a t.TempDir.
+	data, err := os.MkdirTemp("", "drover-demo-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(data) })
+	demo := launch(t, command(nil, "demo", "--data", data, "--listen", "127.0.0.1:0"))
+	demo.await(t, "Ctrl-C")
+	link := regexp.MustCompile(`(http://\S+)/login\?token=\S+`).FindStringSubmatch(demo.output())
+	b.site = link[1]
+	b.navigate(link[0])
+	b.awaitLive()
+	b.withoutReload(func() {
+		b.awaitCount("#map .cell.good:not(.away)", 12)
+		b.awaitTexts("#count-compliant strong", "12")
+	})
+
+	b.click(`nav a[href="/templates"]`)
+	b.awaitText("h1", "Templates")
+	b.click("#new")
+	b.fill("#edit-name", "banner")
+	b.fill("#edit-source", `Parameters:
+  text: {Type: String}
+States:
+  - ResourceType: File
+    Properties: {DestinationPath: /etc/banner, Contents: "{{ text }} from {{ node.name }}\n"}
+`)
+	b.click("#save")
+	b.awaitText("#source", "DestinationPath: /etc/banner")
+
+	b.click(`nav a[href="/configurations"]`)
+	b.awaitText("h1", "Configurations")
+	b.click("#new")
+	b.fill("#edit-name", "web-banner")
+	b.choose("#edit-template", "banner")
+	b.fill("#edit-parameters-text", "Hello")
+	b.fill("#edit-targets-tags", "web")
+	b.click("#edit-mode-ApplyAndAutoCorrect")
+	b.awaitText("#preview", "Reaches 4 nodes")
+	b.awaitTexts("#preview .reaches a", "web-1", "web-2", "web-3", "web-4")
+	b.click("#save")
+	b.awaitCount("#assignments tr[data-compliance=Compliant]", 4)
+	file := filepath.Join(data, "nodes/web-1/root/etc/banner")
+	awaitFile(t, file, "Hello from web-1\n")
+
+	b.click(`#assignments tr[data-name="web-1"] a.name`)
+	b.awaitText("h1", "web-1")
+	b.awaitLive()
+	b.withoutReload(func() {
+		repairs := len(b.texts(`#log [data-kind="report.repaired"]`))
+		writeFile(t, file, "changed by hand\n")
+		awaitFile(t, file, "Hello from web-1\n")
+		b.awaitCount(`#log [data-kind="report.repaired"]`, repairs+1)
+		b.click("#log > li:first-child summary")
+		b.awaitTexts("#log details[open] del", "-changed by hand")
+		b.awaitTexts("#log details[open] ins", "+Hello from web-1")
+	})
+
+	b.click(`#assignments [data-name="web-banner"] .end a`)
+	b.awaitText("h1", "web-banner on web-1")
+	b.awaitTexts("#resources del", "-changed by hand")
+}

@@ -1,0 +1,92 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+)
+
+const markup = "<img src=x onerror=alert(1)>"
+
+func TestMarkupStaysTextOnEveryPage(t *testing.T) {
+	s := startServer(t)
+	token := call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: markup, Permissions: []spec.Permission{spec.PermitSystem}}))
+	call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: markup, Kind: spec.TokenJoin}))
+	b := s.browse(token.Secret)
+	wantText := func(selector string) {
+		t.Helper()
+		b.awaitText(selector, markup)
+		if images := b.texts("img:not(.brand img), [onerror]"); len(images) > 0 {
+			t.Errorf("%s made an element of the text", script[string](b, "location.href"))
+		}
+	}
+
+	// First as it arrives over the socket.
+	s.apply(strings.ReplaceAll(`
+kind: StateTemplate
+name: t
+spec:
+  Description: MARKUP
+  Parameters:
+    text: {Description: MARKUP, Default: MARKUP}
+    pick: {Default: MARKUP, AllowedValues: [MARKUP]}
+  States:
+    - {ResourceType: File, Properties: {DestinationPath: /MARKUP, Contents: "</textarea>{{ text }}\n"}}
+---
+kind: StateConfiguration
+name: c
+spec: {description: MARKUP, template: t, parameters: {text: MARKUP}, mode: MonitorOnly, targets: {nodes: [MARKUP]}}
+`, "MARKUP", markup))
+	s.startAgent(markup)
+	node := "/nodes/" + s.awaitCompliance(markup, protocol.NotCompliant).ID.String()
+	s.enrolOnly("other", spec.Values{markup: spec.StringValue(markup), "os": spec.StringValue(markup)})
+	wantText("#map")
+	wantText("#attention")
+	wantText("#activity")
+
+	call[models.NodeDetail](s, http.MethodPatch, node, fmt.Sprintf(`{"metadata": {%q: %q}}`, markup, markup))
+	call[models.Freeze](s, http.MethodPut, "/freeze", fmt.Sprintf(`{"reason": %q}`, markup))
+	report := "/reports/" + items[models.Report](s, "/reports")[0].ID.String()
+	pages := map[string]string{
+		"/": "#map", "/nodes": "#nodes", "/nodes/new": "#newest-nodes", node: "#metadata", node + "/edit": "#node-name", "/nodes/other": "#facts",
+		"/templates": "#templates", "/templates/t": "#source", "/templates/t/edit": "#edit-source", "/templates/new": "#frozen",
+		"/configurations": "#frozen", "/configurations/c": "#assignments", "/configurations/c/revisions": "#revisions ins",
+		"/configurations/c/edit": "#edit-parameters-text", "/configurations/new?template=t": "#parameters",
+		"/reports": "#reports", report: "#resources ins", "/logs": "#log", "/logs?q=" + url.QueryEscape(markup): "#filter-q",
+		"/settings": "#tokens", "/settings/join-tokens": "#tokens", "/settings/sessions": "#tokens", "/settings/domains": "#frozen",
+		"/settings/freeze": "#thaw", "/settings/fleet-file": "#frozen",
+	}
+	for path, selector := range pages {
+		b.open(path)
+		wantText(selector)
+		b.do(chromedp.EmulateViewport(390, 800))
+		if extra := script[int](b, "document.documentElement.scrollWidth - innerWidth"); extra > 0 {
+			t.Errorf("%s is %d px too wide for a phone", path, extra)
+		}
+		b.do(chromedp.EmulateViewport(1360, 900))
+	}
+	b.navigate(s.url + "/nodes/" + url.PathEscape(markup+"?"))
+	wantText("#problem")
+
+	// No tag can be such text, and the refusal quotes it.
+	b.open(node)
+	b.fill("#add-tag-tag", markup)
+	b.click("#add-tag [type=submit]")
+	wantText("#add-tag .fault")
+	b.click(`#log [data-kind="report.drifted"] summary`)
+	wantText("#log details[open] ins")
+	b.click("#delete")
+	wantText("#confirm")
+
+	b.open(node + "/edit")
+	b.click("#save")
+	wantText("#toasts")
+}
