@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,6 +20,9 @@ const quoteHint = "a value that starts with {{ is a mapping to YAML: put it in q
 var (
 	bareBraces = regexp.MustCompile(`(^|[:,\[-])\s*\{\{`)
 	tabIndent  = regexp.MustCompile(`^ *\t`)
+	// These come with text that was copied from a web page.
+	noBreakSpace = regexp.MustCompile(`^ *-?\x{A0}|:\x{A0}`)
+	jsonComment  = regexp.MustCompile(`(?m)^\s*//.*\n\s*["{\[]`)
 )
 
 // rationed is an io.LimitedReader that does not count spaces: indenting a text, as
@@ -82,6 +86,13 @@ func syntaxFault(data []byte, err error) Errors {
 		return at.fault("%s; %s", load.Message, quoteHint)
 	case tabIndent.Match(line) && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
 		return at.fault("%s; YAML is indented with spaces, not tabs", load.Message)
+	case bytes.HasPrefix(line, []byte("```")):
+		return at.fault("this line is a Markdown fence: remove it")
+	// The parser takes the next two for the start of a text, and may stumble only after it.
+	case noBreakSpace.Match(line) || noBreakSpace.Match(lineOf(data, at.line-1)):
+		return at.fault("%s; this line or the one before has a no-break space: type a plain one", load.Message)
+	case jsonComment.Match(slices.Concat(lineOf(data, at.line-2), lineOf(data, at.line-1), line)):
+		return at.fault("%s; neither JSON nor YAML has // comments: start one with #", load.Message)
 	case load.ContextMsg != "" && load.ContextMark.Line > 0 && load.ContextMark.Line != at.line:
 		return at.fault("%s %s that starts on line %d", load.Message, load.ContextMsg, load.ContextMark.Line)
 	}
