@@ -246,9 +246,9 @@ func TestAPIRefusesWithTheCauseAndPlace(t *testing.T) {
 	before := c.want(200, "GET /events", "")
 	edited := strings.Replace(bannerTemplate, "hello", "bye", 1)
 
-	c.fault("GET /nodes?complaince=Failed", "", `complaince: unknown parameter: did you mean "compliance"?`)
+	c.fault("GET /nodes?compliancy=Failed", "", `compliancy: unknown parameter: did you mean "compliance"?`)
 	c.fault("GET /nodes?compliance=Faild", "", `compliance: "Faild" is not allowed: did you mean "Failed"?`)
-	c.fault("GET /nodes?sort=-nmae", "", `sort: "nmae" is not allowed: did you mean "name"?`)
+	c.fault("GET /nodes?sort=-namez", "", `sort: "namez" is not allowed: did you mean "name"?`)
 	c.fault("GET /nodes?limit=1001", "", "limit:")
 	c.fault("GET /nodes?marker=x", "", "marker:")
 	c.fault("GET /events/follow?cursor=x", "", "cursor:")

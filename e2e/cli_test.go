@@ -365,3 +365,14 @@ func TestLogsFollowAcrossARestart(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestRevokingATokenEndsItsFollow(t *testing.T) {
+	s := startServer(t)
+	logs := launch(t, command(s.adminEnv(), "logs", "-f", "--token", s.cli("token", "create", "tail", "--permission", "logs")))
+	logs.await(t, "Made API token tail")
+	s.cli("token", "delete", "tail", "--yes")
+	logs.await(t, "wrong, expired or revoked")
+	if logs.stop(); strings.Contains(logs.output(), "Revoked API token") {
+		t.Errorf("it was sent an event from after its end:\n%s", logs.output())
+	}
+}
