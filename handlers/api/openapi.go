@@ -108,8 +108,12 @@ func refine(schemas huma.Registry) {
 			schema.AdditionalProperties = nil
 		}
 		for _, field := range reflect.VisibleFields(t) {
-			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if property := schema.Properties[key]; property != nil {
+			key, _, omitted := strings.Cut(field.Tag.Get("json"), ",omit")
+			switch property := schema.Properties[key]; {
+			case property == nil:
+			case property.Ref != "" && field.Type.Kind() == reflect.Pointer && !omitted:
+				schema.Properties[key] = &huma.Schema{AnyOf: []*huma.Schema{property, {Type: "null"}}}
+			default:
 				refineProperty(property, field.Type)
 			}
 		}
