@@ -35,6 +35,7 @@ const (
 	SectionNode          SectionKind = "node"          // Node
 	SectionConfiguration SectionKind = "configuration" // Configuration
 	SectionTemplate      SectionKind = "template"      // spec.Template
+	SectionSecret        SectionKind = "secret"        // Secret
 )
 
 // Section names one piece of content.
@@ -73,7 +74,7 @@ type Node struct {
 	Metadata spec.Values `json:"metadata"`
 }
 
-// Configuration is one revision of a state configuration, alike for all its nodes.
+// Configuration is one revision of a state configuration, with the parameter values of this node.
 type Configuration struct {
 	ID       uuid.UUID `json:"id"`
 	Name     string    `json:"name"`
@@ -83,4 +84,15 @@ type Configuration struct {
 	Parameters spec.Values   `json:"parameters,omitempty"`
 	Mode       spec.Mode     `json:"mode"`
 	Schedule   spec.Schedule `json:"schedule"`
+	// Windows, if there are any, are the only times at which it may apply. At others it monitors.
+	Windows []spec.Window `json:"windows,omitempty"`
+	// Secrets gives, for each name in lower case, the hash of a secret section in the same manifest.
+	Secrets map[string]string `json:"secrets,omitempty"`
+}
+
+// Secret is one value of a secret.
+type Secret struct {
+	Value string `json:"value"`
+	// Salt keeps the section's hash from confirming a guess at the value.
+	Salt string `json:"salt"`
 }

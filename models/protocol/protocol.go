@@ -85,12 +85,14 @@ type Message struct {
 	Facts   spec.Values `json:"facts,omitempty"`
 	Fetch   *Fetch      `json:"fetch,omitempty"`
 	Reports *Reports    `json:"reports,omitempty"`
+	Answer  *Answer     `json:"answer,omitempty"`
 
 	// From the server.
 	Welcome  *Welcome  `json:"welcome,omitempty"`
 	Manifest *Manifest `json:"manifest,omitempty"`
 	Content  *Content  `json:"content,omitempty"`
 	Ack      *Ack      `json:"ack,omitempty"`
+	Request  *Request  `json:"request,omitempty"`
 }
 
 // Hello opens a session.

@@ -32,10 +32,21 @@ type Report struct {
 	DurationMS int64     `json:"duration_ms"`
 	Mode       RunMode   `json:"mode"`
 	Status     Status    `json:"status"`
+	// Held says why the run could not change all that its mode would have.
+	Held Held `json:"held,omitempty"`
 	// Message says why a run failed, in one line.
 	Message   string           `json:"message,omitempty"`
 	Resources []ResourceResult `json:"resources"`
 }
+
+// Held is why a node holds a change back.
+type Held string
+
+// The reasons.
+const (
+	HeldByPause  Held = "paused"
+	HeldByWindow Held = "window"
+)
 
 // RunMode says whether a run was allowed to write.
 type RunMode string

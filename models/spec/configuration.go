@@ -4,12 +4,20 @@ package spec
 type Configuration struct {
 	Description string `json:"description,omitempty"`
 	// Template is a name, which follows the newest version, or "name@3", which pins one.
-	Template   string   `json:"template"`
-	Parameters Values   `json:"parameters,omitempty"`
-	Mode       Mode     `json:"mode,omitempty"`
-	Schedule   Schedule `json:"schedule,omitzero"`
-	Targets    Targets  `json:"targets,omitzero"`
-	Rollout    Rollout  `json:"rollout,omitempty"`
+	Template   string `json:"template"`
+	Parameters Values `json:"parameters,omitempty"`
+	// Overrides for tags are laid over Parameters in order, and then those for nodes.
+	Overrides []Override `json:"overrides,omitempty"`
+	Mode      Mode       `json:"mode,omitempty"`
+	Schedule  Schedule   `json:"schedule,omitzero"`
+	Targets   Targets    `json:"targets,omitzero"`
+	// TrustClaims gives the template's secrets even to nodes that are targets only by their own word.
+	TrustClaims bool    `json:"trust_claims,omitempty"`
+	Rollout     Rollout `json:"rollout,omitzero"`
+	// Windows, if there are any, are the only times at which it changes a machine.
+	Windows []Window `json:"windows,omitempty"`
+	// StartAt holds a new revision back until then.
+	StartAt Time `json:"start_at,omitzero"`
 }
 
 // Mode says what a node does about drift.
@@ -45,11 +53,30 @@ type Targets struct {
 	Exclude []string `json:"exclude,omitempty"`
 }
 
-// Rollout says how a change goes out.
-type Rollout string
+// Override gives other parameter values to the nodes that have all its Tags, or to its Nodes.
+type Override struct {
+	Tags       []string `json:"tags,omitempty"`
+	Nodes      []string `json:"nodes,omitempty"`
+	Parameters Values   `json:"parameters"`
+}
 
-// RolloutNone sends a change to all targets at once.
-const RolloutNone Rollout = "none"
+// Window is a recurring time in which machines may be changed.
+type Window struct {
+	// Cron says when it opens. A line that names no zone is in UTC.
+	Cron     string   `json:"cron"`
+	Duration Duration `json:"duration"`
+}
 
-// Choices lists the ways to roll out.
-func (Rollout) Choices() []string { return []string{"none"} }
+// Secret is a value for templates to use. Drover never shows it again.
+type Secret struct {
+	Value       string `json:"value"`
+	Description string `json:"description,omitempty"`
+}
+
+// Run asks the nodes of a configuration to run it now.
+type Run struct {
+	// Nodes narrows it to some of them, by name or id.
+	Nodes []string `json:"nodes,omitempty"`
+	// Repair applies even where the mode would only report drift, or do nothing.
+	Repair bool `json:"repair,omitempty"`
+}

@@ -16,6 +16,9 @@ type chooser interface{ Choices() []string }
 // loose is a struct that can be written in shorter ways, which it spells out.
 type loose interface{ loosen(*node) *node }
 
+// worded is a struct that can also be written as one word.
+type worded interface{ setWord(string) error }
+
 var (
 	valueType    = reflect.TypeFor[Value]()
 	documentType = reflect.TypeFor[Document]()
@@ -76,12 +79,17 @@ func (d *decoder) decode(n *node, v reflect.Value) {
 	if short, ok := v.Addr().Interface().(loose); ok {
 		n = short.loosen(n)
 	}
+	word, isWorded := v.Addr().Interface().(worded)
 	switch {
 	case v.Type() == documentType:
 		v.Set(reflect.ValueOf(Document{file: d.file, root: n}))
 	case v.Type() == valueType:
 		v.Set(reflect.ValueOf(d.value(n)))
 	case n.kind == Null || d.errs.Full():
+	case isWorded && n.kind != Object && n.kind != List:
+		if err := word.setWord(n.text); err != nil {
+			d.fail(n.position, "%s", err)
+		}
 	case v.Kind() == reflect.Pointer:
 		d.decode(n, allocate(v))
 	case isScalar(v):

@@ -19,6 +19,7 @@ type resolver struct {
 	names    []string    // of the declared parameters
 	bound    spec.Values // nil until a configuration gives values
 	machine  spec.Values // "node" and "facts"; nil away from a node
+	secrets  map[string]string
 	answers  map[string]answer
 	expanded int
 	// open is set on meeting a placeholder whose value is not known yet.
@@ -152,10 +153,13 @@ func (r *resolver) lookUp(path []string) (spec.Value, error) {
 		}
 		return follow(r.machine[name], path)
 	}
+	if _, declared := r.declared[name]; name == secretRoot && (len(path) > 1 || !declared) {
+		return r.secret(path)
+	}
 	if _, ok := r.declared[name]; !ok {
 		choices := r.names
 		if len(path) > 1 {
-			choices = []string{nodeRoot, factsRoot}
+			choices = []string{nodeRoot, factsRoot, secretRoot}
 		}
 		if nearest, ok := spec.Nearest(name, choices); ok {
 			return spec.Value{}, fmt.Errorf("%s is not a declared parameter: did you mean %s?", spec.Quote(name), spec.Quote(nearest))

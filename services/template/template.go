@@ -19,6 +19,8 @@ type Scope struct {
 	Parameters spec.Values
 	Node       protocol.Node
 	Facts      spec.Values
+	// Secrets holds each value by its name in lower case.
+	Secrets map[string]string
 }
 
 // Validate checks all that can be known of t without parameter values, and puts
@@ -83,21 +85,39 @@ func soleParameter(t spec.Template, property spec.Value) string {
 	return name
 }
 
+// Resolved is one resource of a template as a node gets it.
+type Resolved struct {
+	// State has no placeholders left.
+	State    spec.State
+	Resource resources.Resource
+}
+
 // Resolve returns the resources that t describes for one node, in order. It leaves t as it is.
 func Resolve(t spec.Template, scope Scope) ([]resources.Resource, error) {
+	expanded, err := Expand(t, scope)
+	var built []resources.Resource
+	for _, one := range expanded {
+		built = append(built, one.Resource)
+	}
+	return built, err
+}
+
+// Expand is Resolve, with the state that each resource was built from.
+func Expand(t spec.Template, scope Scope) ([]Resolved, error) {
 	bound, err := Bind(t, scope.Parameters)
 	if err != nil {
 		return nil, err
 	}
 	r, paths := newResolver(t, bound), claims{}
-	r.machine = machineValues(scope)
+	r.machine, r.secrets = machineValues(scope), scope.Secrets
 	var errs spec.Errors
-	built := make([]resources.Resource, len(t.States))
+	expanded := make([]Resolved, len(t.States))
 	for i := 0; i < len(t.States) && !errs.Full() && !r.exhausted(); i++ {
-		state := t.States[i]
-		if state.Properties, _, err = r.properties(state); err == nil {
-			if built[i], err = resources.Build(state); err == nil {
-				err = paths.claim(built[i], i)
+		one := &expanded[i]
+		one.State = t.States[i]
+		if one.State.Properties, _, err = r.properties(one.State); err == nil {
+			if one.Resource, err = resources.Build(one.State); err == nil {
+				err = paths.claim(one.Resource, i)
 			}
 		}
 		errs.Nest(statePath(i), err)
@@ -105,7 +125,7 @@ func Resolve(t spec.Template, scope Scope) ([]resources.Resource, error) {
 	if len(errs) > 0 {
 		return nil, errs.Capped()
 	}
-	return built, nil
+	return expanded, nil
 }
 
 // check resolves what it can of a state and validates that much. It gives the
