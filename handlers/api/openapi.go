@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/google/uuid"
@@ -23,6 +24,7 @@ const schemaPrefix = "#/components/schemas/"
 func newDocument() *huma.OpenAPI {
 	schemas := huma.NewMapRegistry(schemaPrefix, schemaName)
 	schemas.RegisterTypeAlias(reflect.TypeFor[spec.Value](), reflect.TypeFor[any]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[spec.Time](), reflect.TypeFor[time.Time]())
 	return &huma.OpenAPI{
 		Info: &huma.Info{
 			Title: "Drover", Version: protocol.Release,
@@ -130,6 +132,10 @@ func refineProperty(property *huma.Schema, t reflect.Type) {
 		property.Format, property.Nullable = "uuid", optional
 	case spec.Duration:
 		property.Description = "A length of time, such as 90s or 30 days"
+	case spec.Share:
+		*property = huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeInteger}, {Type: huma.TypeString}}, Description: "A number, or a percentage such as 25%"}
+	case spec.Rollout:
+		*property = huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString, Enum: []any{"none"}}, {Ref: property.Ref}}}
 	case interface{ Choices() []string }:
 		if property.Enum == nil {
 			for _, choice := range value.Choices() {

@@ -44,10 +44,13 @@ func (s *Console) editConfiguration(v *visit) (layout.Page, error) {
 func configurationFields(c spec.Configuration) url.Values {
 	template, version, _ := strings.Cut(c.Template, "@")
 	fields := url.Values{
-		"description": {c.Description}, "template": {template}, "version": {version}, "mode": {string(c.Mode)}, "rollout": {string(c.Rollout)},
+		"description": {c.Description}, "template": {template}, "version": {version}, "mode": {string(c.Mode)},
 		"schedule.rate": {c.Schedule.Rate}, "schedule.cron": {c.Schedule.Cron},
 		"targets.all": {strconv.FormatBool(c.Targets.All)}, "targets.tags": {strings.Join(c.Targets.Tags, ", ")},
 		"targets.nodes": {strings.Join(c.Targets.Nodes, ", ")}, "targets.exclude": {strings.Join(c.Targets.Exclude, ", ")},
+	}
+	if text, err := spec.YAML(c.Rollout); err == nil {
+		fields.Set("rollout", string(text))
 	}
 	for name, value := range c.Parameters {
 		fields.Set(configurations.ParameterField(name), configurations.ParameterText(value))
