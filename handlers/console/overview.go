@@ -15,7 +15,7 @@ import (
 // The overview shows only the start of each list, and links to the rest.
 const (
 	overviewRows   = 5
-	overviewEvents = 9
+	overviewEvents = 7
 	overviewGroups = 12
 )
 

@@ -41,15 +41,6 @@ var Lifetimes = []Option{
 	{Value: "720h", Label: "In 30 days"}, {Value: "8760h", Label: "In a year"}, {Value: "", Label: "Never"},
 }
 
-// Options returns choices that are their own labels.
-func Options(values ...string) []Option {
-	options := make([]Option, len(values))
-	for i, value := range values {
-		options[i] = Option{Value: value, Label: value}
-	}
-	return options
-}
-
 // Posts returns the attributes of a form that posts to url and is drawn again in place.
 func (f Form) Posts(url string) templ.Attributes {
 	return templ.Attributes{

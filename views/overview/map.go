@@ -5,27 +5,23 @@ import (
 	"slices"
 
 	"drover/models"
-	"drover/models/protocol"
 	ui "drover/views/components"
 )
 
 // MaxCells is the largest fleet that is drawn with a cell for each node.
-const MaxCells = 2000
+const MaxCells = 300
 
 const (
 	// maxNamed is the largest fleet whose cells have room for names.
 	maxNamed = 40
-	// maxGroups and maxGroupCells bound the map of a large fleet.
-	maxGroups     = 8
-	maxGroupCells = 240
+	// maxGroups bounds the height of a larger fleet's map.
+	maxGroups = 6
 )
 
 // group is the nodes that share a tag, or the rest if tag is empty.
 type group struct {
 	tag   string
 	cells []models.Cell
-	// hidden counts those left out for room. They are the healthiest.
-	hidden int
 }
 
 // groupCells puts each node under its most common tag. A tag that every node has tells none apart.
@@ -60,37 +56,13 @@ func groupCells(cells []models.Cell) []group {
 		}
 		// A tag that cuts across an earlier one would make a group that lacks some of its nodes.
 		if len(with) == uses[tag] {
-			groups, rest = append(groups, newGroup(tag, with)), without
+			groups, rest = append(groups, group{tag, with}), without
 		}
 	}
 	if len(rest) > 0 {
-		groups = append(groups, newGroup("", rest))
+		groups = append(groups, group{"", rest})
 	}
 	return groups
-}
-
-func newGroup(tag string, cells []models.Cell) group {
-	if len(cells) <= maxGroupCells {
-		return group{tag: tag, cells: cells}
-	}
-	worstFirst := slices.Clone(cells)
-	slices.SortStableFunc(worstFirst, func(a, b models.Cell) int { return trouble(b) - trouble(a) })
-	return group{tag: tag, cells: worstFirst[:maxGroupCells], hidden: len(cells) - maxGroupCells}
-}
-
-func trouble(cell models.Cell) int {
-	switch {
-	case cell.Compliance == protocol.Failed:
-		return 4
-	case cell.Compliance == protocol.NotCompliant:
-		return 3
-	case !cell.Online:
-		return 2
-	case cell.Compliance == protocol.Unknown:
-		return 1
-	default:
-		return 0
-	}
 }
 
 func describe(cell models.Cell) string {

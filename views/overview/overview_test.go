@@ -2,11 +2,11 @@ package overview
 
 import (
 	"fmt"
+	"maps"
 	"testing"
 	"time"
 
 	"drover/models"
-	"drover/models/protocol"
 )
 
 func TestTheChartKeepsABriefFailure(t *testing.T) {
@@ -23,22 +23,17 @@ func TestTheChartKeepsABriefFailure(t *testing.T) {
 	}
 }
 
-func TestALargeMapCountsEachNodeOnceAndShowsTheWorst(t *testing.T) {
-	cells := make([]models.Cell, MaxCells)
-	for i := range cells {
-		tags := models.Strings{"all", fmt.Sprint("role-", i%3), fmt.Sprint("rack-", i%50)}
-		cells[i] = models.Cell{Name: fmt.Sprint(i), Online: true, Compliance: protocol.Compliant, Tags: tags}
+func TestAMapGroupsByTheTagsThatDivideTheFleet(t *testing.T) {
+	cells := make([]models.Cell, 91)
+	for i := range 90 {
+		cells[i].Tags = models.Strings{"all", fmt.Sprint("role-", i%3), fmt.Sprint("rack-", i%10)}
 	}
-	cells[MaxCells-1].Compliance = protocol.Failed
-	groups := groupCells(cells)
-	var total, failed int
-	for _, g := range groups {
-		total += len(g.cells) + g.hidden
-		if g.cells[0].Compliance == protocol.Failed {
-			failed++
-		}
+	cells[90].Tags = models.Strings{"all"}
+	got := map[string]int{}
+	for _, g := range groupCells(cells) {
+		got[g.tag] = len(g.cells)
 	}
-	if len(groups) != 3 || total != MaxCells || failed != 1 {
-		t.Errorf("%d groups hold %d nodes, and %d start with the failure", len(groups), total, failed)
+	if want := map[string]int{"role-0": 30, "role-1": 30, "role-2": 30, "": 1}; !maps.Equal(got, want) {
+		t.Errorf("the groups are %v, want %v", got, want)
 	}
 }
