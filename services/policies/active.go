@@ -60,12 +60,21 @@ func activeReadings(db *gorm.DB, actor models.Actor) *gorm.DB {
 	return query.InDomain(db, "active_model_readings", actor)
 }
 
-// findActive returns the active model that ref names: by its id or short id, or by its node's name or id.
+// findActive returns the active model that ref names: by its id or short id, or as its node is named.
 func findActive[T any](db *gorm.DB, actor models.Actor, ref string) (T, error) {
-	if id, err := uuid.Parse(ref); err == nil {
-		return query.Take[T](activeReadings(db, actor).Where("id = ? OR node_id = ?", id, id), "active model", ref)
+	// Among all nodes: a name that an unbound one shares must not pass for that of the bound one.
+	nodeID, err := nodes.Find(db, actor, ref)
+	switch {
+	case models.Refused(err, models.NotFound):
+		return query.Get[T](activeReadings(db, actor), "active model", ref)
+	case err != nil:
+		return *new(T), err
 	}
-	return query.Get[T](activeReadings(db, actor), "active model", ref)
+	found, err := query.Take[T](activeReadings(db, actor).Where("node_id = ?", nodeID), "active model", ref)
+	if models.Refused(err, models.NotFound) {
+		err = models.Refuse(models.NotFound, "node %s has no active model", spec.Quote(ref))
+	}
+	return found, err
 }
 
 // ActiveModels returns a page of active models.
