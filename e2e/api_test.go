@@ -164,10 +164,13 @@ func (c apiClient) furnish() map[string]string {
 	c.t.Helper()
 	c.want(201, "POST /templates", `{"name": "banner", "spec": `+bannerTemplate+`}`, `"action":"created"`)
 	c.want(201, "POST /configurations", `{"name": "greeting", "spec": `+bannerConfiguration+`}`)
+	c.want(201, "POST /models", `{"name": "vetted", "spec": {"steps": [{"approve": "Is it ours?"}, {"approve": true}]}}`)
+	c.want(201, "POST /policies", `{"name": "intake", "spec": {"tags": ["frontend"], "model": "vetted"}}`)
 	c.startAgent("web-1", "--tag", "frontend")
 	c.awaitCompliance("web-1", protocol.Compliant)
+	c.awaitModel("web-1", models.ModelWaiting)
 	ids := map[string]string{"tags": "frontend"}
-	for _, collection := range []string{"nodes", "templates", "configurations", "reports", "tokens", "domains"} {
+	for _, collection := range []string{"nodes", "templates", "configurations", "reports", "tokens", "domains", "models", "policies", "active-models"} {
 		ids[collection] = items[struct{ ID string }](c.server, "/"+collection)[0].ID
 	}
 	return ids
@@ -175,10 +178,11 @@ func (c apiClient) furnish() map[string]string {
 
 func TestAPIServesWhatItDocuments(t *testing.T) {
 	c := startAPI(t)
-	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports"} {
+	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs"} {
 		c.want(200, "GET /"+list, "", `{"items":[],"total":0,"next":""}`)
 	}
 	ids := c.furnish()
+	c.walkProvisioning(ids)
 
 	c.want(200, "GET /nodes?tag=frontend&online=true", "", `"total":1`, `"index":-1`, `"metadata":{}`)
 	c.want(200, "GET /nodes/"+ids["nodes"][:8], "", `"hostname"`)
@@ -247,7 +251,7 @@ func TestAPIRefusesWithTheCauseAndPlace(t *testing.T) {
 	edited := strings.Replace(bannerTemplate, "hello", "bye", 1)
 
 	c.fault("GET /nodes?compliancy=Failed", "", `compliancy: unknown parameter: did you mean "compliance"?`)
-	c.fault("GET /nodes?compliance=Faild", "", `compliance: "Faild" is not allowed: did you mean "Failed"?`)
+	c.fault("GET /nodes?compliance=Failde", "", `compliance: "Failde" is not allowed: did you mean "Failed"?`)
 	c.fault("GET /nodes?sort=-namez", "", `sort: "namez" is not allowed: did you mean "name"?`)
 	c.fault("GET /nodes?limit=1001", "", "limit:")
 	c.fault("GET /nodes?marker=x", "", "marker:")
@@ -333,11 +337,17 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 		c := c.on(t)
 		// Stated here, not read from the server: every other route needs only read.
 		needs := map[spec.Permission][]string{
-			spec.PermitLogs:    {"GET /events", "GET /events/follow"},
-			spec.PermitOperate: {"PATCH /nodes/{ref}", "DELETE /nodes/{ref}", "POST /nodes/tags", "DELETE /tags/{ref}"},
+			spec.PermitLogs: {"GET /events", "GET /events/follow", "GET /active-models/{ref}/log", "GET /active-model-logs"},
+			spec.PermitOperate: {
+				"PATCH /nodes/{ref}", "DELETE /nodes/{ref}", "POST /nodes/tags", "DELETE /tags/{ref}",
+				"POST /active-models/{ref}/approve", "POST /active-models/{ref}/reject", "POST /active-models/{ref}/retry",
+				"DELETE /active-models/{ref}", "POST /active-models/remove",
+			},
 			spec.PermitAuthor: {
 				"POST /templates", "PUT /templates/{ref}", "DELETE /templates/{ref}", "POST /apply",
 				"POST /configurations", "PUT /configurations/{ref}", "DELETE /configurations/{ref}",
+				"POST /tags", "PUT /tags/{ref}", "POST /models", "PUT /models/{ref}", "DELETE /models/{ref}",
+				"POST /policies", "PUT /policies/{ref}", "DELETE /policies/{ref}", "POST /policies/{ref}/move",
 			},
 			spec.PermitAdmin:  {"GET /tokens", "GET /tokens/{ref}", "POST /tokens", "DELETE /tokens/{ref}"},
 			spec.PermitSystem: {"POST /domains", "DELETE /domains/{ref}", "PUT /freeze", "DELETE /freeze"},
@@ -351,7 +361,8 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 						need = permission
 					}
 				}
-				allowed := need == spec.PermitRead || need == has || has == spec.PermitAdmin && need != spec.PermitSystem
+				allowed := need == spec.PermitRead || need == has || has == spec.PermitAdmin && need != spec.PermitSystem ||
+					has == spec.PermitAuthor && target == "DELETE /tags/{ref}"
 				// Nothing has this name, so an allowed call changes nothing.
 				got := caller.send(strings.Replace(target, "{ref}", "absent", 1), "")
 				if (got.status != 403) != allowed || got.status >= 500 {
@@ -375,13 +386,14 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				t.Errorf("%s in another's domain: %d %s", target, got.status, got.body)
 			}
 			got := tenant.send(aim(target), "{}")
-			if strings.Contains(target, "{ref}") {
+			// A tag is named by its name alone, which every domain may use.
+			if strings.Contains(target, "{ref}") && target != "PUT /tags/{ref}" {
 				if got.status != 404 && got.status != 403 {
 					t.Errorf("%s on another's object: %d %s", target, got.status, got.body)
 				}
 				continue
 			}
-			for _, private := range slices.AppendSeq([]string{"web-1", "banner", "greeting", `"online":1`}, maps.Values(ids)) {
+			for _, private := range slices.AppendSeq([]string{"web-1", "banner", "greeting", "vetted", "intake", `"online":1`, `"waiting":1`}, maps.Values(ids)) {
 				if strings.Contains(got.body, private) {
 					t.Errorf("%s shows another's %s: %s", target, private, got.body)
 				}

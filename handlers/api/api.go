@@ -19,6 +19,7 @@ import (
 	"drover/services/fleetfile"
 	"drover/services/gateway"
 	"drover/services/nodes"
+	"drover/services/policies"
 	"drover/services/states"
 )
 
@@ -33,14 +34,15 @@ const (
 
 // Deps are the services that the handlers call.
 type Deps struct {
-	DB      *database.DB
-	Auth    *auth.Service
-	Nodes   *nodes.Service
-	States  *states.Service
-	Events  *events.Service
-	Gateway *gateway.Gateway
-	Fleet   *fleetfile.Service
-	Log     *slog.Logger
+	DB       *database.DB
+	Auth     *auth.Service
+	Nodes    *nodes.Service
+	States   *states.Service
+	Policies *policies.Service
+	Events   *events.Service
+	Gateway  *gateway.Gateway
+	Fleet    *fleetfile.Service
+	Log      *slog.Logger
 }
 
 type server struct {
@@ -54,7 +56,10 @@ func Mount(e *echo.Echo, deps Deps) {
 	// The group's middleware also sees the paths that no route takes.
 	s.huma = humaecho.NewV4WithGroup(e, e.Group(Prefix, s.guard), huma.Config{OpenAPI: newDocument()})
 	s.mountNodes()
+	s.mountTags()
 	s.mountStates()
+	s.mountPolicies()
+	s.mountActiveModels()
 	s.mountEvents()
 	s.mountAccess()
 	s.mountFleet()

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"net/http"
@@ -32,6 +33,13 @@ func bodyOf[T any](s *server) *huma.RequestBody {
 	return &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{mediaJSON: media, mediaYAML: media}}
 }
 
+// optionalBodyOf is bodyOf for withOptionalBody.
+func optionalBodyOf[T any](s *server) *huma.RequestBody {
+	body := bodyOf[T](s)
+	body.Required = false
+	return body
+}
+
 // read returns the body, or refuses it for its size.
 func (c *call) read(limit int64) ([]byte, error) {
 	if c.echo.Request().ContentLength > limit {
@@ -57,6 +65,22 @@ func withBody[In, Out any](c *call, use func(In) (Out, error)) (out Out, err err
 	if err != nil {
 		return out, err
 	}
+	return decoded(text, use)
+}
+
+// withOptionalBody takes an empty body for the zero In.
+func withOptionalBody[In, Out any](c *call, use func(In) (Out, error)) (out Out, err error) {
+	text, err := c.read(maxBody)
+	if err != nil {
+		return out, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return use(*new(In))
+	}
+	return decoded(text, use)
+}
+
+func decoded[In, Out any](text []byte, use func(In) (Out, error)) (out Out, err error) {
 	var in In
 	document, err := spec.Decode("", text, &in)
 	if err != nil {

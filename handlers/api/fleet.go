@@ -10,10 +10,11 @@ import (
 
 // Overview says how a domain is doing.
 type Overview struct {
-	Version string        `json:"version" doc:"The server's release"`
-	Domain  string        `json:"domain"`
-	Nodes   models.Fleet  `json:"nodes"`
-	Freeze  models.Freeze `json:"freeze"`
+	Version      string            `json:"version" doc:"The server's release"`
+	Domain       string            `json:"domain"`
+	Nodes        models.Fleet      `json:"nodes"`
+	ActiveModels models.ModelTally `json:"active_models"`
+	Freeze       models.Freeze     `json:"freeze"`
 }
 
 // FreezeRequest is the body that freezes Drover.
@@ -22,13 +23,11 @@ type FreezeRequest struct {
 }
 
 func (s *server) mountFleet() {
-	handle(s, route{method: http.MethodGet, path: "/overview", id: "overview", summary: "Count the nodes by presence and compliance", needs: spec.PermitRead}, s.overview)
+	handle(s, route{method: http.MethodGet, path: "/overview", id: "overview", summary: "Count the nodes by presence and compliance, and the active models by state", needs: spec.PermitRead}, s.overview)
 	handle(s, route{method: http.MethodGet, path: "/freeze", id: "show-freeze", summary: "Show whether Drover is frozen", needs: spec.PermitRead},
 		func(c *call) (models.Freeze, error) { return s.Gateway.Frozen(c.ctx, c.actor) })
-	reason := bodyOf[FreezeRequest](s)
-	reason.Required = false
 	handle(s, route{
-		method: http.MethodPut, path: "/freeze", id: "freeze", summary: "Send nothing new to any node, in any domain", needs: spec.PermitSystem, body: reason,
+		method: http.MethodPut, path: "/freeze", id: "freeze", summary: "Send nothing new to any node, in any domain", needs: spec.PermitSystem, body: optionalBodyOf[FreezeRequest](s),
 	}, s.freeze)
 	handle(s, route{method: http.MethodDelete, path: "/freeze", id: "resume", summary: "End a freeze and send what has changed meanwhile", needs: spec.PermitSystem},
 		func(c *call) (models.Freeze, error) { return s.Gateway.Resume(c.ctx, c.actor) })
@@ -39,14 +38,13 @@ func (s *server) overview(c *call) (o Overview, err error) {
 	if o.Nodes, err = s.Nodes.Fleet(c.ctx, c.actor); err != nil {
 		return o, err
 	}
+	if o.ActiveModels, err = s.Policies.Tally(c.ctx, c.actor); err != nil {
+		return o, err
+	}
 	o.Freeze, err = s.Gateway.Frozen(c.ctx, c.actor)
 	return o, err
 }
 
 func (s *server) freeze(c *call) (models.Freeze, error) {
-	freeze := func(in FreezeRequest) (models.Freeze, error) { return s.Gateway.Freeze(c.ctx, c.actor, in.Reason) }
-	if c.echo.Request().ContentLength == 0 {
-		return freeze(FreezeRequest{})
-	}
-	return withBody(c, freeze)
+	return withOptionalBody(c, func(in FreezeRequest) (models.Freeze, error) { return s.Gateway.Freeze(c.ctx, c.actor, in.Reason) })
 }

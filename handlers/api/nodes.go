@@ -34,10 +34,6 @@ func (s *server) mountNodes() {
 		method: http.MethodPost, path: "/nodes/tags", id: "tag-nodes", summary: "Add and remove tags on several nodes, all or nothing",
 		needs: spec.PermitOperate, body: bodyOf[Retag](s),
 	}, s.retag)
-
-	list(s, route{path: "/tags", id: "list-tags", summary: "List the tags in use", needs: spec.PermitRead}, nodes.TagSchema, s.Nodes.Tags)
-	show(s, route{path: "/tags/{ref}", id: "show-tag", summary: "Count the nodes that have a tag", needs: spec.PermitRead}, s.Nodes.Tag)
-	remove(s, route{path: "/tags/{ref}", id: "delete-tag", summary: "Take a tag off every node", needs: spec.PermitOperate}, s.Nodes.DeleteTag)
 }
 
 func (s *server) updateNode(c *call) (models.NodeDetail, error) {

@@ -80,6 +80,10 @@ func (s *server) document(r route, out reflect.Type) *huma.Operation {
 			}},
 		},
 	}
+	if r.orNeeds != "" {
+		op.Description = fmt.Sprintf("Needs the `%s` or the `%s` permission.", r.needs, r.orNeeds)
+		op.Security = append(op.Security, map[string][]string{"token": {string(r.orNeeds)}})
+	}
 	if strings.Contains(r.path, "{ref}") {
 		op.Parameters = append(op.Parameters, &huma.Param{Name: "ref", In: "path", Required: true, Schema: &oneText, Description: "A name, an id or a short id"})
 	}

@@ -28,6 +28,8 @@ type route struct {
 	id, summary string
 	// needs is checked here too, ahead of the service, so that no body is read for a caller who will be refused.
 	needs spec.Permission
+	// orNeeds also gets a caller as far as the service, which knows which of the two the object takes.
+	orNeeds spec.Permission
 	// status is that of success, if it is not 200.
 	status int
 	params []*huma.Param
@@ -77,7 +79,7 @@ func handle[Out any](s *server, r route, fn func(*call) (Out, error)) {
 
 func (r route) accept(e echo.Context) (c *call, err error) {
 	c = &call{ctx: e.Request().Context(), echo: e, actor: e.Get(actorKey).(models.Actor), ref: e.Param("ref"), status: r.status}
-	if err := c.actor.Need(r.needs); err != nil {
+	if err := c.actor.Need(r.needs); err != nil && (r.orNeeds == "" || !c.actor.Can(r.orNeeds)) {
 		return nil, err
 	}
 	// Echo routes by the path as it was sent whenever decoding would lose something, such as %2F.
