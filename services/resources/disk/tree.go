@@ -245,7 +245,7 @@ func (t *Tree) open(parent *dir, name string, flags int) (*dir, error) {
 	d.id, d.uid = idOf(&st), int(st.Uid)
 
 	theirs := !t.trusts(d.uid) || d.parent.movable
-	shared := st.Mode&0o002 != 0 || st.Mode&0o020 != 0 && !t.ownGroup(d.fd, int(st.Gid))
+	shared := t.shared(d.fd, metaOf(&st))
 	d.exposed = theirs || shared
 	d.movable = theirs || shared && st.Mode&unix.S_ISVTX == 0
 	t.dirs[d.path] = d
@@ -254,7 +254,12 @@ func (t *Tree) open(parent *dir, name string, flags int) (*dir, error) {
 
 func (t *Tree) trusts(uid int) bool { return uid == 0 || uid == t.uid }
 
-// ownGroup reports whether the group bits of a directory speak only for root's
+// shared reports whether the mode of an open file or directory lets another user write to it.
+func (t *Tree) shared(fd int, m Meta) bool {
+	return m.Mode&0o002 != 0 || m.Mode&0o020 != 0 && !t.ownGroup(fd, m.GID)
+}
+
+// ownGroup reports whether the group bits of a file or directory speak only for root's
 // group or our private one. Under an ACL they speak for whoever it names.
 func (t *Tree) ownGroup(fd, gid int) bool {
 	if gid != 0 && (gid != t.uid || gid != os.Getegid()) {
