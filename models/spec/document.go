@@ -84,7 +84,8 @@ func Parse(file string, data []byte) ([]Document, error) {
 	return docs, nil
 }
 
-func parse(data []byte) ([]*node, Errors) {
+// asText returns a file as UTF-8 without a byte order mark.
+func asText(data []byte) ([]byte, Errors) {
 	if len(data) > MaxFile {
 		return nil, position{}.tooLarge("file", MaxFile)
 	}
@@ -92,7 +93,12 @@ func parse(data []byte) ([]*node, Errors) {
 	if err != nil {
 		return nil, position{}.fault("%s", err)
 	}
-	if errs := checkText(data); errs != nil {
+	return data, checkText(data)
+}
+
+func parse(data []byte) ([]*node, Errors) {
+	data, errs := asText(data)
+	if errs != nil {
 		return nil, errs
 	}
 	// YAML parsers refuse some valid JSON, such as surrogate pairs and long keys.
