@@ -65,7 +65,7 @@ func newAgentInstallCommand() *cobra.Command {
 // agentService describes the unit that runs cfg, and points cfg at the data folder as it is reached from here.
 func agentService(cfg *agent.Config, prefix string) (systemd.Service, error) {
 	var s systemd.Service
-	for _, dir := range []*string{&prefix, &cfg.DataDir, &cfg.Root} {
+	for _, dir := range []*string{&prefix, &cfg.DataDir, &cfg.Root, &cfg.FactsDir} {
 		if *dir != "" {
 			var err error
 			if *dir, err = filepath.Abs(*dir); err != nil {
@@ -73,7 +73,7 @@ func agentService(cfg *agent.Config, prefix string) (systemd.Service, error) {
 			}
 		}
 	}
-	s.Prefix, s.DataDir = prefix, cfg.DataDir
+	s.Prefix, s.DataDir, cfg.Image = prefix, cfg.DataDir, prefix
 	if cfg.DataDir == "" {
 		s.DataDir, cfg.DataDir = systemAgentData, filepath.Join(prefix, systemAgentData)
 	}
@@ -83,6 +83,9 @@ func agentService(cfg *agent.Config, prefix string) (systemd.Service, error) {
 	}
 	if cfg.Root != "" {
 		s.Args = append(s.Args, "--root="+cfg.Root)
+	}
+	if cfg.FactsDir != "" {
+		s.Args = append(s.Args, "--facts-dir="+cfg.FactsDir)
 	}
 	if cfg.Observe || cfg.StopObserving {
 		s.Args = append(s.Args, "--observe="+strconv.FormatBool(cfg.Observe))

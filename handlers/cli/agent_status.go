@@ -51,13 +51,17 @@ func drawAgentStatus(out *screen, s agent.Status) {
 	if s.Problem != "" {
 		rows = append(rows, []string{"Problem:", s.Problem})
 	}
-	out.grid(append(rows,
+	rows = append(rows,
 		[]string{"Node:", fmt.Sprintf("%s (%s)", s.Name, s.NodeID)},
 		[]string{"Server:", s.Server},
 		[]string{"Root:", s.Root},
 		[]string{"Checkpoint:", cmp.Or(s.Checkpoint, "none yet")},
 		[]string{"Queued reports:", strconv.Itoa(s.QueuedReports)},
-	)...)
+	)
+	for _, fault := range s.FactErrors {
+		rows = append(rows, []string{"Fact error:", fault})
+	}
+	out.grid(rows...)
 	out.line("")
 
 	if len(s.Configurations) == 0 {

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,10 +35,11 @@ func newStateCommand() *cobra.Command {
 
 // stateRun is one use of state apply or state check.
 type stateRun struct {
-	mode   protocol.RunMode
-	params []string
-	root   string
-	output format
+	mode     protocol.RunMode
+	params   []string
+	root     string
+	factsDir string
+	output   format
 }
 
 // stateReport has the fields that it shares with a report from the API.
@@ -58,6 +61,7 @@ func newStateRunCommand(verb string, mode protocol.RunMode, short, more string) 
 	}
 	cmd.Flags().StringArrayVar(&run.params, "param", nil, "a parameter's value, as `NAME=VALUE`; repeat for more")
 	cmd.Flags().StringVar(&run.root, "root", "", "put every managed path under `DIR`")
+	declareFactsDir(cmd, &run.factsDir)
 	run.output.declare(cmd)
 	return cmd
 }
@@ -119,10 +123,25 @@ func (s stateRun) resolve(cmd *cobra.Command, file string) ([]resources.Resource
 		return nil, fmt.Errorf("read the host name: %w", err)
 	}
 	if mentionsFacts(t) {
-		scope.Facts = facts.Collect(cmd.Context(), nil)
+		if scope.Facts, err = s.facts(cmd); err != nil {
+			return nil, err
+		}
 	}
 	list, err := template.Resolve(t, scope)
 	return list, doc.Locate(err)
+}
+
+// facts collects the facts, and warns of the custom ones that fail.
+func (s stateRun) facts(cmd *cobra.Command) (spec.Values, error) {
+	folder, err := filepath.Abs(cmp.Or(s.factsDir, filepath.Join(s.root, facts.SystemFolder)))
+	if err != nil {
+		return nil, err
+	}
+	values := facts.New(facts.Options{Folders: []string{folder}}, facts.Memory{}).Collect(cmd.Context())
+	for _, fault := range facts.ErrorsIn(values) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", inert(fault))
+	}
+	return values, nil
 }
 
 func (s stateRun) parameters() (spec.Values, error) {

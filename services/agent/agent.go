@@ -22,7 +22,6 @@ import (
 	"drover/models/spec"
 	"drover/services/agent/cache"
 	"drover/services/agent/durable"
-	"drover/services/agent/facts"
 	"drover/services/agent/queue"
 )
 
@@ -33,17 +32,15 @@ const (
 	factsFile    = "facts.json"
 	ledgerFile   = "ledger.json"
 	statusFile   = "status.json"
+	factsDir     = "facts.d"
 	cacheDir     = "cache"
 	queueDir     = "queue"
 )
 
-const (
-	factsInterval = 5 * time.Minute
-	// lockPatience outlasts a status command's look at the lock, and a killed agent's exit.
-	lockPatience = time.Second
-)
+// lockPatience outlasts a status command's look at the lock, and a killed agent's exit.
+const lockPatience = time.Second
 
-// Config says how an agent runs. Server, Root and Observe are remembered in DataDir.
+// Config says how an agent runs. Server, Root, FactsDir and Observe are remembered in DataDir.
 type Config struct {
 	// Server is the URL of Drover. It replaces the one remembered.
 	Server string
@@ -55,6 +52,10 @@ type Config struct {
 	DataDir string
 	// Root puts every managed path under a folder. It cannot change once enrolled.
 	Root string
+	// FactsDir replaces the folder of custom facts under Root.
+	FactsDir string
+	// Image is the folder of the machine that Enrol is for, if that is not this one.
+	Image string
 	// Observe makes the agent change nothing, until it is run with StopObserving.
 	Observe       bool
 	StopObserving bool
@@ -123,10 +124,15 @@ func run(ctx context.Context, cfg Config) error {
 	if a.queue, err = queue.Open(filepath.Join(a.dir, queueDir)); err != nil {
 		return err
 	}
-	var known spec.Values
-	_ = durable.ReadJSON(filepath.Join(a.dir, factsFile), &known) // without it, probes have nothing to fall back on
-	a.facts.Store(&known)
-	a.refreshFacts(ctx)
+	collector, err := openCollector(cfg, a.id)
+	if err != nil {
+		return err
+	}
+	first := collector.Collect(ctx)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	a.setFacts(first, collector.Memory())
 
 	e, err := newEngine(a)
 	if err != nil {
@@ -140,25 +146,9 @@ func run(ctx context.Context, cfg Config) error {
 	var loops sync.WaitGroup
 	loops.Go(func() { e.loop(ctx) })
 	loops.Go(func() { a.stayConnected(ctx) })
-	for sleep(ctx, factsInterval) {
-		a.refreshFacts(ctx)
-	}
+	collector.Follow(ctx, func(current spec.Values) { a.setFacts(current, collector.Memory()) })
 	loops.Wait()
 	return nil
-}
-
-func (a *agent) refreshFacts(ctx context.Context) {
-	previous := *a.facts.Load()
-	current := facts.Collect(ctx, previous)
-	if current.Equal(previous) {
-		return
-	}
-	if err := durable.WriteJSON(filepath.Join(a.dir, factsFile), current); err != nil {
-		a.log.Warn("cannot store the facts", "error", err)
-	}
-	a.facts.Store(&current)
-	a.inputs.raise()
-	a.outputs.raise()
 }
 
 // setRemoved records whether the server has deleted this node.

@@ -19,7 +19,6 @@ import (
 
 	"drover/models/protocol"
 	"drover/models/spec"
-	"drover/services/agent/facts"
 )
 
 const (
@@ -65,7 +64,7 @@ func establish(ctx context.Context, cfg Config) (identity, error) {
 		return id, err
 	}
 
-	body, err := enrolment(ctx, cfg, id.Credential)
+	body, err := enrolment(ctx, cfg, id)
 	if err != nil {
 		return id, err
 	}
@@ -89,7 +88,7 @@ func establish(ctx context.Context, cfg Config) (identity, error) {
 }
 
 // enrolment returns the body of the request.
-func enrolment(ctx context.Context, cfg Config, credential string) ([]byte, error) {
+func enrolment(ctx context.Context, cfg Config, id identity) ([]byte, error) {
 	hostname, _ := os.Hostname() // without one, the name is required
 	name, err := spec.CleanNodeName(cmp.Or(cfg.Name, hostname))
 	if err != nil {
@@ -99,10 +98,14 @@ func enrolment(ctx context.Context, cfg Config, credential string) ([]byte, erro
 	if err != nil {
 		return nil, fmt.Errorf("--tag: %w", err)
 	}
+	collector, err := openCollector(cfg, id)
+	if err != nil {
+		return nil, err
+	}
+	facts := collector.Collect(ctx)
+	storeFacts(cfg.DataDir, collector.Memory(), cfg.logger())
 	secret, _ := protocol.SplitToken(cfg.JoinToken)
-	return json.Marshal(protocol.Enrolment{
-		Token: secret, Credential: credential, Name: name, Tags: tags, Facts: facts.Collect(ctx, nil),
-	})
+	return json.Marshal(protocol.Enrolment{Token: secret, Credential: id.Credential, Name: name, Tags: tags, Facts: facts})
 }
 
 func (id identity) ask(ctx context.Context, body []byte) (protocol.Enrolled, error) {

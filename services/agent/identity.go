@@ -18,11 +18,12 @@ type identity struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 	Credential  string `json:"credential"`
 	// NodeID is zero until the server has answered the enrolment.
-	NodeID  uuid.UUID `json:"node_id"`
-	Name    string    `json:"name"`
-	Root    string    `json:"root"`
-	Observe bool      `json:"observe"`
-	Removed bool      `json:"removed,omitempty"`
+	NodeID   uuid.UUID `json:"node_id"`
+	Name     string    `json:"name"`
+	Root     string    `json:"root"`
+	FactsDir string    `json:"facts_dir,omitempty"`
+	Observe  bool      `json:"observe"`
+	Removed  bool      `json:"removed,omitempty"`
 }
 
 func loadIdentity(dir string) (identity, error) {
@@ -58,6 +59,12 @@ func (id identity) with(cfg Config) (identity, error) {
 			return id, fmt.Errorf("the agent in %s manages %s, not %s: leave out --root, or enrol another agent with its own --data", cfg.DataDir, id.Root, root)
 		}
 		id.Root = root
+	}
+	if cfg.FactsDir != "" {
+		var err error
+		if id.FactsDir, err = filepath.Abs(cfg.FactsDir); err != nil {
+			return id, err
+		}
 	}
 	id.Observe = cfg.Observe || (id.Observe && !cfg.StopObserving)
 	if id.enrolled() {

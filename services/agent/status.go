@@ -36,6 +36,7 @@ type Status struct {
 	Observe        bool                  `json:"observe"`
 	Checkpoint     string                `json:"checkpoint"`
 	QueuedReports  int                   `json:"queued_reports"`
+	FactErrors     []string              `json:"fact_errors"`
 	Configurations []ConfigurationStatus `json:"configurations"`
 }
 
@@ -89,6 +90,7 @@ func ReadStatus(dir string) (Status, error) {
 	s := readBoard(dir)
 	s.NodeID, s.Name, s.Server = id.NodeID, cmp.Or(s.Name, id.Name), id.Server
 	s.Root, s.Observe, s.Removed = id.Root, id.Observe, id.Removed
+	s.FactErrors = append([]string{}, s.FactErrors...)
 	s.Configurations = append([]ConfigurationStatus{}, s.Configurations...)
 
 	lock := flock.New(filepath.Join(dir, lockFile))

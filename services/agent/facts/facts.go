@@ -1,4 +1,5 @@
-// Package facts describes the machine that it runs on.
+// Package facts describes the machine that it runs on, by probes of its own and
+// by the files and programs that its owner puts in a folder.
 //
 // No probe sends a packet or opens a device. Nothing that changes by itself,
 // such as uptime or free space, is a fact: a change of facts wakes the server
@@ -33,16 +34,12 @@ type probe struct {
 	read func(context.Context) (spec.Value, error)
 }
 
-// Collect returns every fact. One whose probe fails or is too slow keeps its value in previous.
-func Collect(ctx context.Context, previous spec.Values) spec.Values {
-	return fit(collect(ctx, machine{os.DirFS("/")}.probes(), previous))
-}
+func size(v spec.Value) int { return len(spec.ListValue(v).Text()) }
 
-// fit halves the largest fact until all are within the protocol's limit. Beyond
-// it the server would refuse the agent, as on a host with thousands of disks.
-func fit(facts spec.Values) spec.Values {
-	size := func(v spec.Value) int { return len(spec.ListValue(v).Text()) }
-	for size(spec.ObjectValue(facts)) > protocol.MaxFacts {
+// fit halves the largest fact until all are within a limit. Beyond the protocol's,
+// the server would refuse the agent, as on a host with thousands of disks.
+func fit(facts spec.Values, limit int) spec.Values {
+	for size(spec.ObjectValue(facts)) > limit {
 		name := slices.MaxFunc(facts.Names(), func(a, b string) int { return size(facts[a]) - size(facts[b]) })
 		if largest := facts[name]; largest.Kind() == spec.List {
 			facts[name] = spec.ListValue(largest.Items()[:len(largest.Items())/2]...)
@@ -85,12 +82,14 @@ func (m machine) probes() []probe {
 		m.file("vendor", dmi+"sys_vendor"),
 		m.file("product", dmi+"product_name"),
 		m.file("serial", dmi+"product_serial"),
+		text("smbios_uuid", m.smbiosUUID),
 		text("virtual", m.virtual),
 		m.file("boot_id", "proc/sys/kernel/random/boot_id"),
 		constant("agent_version", spec.StringValue(protocol.Release)),
 	}
 }
 
+// collect runs the probes. One that fails or is too slow keeps its value in previous.
 func collect(ctx context.Context, probes []probe, previous spec.Values) spec.Values {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()

@@ -13,8 +13,8 @@ import (
 )
 
 func TestEveryFactIsPresentAndStable(t *testing.T) {
-	first := Collect(t.Context(), nil)
-	want := "agent_version arch boot_id cpus disks fqdn hostname ip kernel memory_bytes nics os os_family os_version product serial vendor virtual"
+	first := New(Options{}, Memory{}).Collect(t.Context())
+	want := "agent_version arch boot_id cpus disks fqdn hostname ip kernel memory_bytes nics os os_family os_version product serial smbios_uuid vendor virtual"
 	if got := strings.Join(first.Names(), " "); got != want {
 		t.Errorf("facts are %s, want %s", got, want)
 	}
@@ -24,7 +24,7 @@ func TestEveryFactIsPresentAndStable(t *testing.T) {
 		}
 	}
 	t.Log(spec.ObjectValue(first).Text())
-	if second := Collect(t.Context(), nil); !second.Equal(first) {
+	if second := New(Options{}, Memory{}).Collect(t.Context()); !second.Equal(first) {
 		t.Errorf("a second collection gave %s", spec.ObjectValue(second).Text())
 	}
 }
@@ -81,6 +81,20 @@ func TestVirtual(t *testing.T) {
 	}
 }
 
+func TestSMBIOSUUID(t *testing.T) {
+	for written, want := range map[string]string{
+		"4C4C4544-0042-3510-8057-B4C04F4E3732\n": "4c4c4544-0042-3510-8057-b4c04f4e3732",
+		"00000000-0000-0000-0000-000000000000\n": "",
+		"FFFFFFFF-FFFF-FFFF-FFFF-FFFFFFFFFFFF\n": "",
+		"03000200-0400-0500-0006-000700080009\n": "",
+		"Not Settable\n":                         "",
+	} {
+		if got, err := machineWith(map[string]string{dmi + "product_uuid": written}).smbiosUUID(t.Context()); err != nil || got != want {
+			t.Errorf("%q gave %q, %v; want %q", written, got, err, want)
+		}
+	}
+}
+
 func TestDefaultRouteIsTheCheapest(t *testing.T) {
 	m := machineWith(map[string]string{"proc/net/route": "Iface Destination Gateway Flags RefCnt Use Metric Mask\n" +
 		"wlan0 00000000 0100000A 0003 0 0 600 00000000\n" +
@@ -107,7 +121,7 @@ func TestFactsAreCutToTheLimit(t *testing.T) {
 	}
 	got := fit(spec.Values{
 		"hostname": spec.StringValue("san-1"), "disks": spec.ListValue(disks...), "serial": spec.StringValue(strings.Repeat("é\"", protocol.MaxFacts)),
-	})
+	}, protocol.MaxFacts)
 	if size := len(spec.ObjectValue(got).Text()); size > protocol.MaxFacts {
 		t.Errorf("they take %d bytes", size)
 	}

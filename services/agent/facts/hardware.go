@@ -1,11 +1,15 @@
 package facts
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/google/uuid"
 
 	"drover/models/spec"
 )
@@ -66,6 +70,23 @@ func (m machine) first(paths ...string) string {
 		}
 	}
 	return ""
+}
+
+// placeholderUUIDs are what firmware reports on every board of a kind, in either byte order.
+var placeholderUUIDs = []string{
+	"03000200-0400-0500-0006-000700080009", "00020003-0004-0005-0006-000700080009",
+	"12345678-1234-5678-90ab-cddeefaabbcc", "78563412-3412-7856-90ab-cddeefaabbcc",
+	// Dell's, for a board without a service tag.
+	"4c4c4544-0000-2010-8020-80c04f202020", "44454c4c-0000-1020-8020-80c04f202020",
+}
+
+func (m machine) smbiosUUID(context.Context) (string, error) {
+	written, err := m.read(dmi + "product_uuid")
+	id, malformed := uuid.Parse(written)
+	if malformed != nil || bytes.Count(id[:], id[:1]) == len(id) || slices.Contains(placeholderUUIDs, id.String()) {
+		return "", err
+	}
+	return id.String(), nil
 }
 
 // hypervisors maps a word in the firmware's vendor or product to its hypervisor.
