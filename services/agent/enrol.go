@@ -81,7 +81,7 @@ func establish(ctx context.Context, cfg Config) (identity, error) {
 		if ctx.Err() == nil {
 			cfg.logger().Warn("cannot enrol yet", "error", err)
 		}
-		if !sleep(ctx, reconnectDelay(attempt)) {
+		if !sleep(ctx, ReconnectDelay(attempt)) {
 			return id, fmt.Errorf("cannot enrol at %s: %w (%w)", id.Server, err, ctx.Err())
 		}
 	}

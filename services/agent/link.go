@@ -27,7 +27,7 @@ func (a *agent) stayConnected(ctx context.Context) {
 			return
 		}
 		// A session that ends at once, as when two machines share a credential, still backs off.
-		if welcomed && time.Since(began) > maxReconnectDelay {
+		if welcomed && time.Since(began) > MaxReconnectDelay {
 			attempt = 0
 		}
 		if deleted(err) {
@@ -38,7 +38,7 @@ func (a *agent) stayConnected(ctx context.Context) {
 			a.board.update(func(s *Status) { s.Connected, s.Problem = false, cause })
 			a.log.Warn("not connected to the server", "error", err)
 		}
-		if !sleep(ctx, reconnectDelay(attempt)) {
+		if !sleep(ctx, ReconnectDelay(attempt)) {
 			return
 		}
 	}

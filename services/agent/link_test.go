@@ -265,7 +265,7 @@ func TestWireAnswersPingsAndHangsUpOnSilence(t *testing.T) {
 
 func TestReconnectDelayIsBounded(t *testing.T) {
 	for attempt := range 200 {
-		if d := reconnectDelay(attempt); d <= 0 || d > 10*time.Second {
+		if d := ReconnectDelay(attempt); d <= 0 || d > 10*time.Second {
 			t.Fatalf("attempt %d waits %s", attempt, d)
 		}
 	}

@@ -6,7 +6,8 @@ import (
 )
 
 const (
-	maxReconnectDelay = 10 * time.Second
+	// MaxReconnectDelay is the longest back-off. A session that outlasts it starts the back-off afresh.
+	MaxReconnectDelay = 10 * time.Second
 	maxRetryDelay     = time.Minute
 
 	// freeRepairs is how many times in a row a path may drift before its repairs slow down.
@@ -22,9 +23,9 @@ func doubled(first time.Duration, n int, limit time.Duration) time.Duration {
 	return min(first<<min(n, 16), limit)
 }
 
-// reconnectDelay is jittered, so that a fleet does not come back to a restarted server in step.
-func reconnectDelay(attempt int) time.Duration {
-	most := doubled(500*time.Millisecond, attempt, maxReconnectDelay)
+// ReconnectDelay is jittered, so that a fleet does not come back to a restarted server in step.
+func ReconnectDelay(attempt int) time.Duration {
+	most := doubled(500*time.Millisecond, attempt, MaxReconnectDelay)
 	return most - rand.N(most*3/4)
 }
 
