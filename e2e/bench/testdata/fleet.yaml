@@ -1,0 +1,39 @@
+# Nothing here names a node: facts give tags, a tag picks the policy, and its model applies the configuration.
+kind: Tag
+name: large
+spec:
+  rule: facts.cpus >= 16 && facts.disks.exists(d, !d.rotational)
+---
+kind: Tag
+name: site
+spec:
+  value: facts.site
+---
+kind: StateTemplate
+name: web
+spec:
+  States:
+    - ResourceType: File
+      Properties: {DestinationPath: /etc/motd, Contents: "{{ node.name }} in {{ facts.site }}\n"}
+    - ResourceType: File
+      Properties: {DestinationPath: /etc/web/web.conf, Contents: "listen={{ facts.ip }}\nworkers={{ facts.cpus }}\n"}
+    - ResourceType: File
+      Properties: {DestinationPath: /etc/web/place, Contents: "rack={{ facts.rack }}\n"}
+---
+kind: StateConfiguration
+name: web
+spec:
+  template: web
+  mode: ApplyAndAutoCorrect
+---
+kind: Model
+name: web
+spec:
+  steps:
+    - apply: web
+---
+kind: Policy
+name: web
+spec:
+  tags: [large]
+  model: web
