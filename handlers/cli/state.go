@@ -39,6 +39,7 @@ type stateRun struct {
 	params   []string
 	root     string
 	factsDir string
+	stateDir string
 	output   format
 }
 
@@ -62,6 +63,8 @@ func newStateRunCommand(verb string, mode protocol.RunMode, short, more string) 
 	cmd.Flags().StringArrayVar(&run.params, "param", nil, "a parameter's value, as `NAME=VALUE`; repeat for more")
 	cmd.Flags().StringVar(&run.root, "root", "", "put every managed path under `DIR`")
 	declareFactsDir(cmd, &run.factsDir)
+	cmd.Flags().StringVar(&run.stateDir, "state-dir", "",
+		"keep what must last between runs in `DIR` (default: "+systemStateDir+" as root or under --root, else ~/.local/state/drover-state)")
 	run.output.declare(cmd)
 	return cmd
 }
@@ -73,6 +76,9 @@ func (s stateRun) run(cmd *cobra.Command, file string) error {
 	}
 	host, err := resources.NewHost(s.root)
 	if err != nil {
+		return err
+	}
+	if host.StateDir, err = s.privateDir(); err != nil {
 		return err
 	}
 	list, err := s.resolve(cmd, file)
@@ -92,6 +98,22 @@ func (s stateRun) run(cmd *cobra.Command, file string) error {
 	default:
 		return nil
 	}
+}
+
+const systemStateDir = "/var/lib/drover-state"
+
+func (s stateRun) privateDir() (string, error) {
+	switch {
+	case s.stateDir != "":
+		return filepath.Abs(s.stateDir)
+	case s.root != "" || os.Geteuid() == 0:
+		return filepath.Abs(filepath.Join(s.root, systemStateDir))
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w: give --state-dir", err)
+	}
+	return filepath.Join(home, ".local", "state", "drover-state"), nil
 }
 
 func (s stateRun) resolve(cmd *cobra.Command, file string) ([]resources.Resource, error) {

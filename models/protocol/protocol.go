@@ -42,6 +42,8 @@ const (
 	MaxFacts = 256 << 10
 	// MaxDiff bounds one resource's diff.
 	MaxDiff = 64 << 10
+	// MaxOutput bounds what one resource's programs printed.
+	MaxOutput = 32 << 10
 	// MaxReport bounds one report as JSON. An agent drops diffs, then results, to fit.
 	MaxReport = 4 << 20
 )

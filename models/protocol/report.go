@@ -87,6 +87,8 @@ type ResourceResult struct {
 	// Diff is a unified diff from what was found to what is wanted.
 	Diff    string `json:"diff"`
 	Message string `json:"message"`
+	// Output is the end of what its programs printed.
+	Output string `json:"output,omitempty"`
 }
 
 // StatusOf sums up a run. One that repaired all its drift is Compliant.

@@ -45,6 +45,8 @@ type Parameter struct {
 type State struct {
 	ResourceType string `json:"ResourceType"`
 	// Literal turns placeholders off for this state.
-	Literal    bool   `json:"Literal,omitempty"`
-	Properties Values `json:"Properties"`
+	Literal bool `json:"Literal,omitempty"`
+	// Timeout bounds checking and applying it. Zero is its type's default.
+	Timeout    Duration `json:"Timeout,omitempty"`
+	Properties Values   `json:"Properties"`
 }

@@ -35,6 +35,7 @@ const (
 	factsDir     = "facts.d"
 	cacheDir     = "cache"
 	queueDir     = "queue"
+	stateDir     = "state"
 )
 
 // lockPatience outlasts a status command's look at the lock, and a killed agent's exit.

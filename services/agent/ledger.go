@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 
 	"drover/models/protocol"
 	"drover/services/agent/durable"
+	"drover/services/resources"
 )
 
 // ledger is what the node must remember about its configurations, by section name.
@@ -17,8 +17,8 @@ type ledger struct {
 
 	// Applied holds the giving of each configuration whose first apply has succeeded.
 	Applied map[string]giving `json:"applied"`
-	// Owners names, for each real path, the writing configuration that claimed it first.
-	Owners map[string]string `json:"owners"`
+	// Claims names the writing configuration that made each claim first. Paths are real ones.
+	Claims resources.Holders[string] `json:"claims"`
 }
 
 // giving is one revision, as given to this node one time.
@@ -30,7 +30,7 @@ type giving struct {
 func givingOf(s protocol.Section) giving { return giving{s.Hash, s.Serial} }
 
 func openLedger(dir string) (*ledger, error) {
-	l := &ledger{path: filepath.Join(dir, ledgerFile), Applied: map[string]giving{}, Owners: map[string]string{}}
+	l := &ledger{path: filepath.Join(dir, ledgerFile), Applied: map[string]giving{}, Claims: resources.Holders[string]{}}
 	if err := durable.ReadJSON(l.path, l); err != nil {
 		// Guessing could overwrite what an ApplyOnly configuration has left to people.
 		return nil, fmt.Errorf("%w; delete it to have every configuration applied afresh", err)
@@ -54,37 +54,51 @@ func (l *ledger) keep(sections []protocol.Section) (freed bool) {
 	before := len(l.Applied)
 	maps.DeleteFunc(l.Applied, func(name string, g giving) bool { return given[name] != g })
 	l.dirty = l.dirty || len(l.Applied) < before
-	return l.release(func(_, owner string) bool { return given[owner] == giving{} })
+	return l.release(func(_ resources.Claim, owner string) bool { return given[owner] == giving{} })
 }
 
-// conflict is a path that another configuration claimed first.
-type conflict struct{ path, owner string }
+// conflict is the claim at an index, which another configuration made first.
+type conflict struct {
+	index int
+	owner string
+}
 
-// claim makes paths the ones that name owns. If another owns one of them, name
+// claim makes claims the ones that name has. If another has one of them, name
 // gains none, but still gives up those that it no longer wants.
-func (l *ledger) claim(name string, paths []string) (clash *conflict, freed bool) {
-	sorted := slices.Sorted(slices.Values(paths))
-	freed = l.release(func(path, owner string) bool {
-		_, wanted := slices.BinarySearch(sorted, path)
-		return owner == name && !wanted
-	})
-	for _, path := range paths {
-		if owner, owned := l.Owners[path]; owned && owner != name {
-			return &conflict{path, owner}, freed
+func (l *ledger) claim(name string, claims []resources.Claim) (clash *conflict, freed bool) {
+	wanted := make(map[resources.Claim]bool, len(claims))
+	for _, c := range claims {
+		wanted[c] = true
+	}
+	freed = l.release(func(c resources.Claim, owner string) bool { return owner == name && !wanted[c] })
+	for i, c := range claims {
+		if owner, taken := l.Claims.Rival(c, name); taken {
+			return &conflict{i, owner}, freed
 		}
 	}
-	for _, path := range paths {
-		l.dirty = l.dirty || l.Owners[path] != name
-		l.Owners[path] = name
+	for _, c := range claims {
+		l.dirty = l.Claims.Take(c, name) || l.dirty
 	}
 	return nil, freed
 }
 
-func (l *ledger) release(chosen func(path, owner string) bool) bool {
-	before := len(l.Owners)
-	maps.DeleteFunc(l.Owners, chosen)
-	l.dirty = l.dirty || len(l.Owners) < before
-	return len(l.Owners) < before
+func (l *ledger) release(chosen func(c resources.Claim, owner string) bool) bool {
+	freed := l.Claims.Release(chosen)
+	l.dirty = l.dirty || freed
+	return freed
+}
+
+// foreign lists the paths that configurations other than name hold.
+func (l *ledger) foreign(name string) []string {
+	var paths []string
+	for path, parts := range l.Claims {
+		for _, owner := range parts {
+			if owner != name && path != "" {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 // save writes the ledger if it has changed.

@@ -106,19 +106,24 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 		return nil, err
 	}
 
-	var managed, located, watched []string
+	host.StateDir, host.Observe, host.Foreign = filepath.Join(e.dir, stateDir), e.id.Observe, e.ledger.foreign(t.section.Name)
+
+	var written, located []resources.Claim
+	var watched []string
 	for _, resource := range list {
-		for _, path := range resource.Paths() {
-			place := host.Locate(path)
-			managed, located = append(managed, path), append(located, place)
-			// Where a link leads to the path, the link is watched too.
-			watched = append(watched, place, filepath.Join(e.root, path))
+		for _, claim := range resource.Claims() {
+			written = append(written, claim)
+			if path := claim.Path; path != "" {
+				claim.Path = host.Locate(path)
+				// Where a link leads to the path, the link is watched too.
+				watched = append(watched, claim.Path, filepath.Join(e.root, path))
+			}
+			located = append(located, claim)
 		}
 	}
 	if clash := e.claim(t, located); clash != nil {
 		t.blocked, watched = true, nil
-		err = fmt.Errorf("%s is already managed on this node by the configuration %s",
-			managed[slices.Index(located, clash.path)], e.nameOf(clash.owner))
+		err = fmt.Errorf("%s is already managed on this node by the configuration %s", written[clash.index], e.nameOf(clash.owner))
 	}
 	// Watching comes first, so that a change during the run sets off another.
 	if t.watch(watched) {
@@ -130,12 +135,12 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 	return host.Run(ctx, list, mode), nil
 }
 
-// claim takes paths for t if it writes, and gives up any that it had if it does not.
-func (e *engine) claim(t *task, paths []string) *conflict {
+// claim takes claims for t if it writes, and gives up any that it had if it does not.
+func (e *engine) claim(t *task, claims []resources.Claim) *conflict {
 	if !writes(t.config.Mode, e.id.Observe) {
-		paths = nil
+		claims = nil
 	}
-	clash, freed := e.ledger.claim(t.section.Name, paths)
+	clash, freed := e.ledger.claim(t.section.Name, claims)
 	if freed {
 		e.unblock()
 	}

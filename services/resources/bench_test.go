@@ -56,7 +56,7 @@ func BenchmarkFirstApply(b *testing.B) {
 					must(b, os.MkdirAll(filepath.Dir(root+r.Name()), 0o755))
 					f, err := os.OpenFile(root+r.Name(), os.O_WRONLY|os.O_CREATE|baseline.flags, 0o644)
 					must(b, err)
-					_, err = f.WriteString(r.(*file).contents)
+					_, err = f.WriteString(r.planner.(*file).contents)
 					must(b, err, f.Close())
 				}
 			}

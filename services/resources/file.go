@@ -56,7 +56,7 @@ func checkFile(p properties, errs *spec.Errors) {
 	}
 }
 
-func buildFile(p properties) Resource {
+func buildFile(p properties) planner {
 	f := &file{path: p.text["DestinationPath"], kind: disk.Missing, mode: disk.Keep}
 	if p.text["Ensure"] == "Absent" {
 		return f
@@ -81,8 +81,15 @@ type file struct {
 	owner, group string
 }
 
-func (f *file) Name() string    { return f.path }
-func (f *file) Paths() []string { return []string{f.path} }
+func (f *file) Name() string { return f.path }
+
+// Claims leaves the contents to others if the state does not set them.
+func (f *file) Claims() []Claim {
+	if f.kind == disk.File && !f.hasContents {
+		return []Claim{shares(f.path, "the mode and owner")}
+	}
+	return []Claim{owns(f.path)}
+}
 
 func (f *file) plan(r *run) (*change, error) {
 	found, err := r.tree.Look(f.path)

@@ -25,6 +25,7 @@ type machine struct {
 func newMachine(t testing.TB) machine {
 	host, err := NewHost(t.TempDir())
 	must(t, err)
+	host.StateDir = t.TempDir()
 	return machine{t, host}
 }
 

@@ -1,35 +1,55 @@
-// Package resources compares a machine with the states of a template, and repairs it.
-//
-// A resource plans, and a Host then either reports the plan or commits it, so
-// checking and applying cannot disagree.
 package resources
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"drover/models/spec"
 )
 
-// Resource is one thing that a machine should have. It holds no state, so it
+// Bounds on the time that one state may take.
+const (
+	// DefaultTimeout serves a Type that names none.
+	DefaultTimeout = 5 * time.Minute
+	MaxTimeout     = 24 * time.Hour
+)
+
+// planner is one thing that a machine should have. It holds no state, so it
 // may be run any number of times.
-type Resource interface {
-	// Name identifies the resource in a report.
+type planner interface {
+	// Name identifies it in a report, unless the state has a Name.
 	Name() string
-	// Paths lists the paths that it manages, as the template names them.
-	Paths() []string
+	// Claims lists what it owns, shares and watches, with paths as the template names them.
+	Claims() []Claim
 	// plan writes nothing. It returns what would put the machine right, or nil if it is.
 	plan(r *run) (*change, error)
+}
+
+// reactor is a planner that other states can notify.
+type reactor interface {
+	// react writes nothing. It returns what a notification calls for, or nil if nothing.
+	// That is committed once, after the run's other changes.
+	react(r *run) (*change, error)
 }
 
 // change is the difference between a machine and one resource.
 type change struct {
 	message string
 	diff    string
+	commit  func() error
 	// staged says that commit only prepares one file, which takes its place when
 	// the run next settles. Neighbouring changes of this kind share a sync.
 	staged bool
-	commit func() error
+	// together takes the place of commit. Among neighbours of one type, it is
+	// called once, for the first change that has it, with the planners of all that do.
+	together func(members []planner) error
+	// unverified skips the check after applying, for a change that leaves nothing to check.
+	unverified bool
+	// answers says that the change does all that a notification would, as starting
+	// a service does, so that those received until now need no reaction.
+	answers bool
 }
 
 // Type is a kind of resource.
@@ -38,11 +58,36 @@ type Type struct {
 	Name       string
 	Summary    string
 	Properties []Property
+	// Timeout bounds a state that sets none. Zero is DefaultTimeout.
+	Timeout time.Duration
+	// Reacts says that its planners are reactors.
+	Reacts bool
 
-	// check adds the faults that lie between properties.
+	// judges says that it tests the outcome of other states. At the end of a
+	// template, such states wait until the notified ones have acted.
+	judges bool
+	// check, if set, adds the faults that lie between properties.
 	check func(p properties, errs *spec.Errors)
 	// build is given only properties that are resolved and valid.
-	build func(p properties) Resource
+	build func(p properties) planner
+}
+
+// Resource is a resolved state, ready to be run any number of times.
+type Resource struct {
+	planner
+	kind    *Type
+	timeout time.Duration
+}
+
+// Paths lists the paths that it owns or shares, as the template names them.
+func (r Resource) Paths() []string {
+	var paths []string
+	for _, c := range r.Claims() {
+		if c.Path != "" && !c.Watch {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths
 }
 
 const typePrefix = "ACS:"
@@ -71,13 +116,13 @@ func Clean(state *spec.State, pending func(spec.Value) bool) error {
 func Build(state spec.State) (Resource, error) {
 	t, _, err := findType(state.ResourceType)
 	if err != nil {
-		return nil, err
+		return Resource{}, err
 	}
 	p, err := t.read(state.Properties, nil)
 	if err != nil {
-		return nil, err
+		return Resource{}, err
 	}
-	return t.build(p), nil
+	return Resource{planner: t.build(p), kind: t, timeout: cmp.Or(time.Duration(state.Timeout), t.Timeout, DefaultTimeout)}, nil
 }
 
 // findType also returns the proper spelling of whichever name was written.

@@ -91,7 +91,7 @@ func TestEverySpellingOfAModeMeansTheSame(t *testing.T) {
 			if err != nil {
 				t.Fatal(text, err)
 			}
-			if f := r.(*file); f.mode != mode || f.contents != "1.10" || f.Name() != "/a/b" {
+			if f := r.planner.(*file); f.mode != mode || f.contents != "1.10" || f.Name() != "/a/b" {
 				t.Fatalf("%s: got %+v", text, f)
 			}
 		}

@@ -1,12 +1,16 @@
 package resources
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
+	"time"
 
 	"drover/models/protocol"
+	"drover/models/spec"
 	"drover/services/resources/disk"
 )
 
@@ -15,27 +19,40 @@ const attempts = 3
 
 // run is one walk through a list of resources.
 type run struct {
+	host          *Host
 	apply         bool
 	tree          *disk.Tree
 	users, groups accounts
+	// whole is the context of the run, and ctx that of the resource at hand, whose index is at.
+	whole, ctx context.Context
+	at         int
 
 	list    []Resource
 	results []protocol.ResourceResult
+	outputs map[int]*transcript
 	failed  bool
 	// staged and unsynced index the changes that wait for settle: files that are
 	// not yet in place, in the order of staging, and changes that are.
 	staged, unsynced []int
+	// launched says that a program has run, and so may have changed anything.
+	launched   bool
+	remembered map[any]any
+	managed    map[string]bool
+
 	// drifted holds the paths that a check would have changed, and driftedBelow their parents.
 	drifted, driftedBelow map[string]bool
+	// anyDrift says that a check would have changed something, and wideDrift more than a File.
+	anyDrift, wideDrift bool
 }
 
-func newRun(root string, list []Resource, apply bool) *run {
-	tree := disk.NewTree(root, apply)
+func newRun(ctx context.Context, host *Host, list []Resource, apply bool) *run {
+	tree := disk.NewTree(host.root, apply)
 	r := &run{
-		apply: apply, tree: tree, list: list,
+		host: host, apply: apply, tree: tree, list: list, whole: ctx, ctx: ctx,
 		users:   accounts{kind: users, tree: tree},
 		groups:  accounts{kind: groups, tree: tree},
 		results: make([]protocol.ResourceResult, len(list)),
+		outputs: map[int]*transcript{}, remembered: map[any]any{},
 		drifted: map[string]bool{}, driftedBelow: map[string]bool{},
 	}
 	for i, resource := range list {
@@ -44,14 +61,53 @@ func newRun(root string, list []Resource, apply bool) *run {
 	return r
 }
 
+// walk runs the resources from one index up to another, and settles.
+func (r *run) walk(from, to int) {
+	for i := from; i < to && !r.failed; i++ {
+		if err := context.Cause(r.whole); err != nil {
+			r.fail(i, fmt.Errorf("interrupted: %w", err))
+		} else if r.results[i].Result == protocol.ResultSkipped { // else it was committed with a neighbour
+			r.step(i)
+		}
+	}
+	r.settle()
+}
+
+// timeoutError is why a resource's context ended.
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string {
+	return fmt.Sprintf("it took longer than its Timeout of %s", spec.Duration(e))
+}
+
+// within calls do with resource i at hand, for at most timeout.
+func (r *run) within(i int, timeout time.Duration, do func() error) error {
+	outer, at := r.ctx, r.at
+	ctx, cancel := context.WithTimeoutCause(r.whole, timeout, timeoutError(timeout))
+	defer func() { cancel(); r.ctx, r.at = outer, at }()
+	r.ctx, r.at = ctx, i
+	return do()
+}
+
+func (r *run) plan(i int) (c *change, err error) {
+	err = r.within(i, r.list[i].timeout, func() error {
+		c, err = r.list[i].plan(r)
+		return err
+	})
+	return c, err
+}
+
 func (r *run) step(i int) {
-	if r.tree.Full() {
+	// Another type may look at the staged files by ways that the tree cannot see.
+	if r.tree.Full() || len(r.staged) > 0 && r.list[r.staged[0]].kind != r.list[i].kind {
 		if r.settle(); r.failed {
 			return
 		}
 	}
-	switch err := persist(func() error { return r.try(i) }); {
+	switch err := r.within(i, r.list[i].timeout, func() error { return persist(func() error { return r.try(i) }) }); {
 	case err == nil:
+	case errors.Is(err, errObserving):
+		r.results[i].Message = "not checked: " + errObserving.Error()
 	case r.awaitsDrift(i, err):
 		r.drift(i, &change{message: "depends on an earlier change: " + printable(err.Error())})
 	default:
@@ -85,6 +141,8 @@ func (r *run) try(i int) error {
 		r.results[i].Result, r.results[i].Diff = protocol.ResultUnchanged, ""
 	case !r.apply:
 		r.drift(i, c)
+	case c.together != nil:
+		r.commitTogether(i, c)
 	default:
 		return r.commit(i, c)
 	}
@@ -93,7 +151,7 @@ func (r *run) try(i int) error {
 
 func (r *run) commit(i int, c *change) error {
 	r.results[i].Diff = c.diff
-	if err := c.commit(); err != nil {
+	if err := r.change(c.commit); err != nil {
 		return err
 	}
 	r.results[i].Result, r.results[i].Message = protocol.ResultRepaired, c.message
@@ -102,8 +160,57 @@ func (r *run) commit(i int, c *change) error {
 		return nil
 	}
 	r.unsynced = append(r.unsynced, i)
-	r.verify(i)
+	if !c.unverified {
+		r.verify(i)
+	}
 	return nil
+}
+
+// change calls commit, and drops what the run knew that may no longer be so.
+func (r *run) change(commit func() error) error {
+	r.launched = false
+	err := commit()
+	clear(r.remembered)
+	if r.launched {
+		r.users.forget()
+		r.groups.forget()
+		if !r.tree.Staging() {
+			err = cmp.Or(err, r.tree.Sync())
+			r.tree.Close()
+		}
+	}
+	return err
+}
+
+// commitTogether commits the change of first with those of the neighbours that follow it.
+func (r *run) commitTogether(first int, c *change) {
+	changes, members, timeout := map[int]*change{first: c}, []planner{r.list[first].planner}, r.list[first].timeout
+	end := first + 1
+	for ; end < len(r.list) && r.list[end].kind == r.list[first].kind; end++ {
+		next, err := r.plan(end)
+		if err != nil || next != nil && next.together == nil {
+			break // it has its own turn
+		}
+		if next != nil {
+			changes[end], members, timeout = next, append(members, r.list[end].planner), max(timeout, r.list[end].timeout)
+		}
+	}
+	err := r.within(first, timeout, func() error { return r.change(func() error { return c.together(members) }) })
+	for i := first; i < end; i++ {
+		if changes[i] == nil {
+			continue
+		}
+		r.results[i].Diff = changes[i].diff
+		if err != nil {
+			r.fail(i, err)
+			continue
+		}
+		r.results[i].Result, r.results[i].Message = protocol.ResultRepaired, changes[i].message
+		r.unsynced = append(r.unsynced, i)
+		if !changes[i].unverified {
+			r.verify(i)
+		}
+	}
 }
 
 // settle puts the staged files in place, makes every change so far durable, and
@@ -135,7 +242,7 @@ func (r *run) settle() {
 func (r *run) verify(i int) {
 	var c *change
 	err := persist(func() (err error) {
-		c, err = r.list[i].plan(r)
+		c, err = r.plan(i)
 		return err
 	})
 	switch {
@@ -153,6 +260,7 @@ func (r *run) fail(i int, err error) {
 
 func (r *run) drift(i int, c *change) {
 	r.results[i].Result, r.results[i].Message, r.results[i].Diff = protocol.ResultDrifted, c.message, c.diff
+	r.anyDrift, r.wideDrift = true, r.wideDrift || r.list[i].kind.Name != "File"
 	for _, p := range r.list[i].Paths() {
 		r.drifted[p] = true
 		for p = path.Dir(p); !r.driftedBelow[p]; p = path.Dir(p) {
@@ -164,8 +272,11 @@ func (r *run) drift(i int, c *change) {
 // awaitsDrift reports whether a check met an obstacle that applying the earlier
 // resources may well clear, such as a directory that they would empty.
 func (r *run) awaitsDrift(i int, err error) bool {
+	if _, ok := errors.AsType[unmetError](err); ok {
+		return r.anyDrift
+	}
 	if errors.Is(err, errNoAccount) {
-		return r.drifted[users.file] || r.drifted[groups.file]
+		return r.wideDrift || r.drifted[users.file] || r.drifted[groups.file]
 	}
 	for _, p := range r.list[i].Paths() {
 		if r.driftedBelow[p] && errors.Is(err, disk.ErrNotEmpty) {

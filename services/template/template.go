@@ -151,15 +151,16 @@ func (r *resolver) check(state *spec.State, index int, paths claims) error {
 	return nil
 }
 
-// claims says which state manages each path. Two would undo each other on every run.
-type claims map[string]int
+// claims says which state has each claim.
+type claims resources.Holders[int]
 
 func (c claims) claim(resource resources.Resource, index int) error {
-	for _, path := range resource.Paths() {
-		if first, taken := c[path]; taken && first != index {
-			return fmt.Errorf("%s is already managed by %s", spec.Quote(path), statePath(first))
+	holders := resources.Holders[int](c)
+	for _, claim := range resource.Claims() {
+		if first, taken := holders.Rival(claim, index); taken {
+			return fmt.Errorf("%s is already managed by %s", spec.Quote(claim.String()), statePath(first))
 		}
-		c[path] = index
+		holders.Take(claim, index)
 	}
 	return nil
 }

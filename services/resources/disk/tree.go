@@ -96,6 +96,9 @@ func (t *Tree) Root() string { return t.root }
 // Full reports that it is time to Place, Sync and Close.
 func (t *Tree) Full() bool { return len(t.opened) >= maxOpen || len(t.staged) >= maxStaged }
 
+// Staging reports whether any file waits for Place.
+func (t *Tree) Staging() bool { return len(t.staged) > 0 }
+
 // Close discards staged files and closes every directory, which ends the use of
 // every Entry. The tree itself may be used again, and then starts from the root.
 func (t *Tree) Close() {

@@ -1,0 +1,73 @@
+package resources
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// unmetError is an obstacle that applying an earlier state may clear.
+type unmetError struct{ error }
+
+func (e unmetError) Unwrap() error { return e.error }
+
+// unmet marks err as the lack of something that an earlier state may supply, such as
+// the unit of a package. A check that has met drift then reports drift, not failure.
+func unmet(err error) error { return unmetError{err} }
+
+// remember returns what load gave earlier for key, which is of a type of the
+// caller's own. Every commit makes the run forget.
+func remember[K comparable, T any](r *run, key K, load func() (T, error)) (T, error) {
+	if known, ok := r.remembered[key].(T); ok {
+		return known, nil
+	}
+	value, err := load()
+	if err == nil {
+		r.remembered[key] = value
+	}
+	return value, err
+}
+
+// manages reports whether a resource of this run, or another configuration,
+// holds name or something below it.
+func (r *run) manages(name string) bool {
+	if r.managed == nil {
+		r.managed = map[string]bool{}
+		note := func(place string) {
+			for ; !r.managed[place]; place = filepath.Dir(place) {
+				r.managed[place] = true
+			}
+		}
+		for _, place := range r.host.Foreign {
+			note(place)
+		}
+		tree := r.host.view()
+		defer tree.Close()
+		for _, resource := range r.list {
+			for _, path := range resource.Paths() {
+				if tree.Full() {
+					tree.Close()
+				}
+				note(tree.Locate(path))
+				note(filepath.Join(r.host.root, path))
+			}
+		}
+	}
+	return r.managed[filepath.Join(r.host.root, name)] || r.managed[r.tree.Locate(name)]
+}
+
+// private returns the real path of a folder that only Drover can enter, and that
+// lasts between runs. It is made if the run applies; in a check it may be missing.
+func (r *run) private(name string) (string, error) {
+	if r.host.StateDir == "" {
+		return "", errors.New("there is no folder in which to keep state")
+	}
+	dir := filepath.Join(r.host.StateDir, name)
+	if r.apply {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return "", fmt.Errorf("make the state folder: %w", err)
+		}
+	}
+	return dir, nil
+}
