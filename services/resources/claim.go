@@ -13,6 +13,9 @@ type Claim struct {
 	Watch bool
 }
 
+// attributes is the part of a file that is not its contents.
+const attributes = "the mode and owner"
+
 // owns holds all of a path, against any other claim on it.
 func owns(path string) Claim { return Claim{Path: path} }
 
@@ -26,8 +29,11 @@ func watches(path string) Claim { return Claim{Path: path, Watch: true} }
 func holds(noun, name string) Claim { return Claim{Part: "the " + noun + " " + name} }
 
 func (c Claim) String() string {
-	if c.Path == "" || c.Part == "" {
-		return c.Path + c.Part
+	switch {
+	case c.Path == "":
+		return c.Part
+	case c.Part == "" || c.Part == attributes:
+		return c.Path
 	}
 	return fmt.Sprintf("%s of %s", c.Part, c.Path)
 }

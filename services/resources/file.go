@@ -86,7 +86,7 @@ func (f *file) Name() string { return f.path }
 // Claims leaves the contents to others if the state does not set them.
 func (f *file) Claims() []Claim {
 	if f.kind == disk.File && !f.hasContents {
-		return []Claim{shares(f.path, "the mode and owner")}
+		return []Claim{shares(f.path, attributes)}
 	}
 	return []Claim{owns(f.path)}
 }
