@@ -54,6 +54,16 @@ type Queue struct {
 	client  *river.Client[*sql.Tx]
 	log     *slog.Logger
 	workers map[Task]Worker
+
+	mu sync.Mutex
+	// running holds the work under way on this server, and whether it was asked for again meanwhile.
+	running map[work]bool
+}
+
+// work is a task in a domain.
+type work struct {
+	task     Task
+	domainID uuid.UUID
 }
 
 type args struct {
@@ -65,7 +75,7 @@ func (args) Kind() string { return "task" }
 
 // New returns a queue with no workers.
 func New(db *database.DB, log *slog.Logger) (*Queue, error) {
-	q := &Queue{log: log, workers: map[Task]Worker{}}
+	q := &Queue{log: log, workers: map[Task]Worker{}, running: map[work]bool{}}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(q.work))
 	var err error
@@ -112,11 +122,38 @@ func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
 		// A newer server's task, which its own sweep will enqueue again.
 		return nil
 	}
+	// A second run would only wait for the first one's locks, and keep a worker from other tasks.
+	key := work{w.Task, job.Args.Actor.DomainID}
+	if !q.begin(key) {
+		return nil
+	}
+	defer func() {
+		if q.end(key) {
+			_, _ = q.client.Insert(ctx, job.Args, nil) // if it is lost, the sweep finds the work
+		}
+	}()
 	err := w.Run(ctx, job.Args.Actor)
 	if err != nil && ctx.Err() == nil {
 		q.log.Error("background work failed and will be tried again", "task", w.Task, "error", err)
 	}
 	return err
+}
+
+// begin reports whether the work is not yet under way. If it is, it will be done once more.
+func (q *Queue) begin(key work) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	_, busy := q.running[key]
+	q.running[key] = busy
+	return !busy
+}
+
+func (q *Queue) end(key work) (again bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	again = q.running[key]
+	delete(q.running, key)
+	return again
 }
 
 // Run works and sweeps until ctx ends, then lets running jobs finish.

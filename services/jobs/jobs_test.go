@@ -52,3 +52,31 @@ func TestTheSweepRepeatsWorkThatFailsOrPanics(t *testing.T) {
 	dbtest.Background(t, queue.Run)
 	fleettest.Eventually(t, "a third run", true, func() bool { return runs.Load() >= 3 })
 }
+
+func TestABusyTaskTakesOneWorkerAndRunsOnceMore(t *testing.T) {
+	t.Parallel()
+	db := dbtest.New(t)
+	queue := fleettest.Must(jobs.New(db, dbtest.Quiet))(t)
+	var runs atomic.Int32
+	release := make(chan struct{})
+	queue.Handle(jobs.Worker{
+		Task: "busy", Every: time.Hour, Due: jobs.DueWhere(db, "SELECT id FROM domains WHERE false"),
+		Run: func(context.Context, models.Actor) error { runs.Add(1); <-release; return nil },
+	})
+	dbtest.Background(t, queue.Run)
+	for range 20 {
+		fleettest.Must(database.Try(t.Context(), db, false, func(tx *database.Tx) (int, error) { return 0, queue.Enqueue(tx, "busy", uuid.Nil) }))(t)
+	}
+	unfinished := func() (n int) {
+		if err := db.Read(t.Context()).Raw("SELECT count(*) FROM river_job WHERE finalized_at IS NULL").Scan(&n).Error; err != nil {
+			t.Fatal(err)
+		}
+		return n
+	}
+	fleettest.Eventually(t, "the jobs left", 1, unfinished)
+	close(release)
+	fleettest.Eventually(t, "the jobs left", 0, unfinished)
+	if got := runs.Load(); got != 2 {
+		t.Errorf("it ran %d times", got)
+	}
+}
