@@ -94,6 +94,8 @@ const typePrefix = "ACS:"
 
 var types = []Type{
 	fileType,
+	commandType,
+	verifyType,
 }
 
 // Types lists the kinds of resource.

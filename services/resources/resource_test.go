@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -99,9 +100,13 @@ func TestEverySpellingOfAModeMeansTheSame(t *testing.T) {
 }
 
 func TestReferenceListsEveryProperty(t *testing.T) {
-	page, err := os.ReadFile("../../docs/resources.md")
-	if err != nil {
-		t.Fatal(err)
+	names, err := filepath.Glob("../../docs/*resources.md")
+	must(t, err)
+	var page []byte
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		must(t, err)
+		page = append(page, text...)
 	}
 	for _, kind := range Types() {
 		want := "## " + kind.Name + "\n\n" + kind.Summary + "\n\n| Property | Value | Default | Meaning |\n|---|---|---|---|\n"
@@ -116,7 +121,7 @@ func TestReferenceListsEveryProperty(t *testing.T) {
 			want += fmt.Sprintf("| `%s` | %s | %s | %s |\n", p.Name, value, fallback, p.Help)
 		}
 		if !strings.Contains(string(page), want+"\n") {
-			t.Errorf("docs/resources.md should have:\n%s", want)
+			t.Errorf("a docs/*resources.md should have:\n%s", want)
 		}
 	}
 }
