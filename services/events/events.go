@@ -47,20 +47,23 @@ func Record(tx *database.Tx, events ...models.Event) error {
 	}
 	type row struct {
 		models.Event
+		// Time is left to the database, unless the caller has read one from its clock.
+		Time     time.Time `json:"time,omitzero"`
 		DomainID uuid.UUID `json:"domain_id"`
 	}
 	rows := make([]row, len(events))
 	for i, e := range events {
 		e.Level = cmp.Or(e.Level, models.Info)
 		e.Message, e.Diff = models.Text(e.Message, MaxMessage), models.Text(e.Diff, MaxDiff)
-		rows[i] = row{e, e.DomainID}
+		rows[i] = row{e, e.Time, e.DomainID}
 		if i == 0 || e.DomainID != events[i-1].DomainID {
 			tx.Hint(topic(e.DomainID))
 		}
 	}
 	return tx.Exec(`
-		INSERT INTO events (domain_id, level, kind, actor, actor_kind, subject_id, subject_name, node_id, node_name, message, diff)
-		SELECT * FROM json_to_recordset(?::json) AS e (domain_id uuid, level text, kind text, actor text, actor_kind text,
+		INSERT INTO events (time, domain_id, level, kind, actor, actor_kind, subject_id, subject_name, node_id, node_name, message, diff)
+		SELECT COALESCE(time, clock_timestamp()), domain_id, level, kind, actor, actor_kind, subject_id, subject, node_id, node, message, diff
+		FROM json_to_recordset(?::json) AS e (time timestamptz, domain_id uuid, level text, kind text, actor text, actor_kind text,
 			subject_id uuid, subject text, node_id uuid, node text, message text, diff text)`, database.JSON(rows)).Error
 }
 

@@ -140,6 +140,7 @@ func storeRuns(tx *database.Tx, actor models.Actor, runs []*run) error {
 // event is a transition's line on the node's timeline, which outlives the active model's own log.
 func (r *run) event(t models.Transition) models.Event {
 	e := models.Event{
+		Time:    t.Time,
 		Kind:    "active_model." + string(t.Action),
 		Message: fmt.Sprintf("%s, step %d of %d, %s: %s", r.Model.Name, t.StepNumber, len(r.Model.Steps), t.Step, t.Result),
 	}
