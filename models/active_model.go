@@ -108,6 +108,8 @@ type ActiveModelDetail struct {
 	Node       NodeDetail  `json:"node" gorm:"-"`
 	// Log is its last MaxShownLog lines, oldest first, and is empty for a caller who may not read logs.
 	Log []Transition `json:"log" gorm:"-" nullable:"false"`
+	// LogLines is how many the whole log has.
+	LogLines int `json:"log_lines"`
 }
 
 // MaxShownLog is how many lines an ActiveModelDetail holds.
@@ -132,6 +134,14 @@ type Transition struct {
 	// SinceLastMS and SinceFirstMS are measured from the line before and from the first.
 	SinceLastMS  int64 `json:"since_last_ms"`
 	SinceFirstMS int64 `json:"since_first_ms"`
+}
+
+// Move spells the line's states as "old=>new", or as one name if they are the same.
+func (t Transition) Move() string {
+	if t.OldState == t.State {
+		return string(t.State)
+	}
+	return string(t.OldState + "=>" + t.State)
 }
 
 // ModelTally counts active models by state, and the nodes that have none.

@@ -136,7 +136,7 @@ FROM policies p;
 CREATE VIEW active_model_readings AS
 SELECT a.id, a.domain_id, a.node_id, n.name, n.online, a.policy_id, a.policy, a.policy_spec, a.number, a.model,
        a.model->>'name' AS model_name, a.state, a.step_number, a.attempt, a.deadline, a.created_at, a.updated_at,
-       jsonb_array_length(a.model->'steps') AS step_count,
+       jsonb_array_length(a.model->'steps') AS step_count, a.lines AS log_lines,
        CASE WHEN a.state = 'complete' THEN '' ELSE a.model->'steps'->(a.step_number - 1)->>'name' END AS step,
        CASE WHEN a.state <> 'running' THEN a.reason
             WHEN (SELECT frozen_at IS NOT NULL FROM installation) THEN 'Drover is frozen'

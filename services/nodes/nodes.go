@@ -96,6 +96,20 @@ func Detail(db *gorm.DB, actor models.Actor, ref string) (node models.NodeDetail
 	return node, err
 }
 
+// WithFacts returns those of the nodes that exist, with their facts and no other detail.
+func WithFacts(db *gorm.DB, actor models.Actor, ids []uuid.UUID) (map[uuid.UUID]models.NodeDetail, error) {
+	var rows []models.Node
+	if err := readings(db, actor).Where("id = ANY (?::uuid[])", database.Array(ids)).Scan(&rows).Error; err != nil {
+		return nil, err
+	}
+	facts, err := FactsOf(db, ids)
+	found := make(map[uuid.UUID]models.NodeDetail, len(rows))
+	for _, node := range rows {
+		found[node.ID] = models.NodeDetail{Node: node, Facts: facts[node.ID]}
+	}
+	return found, err
+}
+
 // TallyColumns counts rows by a column of compliance readings, into a models.Tally.
 func TallyColumns(column string) string {
 	return `count(*) FILTER (WHERE ` + column + ` = 'Compliant') AS compliant,

@@ -60,26 +60,28 @@ func activeReadings(db *gorm.DB, actor models.Actor) *gorm.DB {
 	return query.InDomain(db, "active_model_readings", actor)
 }
 
-// findActive returns the active model that ref names: by its id or short id, or as its node is named.
-func findActive[T any](db *gorm.DB, actor models.Actor, ref string) (T, error) {
-	// Among all nodes: a name that an unbound one shares must not pass for that of the bound one.
-	nodeID, err := nodes.Find(db, actor, ref)
-	switch {
-	case models.Refused(err, models.NotFound):
-		return query.Get[T](activeReadings(db, actor), "active model", ref)
-	case err != nil:
-		return *new(T), err
-	}
-	found, err := query.Take[T](activeReadings(db, actor).Where("node_id = ?", nodeID), "active model", ref)
-	if models.Refused(err, models.NotFound) {
-		err = models.Refuse(models.NotFound, "node %s has no active model", spec.Quote(ref))
-	}
-	return found, err
-}
-
 // ActiveModels returns a page of active models.
 func (s *Service) ActiveModels(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.ActiveModel], error) {
 	return listByNode[models.ActiveModel](s.db.Read(ctx), actor, spec.PermitRead, activeReadings, ActiveModelSchema, list)
+}
+
+// Details is ActiveModels with each one's model, policy, node and facts. It leaves out logs and the sources of tags.
+func (s *Service) Details(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.ActiveModelDetail], error) {
+	db, schema := s.db.Read(ctx), ActiveModelSchema
+	schema.Columns += ", model, policy_spec, log_lines"
+	page, err := listByNode[models.ActiveModelDetail](db, actor, spec.PermitRead, activeReadings, schema, list)
+	if err != nil {
+		return page, err
+	}
+	ids := make([]uuid.UUID, len(page.Items))
+	for i, a := range page.Items {
+		ids[i] = a.NodeID
+	}
+	found, err := nodes.WithFacts(db, actor, ids)
+	for i, id := range ids {
+		page.Items[i].Node = found[id]
+	}
+	return page, err
 }
 
 // Log returns a page of every active model's log, merged, oldest first unless asked otherwise.

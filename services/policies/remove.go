@@ -60,15 +60,15 @@ func selectNodes(tx *database.Tx, actor models.Actor, in spec.Removal) (ids []uu
 	case len(in.ActiveModels) > query.MaxLimit:
 		return nil, spec.Invalid("active_models", "name at most %d; use all, or all with a policy, for more", query.MaxLimit)
 	case in.All:
-		var list query.List
+		chosen := query.InDomain(tx.DB, "active_models", actor)
 		if in.Policy != "" {
-			list = list.Where("policy", strings.TrimSpace(in.Policy))
+			policyID, err := query.Find(rootPolicies(tx.DB, actor), "policy", in.Policy)
+			if err != nil {
+				return nil, err
+			}
+			chosen = chosen.Where("policy_id = ?", policyID)
 		}
-		condition, err := ActiveModelSchema.Condition(list.Filter)
-		if err != nil {
-			return nil, err
-		}
-		err = query.InDomain(tx.DB, "active_models", actor).Where(condition).Pluck("node_id", &ids).Error
+		err = chosen.Pluck("node_id", &ids).Error
 		return ids, err
 	}
 	for _, ref := range in.ActiveModels {

@@ -28,19 +28,37 @@ func Find(from *gorm.DB, noun, ref string) (uuid.UUID, error) {
 	}
 	from = from.Session(&gorm.Session{})
 	for _, way := range ways {
-		var ids []uuid.UUID
-		if err := from.Where(way).Order("id").Limit(5).Pluck("id", &ids).Error; err != nil {
-			return uuid.Nil, err
-		}
-		if len(ids) == 1 {
-			return ids[0], nil
-		}
-		if len(ids) > 1 {
-			return uuid.Nil, models.Refuse(models.Ambiguous, "more than one %s fits %q; use an id, such as %s",
-				noun, ref, strings.Join(uuid.UUIDs(ids).Strings(), " or "))
+		if id, err := Only(from.Where(way), noun, ref); !models.Refused(err, models.NotFound) {
+			return id, err
 		}
 	}
 	return uuid.Nil, NotFound(noun, ref)
+}
+
+// FindByPart returns the one id in from that has part anywhere in it.
+func FindByPart(from *gorm.DB, noun, part string) (uuid.UUID, error) {
+	part = models.Text(strings.TrimSpace(part), maxValueLength)
+	if id, err := uuid.Parse(part); err == nil {
+		return Only(from.Where("id = ?", id), noun, part)
+	}
+	if part == "" {
+		return uuid.Nil, NotFound(noun, part)
+	}
+	return Only(from.Where("strpos(id::text, lower(?)) > 0", part), noun, part)
+}
+
+// Only returns the id of the one row of from, which holds those that fit ref.
+func Only(from *gorm.DB, noun, ref string) (uuid.UUID, error) {
+	var ids uuid.UUIDs
+	switch err := from.Order("id").Limit(5).Pluck("id", &ids).Error; {
+	case err != nil:
+		return uuid.Nil, err
+	case len(ids) == 0:
+		return uuid.Nil, NotFound(noun, ref)
+	case len(ids) > 1:
+		return uuid.Nil, models.Refuse(models.Ambiguous, "more than one %s fits %q; use an id, such as %s", noun, ref, strings.Join(ids.Strings(), " or "))
+	}
+	return ids[0], nil
 }
 
 // NotFound is the refusal for a reference that names nothing.
