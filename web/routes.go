@@ -10,6 +10,7 @@ import (
 	"drover/handlers/agentapi"
 	"drover/handlers/api"
 	"drover/handlers/console"
+	"drover/handlers/hanlon"
 )
 
 // routes is every way in by HTTP.
@@ -37,6 +38,7 @@ func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	api.Mount(e, api.Deps{
 		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
 	})
+	hanlon.Mount(e, hanlon.Deps{Auth: s.auth, Policies: s.policies, Log: log})
 	r.console.Mount(e)
 
 	// A browser's cookie must not let another site post in its name.

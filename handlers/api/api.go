@@ -73,7 +73,7 @@ func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		c.Response().Header().Set("Cache-Control", "no-store")
 		c.Response().Header().Set("X-Content-Type-Options", "nosniff")
-		actor, err := s.authenticate(c.Request())
+		actor, err := Authenticate(s.Auth, c.Request())
 		if err == nil {
 			c.Set(actorKey, actor)
 			err = next(c)
@@ -88,16 +88,17 @@ func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-func (s *server) authenticate(r *http.Request) (models.Actor, error) {
+// Authenticate returns the actor of a request's bearer token, in the domain that it asks for.
+func Authenticate(tokens *auth.Service, r *http.Request) (models.Actor, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return models.Actor{}, models.Refuse(models.Unauthenticated, "send an API token in the header Authorization: Bearer TOKEN")
 	}
-	actor, err := s.Auth.Authenticate(r.Context(), token)
+	actor, err := tokens.Authenticate(r.Context(), token)
 	if err != nil {
 		return actor, err
 	}
-	return s.Auth.Enter(r.Context(), actor, r.Header.Get(DomainHeader))
+	return tokens.Enter(r.Context(), actor, r.Header.Get(DomainHeader))
 }
 
 // noRoute tells a wrong method from a wrong path, which Echo does not do within a group.

@@ -86,7 +86,7 @@ func (s *server) awaitEvents(c *call, l query.List, cursor events.Cursor, wait t
 		case <-time.After(events.PollInterval):
 		}
 		// The token may have been revoked meanwhile.
-		if _, err := s.authenticate(c.echo.Request()); err != nil {
+		if _, err := Authenticate(s.Auth, c.echo.Request()); err != nil {
 			return news, err
 		}
 	}
