@@ -178,7 +178,7 @@ func TestCommandsOnNodes(t *testing.T) {
 	s.awaitCompliance("one", protocol.Compliant)
 	s.awaitCompliance("web-2", protocol.Compliant)
 	s.prints("node show one", "web person admin", "login 1 one Compliant", "rack r1", "hostname")
-	s.prints("tag list --sort -nodes", "web 2 eu 1")
+	s.prints("tag list --sort -nodes", "web 2 - - - eu 1")
 	s.prints("configuration nodes login", "one Compliant", "web-2 Compliant")
 	s.prints("status", "2 online, 0 offline", "2 compliant")
 	for line, path := range map[string]string{"node list --tag eu": "/nodes?tag=eu", "node show one": "/nodes/one", "status": "/overview"} {
@@ -218,7 +218,7 @@ func TestCommandsOnNodes(t *testing.T) {
 	s.prints("tag remove web web-2", "Changed 1 node.")
 	s.cli("node", "untag", "one", "web")
 	s.cli("tag", "delete", "eu", "--yes")
-	if out := s.cli("tag", "list"); out != "NAME  NODES\n" {
+	if out := s.cli("tag", "list"); out != "NAME  NODES  FAULTS  RULE  VALUE\n" {
 		t.Errorf("the tags left are %q", out)
 	}
 	s.cli("node", "rename", "web-2", "one")

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"drover/handlers/api"
+	"drover/handlers/hanlon"
 	"drover/handlers/problem"
 	"drover/models/protocol"
 )
@@ -91,10 +92,10 @@ func (c connection) read(name string) (string, error) {
 	return strings.TrimSpace(string(text)), err
 }
 
-// request is a call to a path under /api/v1.
+// request is a call to a path under /api/v1, or under root if it has one.
 type request struct {
-	method, path string
-	query        url.Values
+	method, root, path string
+	query              url.Values
 	// body is JSON or YAML, unless media says otherwise.
 	body  []byte
 	media string
@@ -107,7 +108,7 @@ func itemPath(collection, ref string) string {
 
 // send returns the body of a successful answer. A refusal is a *problem.Problem.
 func (c *client) send(r request) ([]byte, error) {
-	target := c.url + api.Prefix + r.path
+	target := c.url + cmp.Or(r.root, api.Prefix) + r.path
 	if len(r.query) > 0 {
 		target += "?" + r.query.Encode()
 	}
@@ -136,6 +137,10 @@ func (c *client) send(r request) ([]byte, error) {
 		return nil, fmt.Errorf("read the answer from %s: %w", c.url, err)
 	case resp.StatusCode/100 == 2:
 		return text, nil
+	}
+	var failure hanlon.Failure
+	if json.Unmarshal(text, &failure) == nil && failure.Response.Result.Description != "" {
+		return nil, problem.New(resp.StatusCode, failure.Response.Result.Description)
 	}
 	refusal := &problem.Problem{}
 	if json.Unmarshal(text, refusal) != nil || refusal.Detail == "" {
@@ -172,6 +177,10 @@ func fetch[T any](c *client, r request) (a answer[T], err error) {
 func get(path string) request { return request{method: http.MethodGet, path: path} }
 
 func withJSON(method, path string, body any) request {
+	return request{method: method, path: path, body: jsonOf(body), media: "application/json"}
+}
+
+func jsonOf(body any) []byte {
 	text, _ := json.Marshal(body) // the bodies are structs of text and numbers, which always encode
-	return request{method: method, path: path, body: text, media: "application/json"}
+	return text
 }

@@ -28,10 +28,7 @@ func newConfigurationCommand() *cobra.Command {
 				fmt.Sprintf("%d/%d", c.Nodes.Compliant, c.Nodes.Total()), string(c.Rollout.State), cmp.Or(c.Spec.Schedule.Rate, c.Spec.Schedule.Cron),
 			}
 		}}),
-		showDefinitionVerb(n, "Show a configuration and how its nodes are doing", drawConfiguration, func(c models.Configuration) (any, string) {
-			text, _ := spec.YAML(c.Spec) // it has just been read from JSON
-			return c.Spec, string(text)
-		}),
+		showDefinitionVerb(n, "Show a configuration and how its nodes are doing", drawConfiguration, func(c models.Configuration) (any, string) { return withYAML(c.Spec) }),
 		saveVerb(n, "A new revision goes out to its targets."),
 		clientCommand(&cobra.Command{Use: "nodes CONFIGURATION", Short: "List a configuration's nodes, with why each has it and its last result", Args: arguments(1, 1)},
 			spec.PermitRead, listConfigurationNodes),

@@ -48,11 +48,18 @@ func (p *preview) draw(out *screen, changes []models.Change) {
 	}
 }
 
+func (p *preview) drawOne(out *screen, c models.Change) { p.draw(out, []models.Change{c}) }
+
 func reach(verb string, r models.Reach) string {
-	const few = 5
 	if r.Total == 0 {
 		return ""
 	}
+	return ", " + verb + " " + someNodes(r)
+}
+
+// someNodes counts nodes and names the first few.
+func someNodes(r models.Reach) string {
+	const few = 5
 	var names []string
 	for _, node := range r.Nodes[:min(few, len(r.Nodes))] {
 		names = append(names, node.Name)
@@ -60,7 +67,7 @@ func reach(verb string, r models.Reach) string {
 	if r.Total > len(names) {
 		names = append(names, "…")
 	}
-	return fmt.Sprintf(", %s %s (%s)", verb, models.Count(r.Total, "node"), strings.Join(names, ", "))
+	return fmt.Sprintf("%s (%s)", models.Count(r.Total, "node"), strings.Join(names, ", "))
 }
 
 func saveVerb(n noun, more string) *cobra.Command {
@@ -68,21 +75,54 @@ func saveVerb(n noun, more string) *cobra.Command {
 		Use: "save NAME -f FILE", Short: "Make or replace a " + n.name + " from a file", Args: arguments(1, 1),
 		Long: "FILE holds what a fleet file has under spec, in YAML or JSON. Saving the same again changes nothing.\n" + more,
 	}
-	path := cmd.Flags().StringP("file", "f", "", "the `file`, or - for standard input")
+	path := declareSpecFile(cmd)
 	_ = cmd.MarkFlagRequired("file") // it fails only for a flag that is not declared
+	save := declareSave(cmd, n)
+	return clientCommand(cmd, n.edits, func(s *session, args []string) error { return save.file(s, args[0], *path) })
+}
+
+func declareSpecFile(cmd *cobra.Command) *string {
+	return cmd.Flags().StringP("file", "f", "", "the `file`, or - for standard input")
+}
+
+// saving holds the flags of a command that saves one definition.
+type saving struct {
+	noun
+	base *uint
+	*preview
+}
+
+func declareSave(cmd *cobra.Command, n noun) saving {
 	base := cmd.Flags().Uint("if-version", 0, "refuse unless this `number` is still its version or revision; 0 refuses unless it is new")
-	p := declarePreview(cmd)
-	return clientCommand(cmd, n.edits, func(s *session, args []string) error {
-		file, text, err := readFile(cmd, *path)
-		if err != nil {
-			return err
-		}
-		save := request{method: http.MethodPut, path: n.path(args[0]), query: p.query(), body: text}
-		if cmd.Flags().Changed("if-version") {
-			save.query.Set("if_version", fmt.Sprint(*base))
-		}
-		return inFile(file, present(s, save, func(out *screen, c models.Change) { p.draw(out, []models.Change{c}) }))
-	})
+	return saving{n, base, declarePreview(cmd)}
+}
+
+func (v saving) file(s *session, name, path string) error {
+	file, text, err := readFile(s.cmd, path)
+	if err != nil {
+		return err
+	}
+	return inFile(file, v.text(s, name, text))
+}
+
+func (v saving) text(s *session, name string, body []byte) error {
+	save := request{method: http.MethodPut, path: v.path(name), query: v.query(), body: body}
+	if s.cmd.Flags().Changed("if-version") {
+		save.query.Set("if_version", fmt.Sprint(*v.base))
+	}
+	return present(s, save, v.drawOne)
+}
+
+// unplaced drops the lines from the faults of a body that was made from flags.
+func unplaced(err error) error {
+	refusal, ok := errors.AsType[*problem.Problem](err)
+	if !ok || len(refusal.Errors) == 0 {
+		return err
+	}
+	for i := range refusal.Errors {
+		refusal.Errors[i].Line = 0
+	}
+	return refusal.Errors
 }
 
 // inFile names the file in the faults of a body that was sent without its name.
@@ -105,26 +145,39 @@ func inFile(file string, err error) error {
 // showDefinitionVerb is showVerb with --spec, which prints what save reads.
 func showDefinitionVerb[T any](n noun, short string, draw func(*screen, T), specOf func(T) (value any, text string)) *cobra.Command {
 	cmd := n.showCommand(short)
-	only := cmd.Flags().Bool("spec", false, "print only the spec, as save reads it")
+	only := declareSpecOnly(cmd)
 	return clientCommand(cmd, n.reads, func(s *session, args []string) error {
 		got, err := fetch[T](s.client, get(n.path(args[0])))
 		if err != nil {
 			return err
 		}
 		value, text := specOf(got.value)
-		switch {
-		case !*only:
-			return s.print(got, func(out *screen) {
-				draw(out, got.value)
-				out.line("")
-				out.block("", text)
-			})
-		case s.format == asTable:
-			// It must read back exactly, and YAML allows no control characters.
-			_, err := fmt.Fprint(cmd.OutOrStdout(), text)
-			return err
-		default:
-			return s.print(value, nil)
+		if *only {
+			return s.printSpec(value, text)
 		}
+		return s.print(got, func(out *screen) {
+			draw(out, got.value)
+			out.line("")
+			out.block("", text)
+		})
 	})
+}
+
+func declareSpecOnly(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("spec", false, "print only the spec, as save reads it")
+}
+
+// withYAML returns a spec with its text.
+func withYAML(value any) (any, string) {
+	text, _ := spec.YAML(value) // it has just been read from JSON
+	return value, string(text)
+}
+
+func (s *session) printSpec(value any, text string) error {
+	if s.format != asTable {
+		return s.print(value, nil)
+	}
+	// It must read back exactly, and YAML allows no control characters.
+	_, err := fmt.Fprint(s.cmd.OutOrStdout(), text)
+	return err
 }

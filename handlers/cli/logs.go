@@ -1,25 +1,17 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/events"
 	"drover/services/query"
 )
-
-// reconnectPause is the time between two tries to reach a server that was lost.
-const reconnectPause = time.Second
 
 // logs is one use of drover logs.
 type logs struct {
@@ -72,60 +64,20 @@ func (l *logs) draw(out *screen, e models.Event) {
 	}
 }
 
-// news is events.News with each event's own JSON.
-type news struct {
-	Items  []answer[models.Event]
-	Cursor string
-}
-
 func (l *logs) stream(s *session, params url.Values) error {
 	if l.limit > query.MaxLimit {
 		return fmt.Errorf("with --follow, --limit is at most %d", query.MaxLimit)
 	}
 	params.Set("limit", fmt.Sprint(max(l.limit, 1)))
-	for lost := false; ; {
-		got, err := fetch[news](s.client, request{method: http.MethodGet, path: "/events/follow", query: params})
-		started := params.Has("cursor")
-		refusal, refused := errors.AsType[*problem.Problem](err)
-		switch {
-		case s.ctx.Err() != nil:
-			return nil //nolint:nilerr // an interrupt is how following ends
-		case err != nil && (!started || refused && refusal.Status < http.StatusInternalServerError):
-			return err
-		case err != nil:
-			if !lost {
-				s.note("Lost the server, and will go on when it is back: %s", err)
-			}
-			lost = true
-			select {
-			case <-s.ctx.Done():
-			case <-time.After(reconnectPause):
-			}
-			continue
-		case !started && l.limit == 0:
-			got.value.Items = nil
+	return followEvents(s, params, query.MaxLimit, func(events []answer[models.Event], first bool) error {
+		if first && l.limit == 0 {
+			return nil
 		}
-		lost = false
-		for _, event := range got.value.Items {
-			if err := l.emit(s, event); err != nil {
+		for _, event := range events {
+			if err := s.emit(event, func(out *screen) { l.draw(out, event.value) }); err != nil {
 				return err
 			}
 		}
-		params.Set("cursor", got.value.Cursor)
-		params.Set("limit", strconv.Itoa(query.MaxLimit))
-	}
-}
-
-func (l *logs) emit(s *session, event answer[models.Event]) error {
-	switch s.format {
-	case asJSON:
-		text, err := terminalJSON(event, "")
-		if err == nil {
-			_, err = s.cmd.OutOrStdout().Write(text)
-		}
-		return err
-	case asYAML:
-		fmt.Fprintln(s.cmd.OutOrStdout(), "---")
-	}
-	return s.print(event, func(out *screen) { l.draw(out, event.value) })
+		return nil
+	})
 }

@@ -25,7 +25,7 @@ var nodeTable = table[models.Node]{"ID,NAME,STATUS,ONLINE,COMPLIANCE,ADDRESS,TAG
 func newNodeCommand() *cobra.Command {
 	return nodeNoun.command("List, tag, rename and delete nodes",
 		listVerb(nodeNoun, nodes.Schema, nodeTable),
-		clientCommand(nodeNoun.showCommand("Show a node with its tags, configurations and facts"), spec.PermitRead, showNode),
+		clientCommand(nodeNoun.showCommand("Show a node with its tags, active model, configurations and facts"), spec.PermitRead, showNode),
 		nodeEdit("rename NODE NAME", "Rename a node", 2, func(args []string) spec.NodeUpdate { return spec.NodeUpdate{Name: &args[0]} }),
 		nodeEdit("tag NODE TAG...", "Give a node tags", many, func(tags []string) spec.NodeUpdate { return spec.NodeUpdate{AddTags: tags} }),
 		nodeEdit("untag NODE TAG...", "Take tags off a node", many, func(tags []string) spec.NodeUpdate { return spec.NodeUpdate{RemoveTags: tags} }),
@@ -86,7 +86,11 @@ func showNode(s *session, args []string) error {
 	}
 	n := got.value
 	var assigned models.Page[answer[models.Assignment]]
+	var bound models.Page[answer[models.ActiveModel]]
 	if s.format == asTable {
+		if bound, err = collect[models.ActiveModel](s.client, "/active-models", url.Values{"node": {n.ID.String()}}, 0); err != nil {
+			return err
+		}
 		if assigned, err = collect[models.Assignment](s.client, "/assignments", url.Values{"node": {n.ID.String()}}, 0); err != nil {
 			return err
 		}
@@ -104,6 +108,10 @@ func showNode(s *session, args []string) error {
 		table[models.NodeTag]{"TAG,SOURCE,GIVEN BY", func(t models.NodeTag) []string {
 			return []string{t.Tag, string(t.Source), t.GivenBy}
 		}}.section(out, n.TagSources)
+		table[models.RuleFault]{"FAILING RULE,BECAUSE", func(f models.RuleFault) []string { return []string{f.Rule, f.Message} }}.section(out, n.RuleFaults)
+		table[models.ActiveModel]{"ACTIVE MODEL,MODEL,STATE,STEP,NOTES", func(a models.ActiveModel) []string {
+			return []string{a.Title(), a.ModelName, string(a.State), stepOf(a), notes(a)}
+		}}.section(out, values(bound.Items))
 		assignmentTable.section(out, values(assigned.Items))
 		valueTable("METADATA", n.Metadata).section(out, n.Metadata.Names())
 		valueTable("FACT", n.Facts).section(out, n.Facts.Names())

@@ -154,6 +154,8 @@ func shortID(id uuid.UUID) string { return id.String()[:8] }
 
 func commas(words []string) string { return strings.Join(words, ",") }
 
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
 
 func clockOr(t *time.Time, never string) string {

@@ -63,6 +63,7 @@ func newRoot() *cobra.Command {
 		newLoginLinkCommand(), newFreezeCommand(), newResumeCommand())
 	addGroup(root, "Objects", newNodeCommand(), newTagCommand(), newTemplateCommand(), newConfigurationCommand(),
 		newReportCommand(), newTokenCommand(), newDomainCommand())
+	addGroup(root, "Provisioning", newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())
 	addGroup(root, "On a node", newAgentCommand(), newStateCommand())
 	root.AddCommand(newVersionCommand())
 	return root

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,15 +19,33 @@ func newStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show how the fleet is doing", Long: "The exit status says only whether the server answered."}
 	return clientCommand(cmd, spec.PermitRead, func(s *session, _ []string) error {
 		return present(s, get("/overview"), func(out *screen, o api.Overview) {
+			active := o.ActiveModels
 			out.grid(
 				[]string{"Server:", fmt.Sprintf("%s, version %s", s.url, o.Version)},
 				[]string{"Domain:", o.Domain},
 				[]string{"Nodes:", fmt.Sprintf("%d online, %d offline", o.Nodes.Online, o.Nodes.Offline)},
 				[]string{"Compliance:", tally(o.Nodes.Tally)},
+				[]string{"Active models:", fmt.Sprintf("%d complete, %d running, %d waiting, %d failed; %s unbound",
+					active.Complete, active.Running, active.Waiting, active.Failed, models.Count(active.Unbound, "node"))},
 				frozenRow(o.Freeze),
 			)
+			drawNeeds(out, o)
 		})
 	})
+}
+
+// need is some objects that wait for a person, and the command that lists them.
+type need struct {
+	count         int
+	what, command string
+}
+
+func drawNeeds(out *screen, o api.Overview) {
+	needs := slices.DeleteFunc([]need{
+		{o.ActiveModels.Waiting, models.Count(o.ActiveModels.Waiting, "active model") + " waiting for approval", "active-model list --state waiting"},
+		{o.ActiveModels.Failed, models.Count(o.ActiveModels.Failed, "failed active model"), "active-model list --state failed"},
+	}, func(n need) bool { return n.count == 0 })
+	table[need]{"NEEDS A PERSON,SEE", func(n need) []string { return []string{n.what, "drover " + n.command} }}.section(out, needs)
 }
 
 func frozenRow(f models.Freeze) []string {

@@ -15,13 +15,19 @@ import (
 var tagNoun = noun{"tag", "tags", spec.PermitRead, spec.PermitOperate}
 
 func newTagCommand() *cobra.Command {
-	rows := table[models.Tag]{"NAME,NODES", func(t models.Tag) []string { return []string{t.Name, strconv.Itoa(t.Nodes)} }}
-	return tagNoun.command("List tags, and put them on several nodes at once",
-		listVerb(tagNoun, nodes.TagSchema, rows),
-		showVerb(tagNoun, "Count the nodes that have a tag", func(out *screen, t models.Tag) { rows.draw(out, []models.Tag{t}) }),
+	return tagNoun.command("List tags, save their rules, and put them on several nodes at once",
+		listVerb(tagNoun, nodes.TagSchema, table[models.Tag]{"NAME,NODES,FAULTS,RULE,VALUE", func(t models.Tag) []string {
+			if t.Spec == nil {
+				return []string{t.Name, strconv.Itoa(t.Nodes), "", "", ""}
+			}
+			return []string{t.Name, strconv.Itoa(t.Nodes), strconv.Itoa(t.Faults), oneLine(t.Spec.Rule), oneLine(t.Spec.Value)}
+		}}),
+		newTagShowCommand(),
+		newTagSaveCommand(),
+		newTagTryCommand(),
 		retagCommand("add", "Give a tag to nodes", func(tags []string) api.Retag { return api.Retag{AddTags: tags} }),
 		retagCommand("remove", "Take a tag off nodes", func(tags []string) api.Retag { return api.Retag{RemoveTags: tags} }),
-		deleteVerb(tagNoun, "A deleted tag comes off every node, which changes the targets of configurations that name it."),
+		deleteVerb(tagNoun, "A deleted tag comes off every node, which changes the targets of configurations that name it. Of a tag with a rule, only the rule and what it gave go, and that takes the author permission."),
 	)
 }
 

@@ -26,7 +26,7 @@ func newTemplateCommand() *cobra.Command {
 	}
 	return templateNoun.command("Save and show state templates",
 		listVerb(templateNoun, states.TemplateSchema, table[models.Template]{"ID,NAME,VERSION,USED BY,UPDATED,DESCRIPTION", func(t models.Template) []string {
-			return []string{shortID(t.ID), t.Name, strconv.Itoa(t.Version), commas(t.UsedBy), clock(t.UpdatedAt), strings.Join(strings.Fields(t.Description), " ")}
+			return []string{shortID(t.ID), t.Name, strconv.Itoa(t.Version), commas(t.UsedBy), clock(t.UpdatedAt), oneLine(t.Description)}
 		}}),
 		showDefinitionVerb(templateNoun, "Show a template's newest version, or the one that NAME@3 names", drawTemplate,
 			func(t models.TemplateDetail) (any, string) { return t.Spec, t.Source }),
