@@ -29,10 +29,13 @@ var slips = []struct {
 }
 
 // explain words the first fault of an expression, with its place.
-func explain(text string, fault *cel.Error) error {
+func explain(text string, fault *cel.Error, parameters bool) error {
 	message := fault.Message
 	if match := undeclared.FindStringSubmatch(message); match != nil {
 		message = fmt.Sprintf("%[1]s is not known: write facts.%[1]s for a fact, or %[1]q for text", match[1])
+		if parameters {
+			message = fmt.Sprintf("%[1]s is not a declared parameter: write facts.%[1]s for a fact, or %[1]q for text", match[1])
+		}
 		if strings.Contains(text, match[1]+"(") {
 			message = "there is no function " + match[1]
 		}

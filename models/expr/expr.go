@@ -4,6 +4,9 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -43,29 +46,63 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 type compiled struct {
 	program cel.Program
 	gives   *cel.Type
+	// reads lists the variables that it uses.
+	reads []string
+	// wider says that it may have variables beyond node and facts.
+	wider bool
 }
 
 // programs spares each batch of nodes the compiling of every rule.
 var programs, _ = lru.New[string, compiled](2048) // it fails only for a size below 1
 
-func compile(text string) (compiled, error) {
-	if c, ok := programs.Get(text); ok {
+var (
+	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	// typeNames are identifiers that CEL has taken.
+	typeNames = []string{"bool", "bytes", "double", "dyn", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint"}
+	kindTypes = map[spec.Kind]*cel.Type{
+		spec.Null: cel.DynType, spec.Number: cel.DynType, spec.String: cel.StringType, spec.Boolean: cel.BoolType,
+		spec.List: cel.ListType(cel.DynType), spec.Object: cel.MapType(cel.StringType, cel.DynType),
+	}
+)
+
+func compile(text string, variables map[string]spec.Kind) (compiled, error) {
+	key := text
+	if variables != nil {
+		key = fmt.Sprint(variables, "\x00", text)
+	}
+	if c, ok := programs.Get(key); ok {
 		return c, nil
 	}
 	env, err := environment()
+	var declarations []cel.EnvOption
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if identifier.MatchString(name) && !slices.Contains(typeNames, name) {
+			declarations, names = append(declarations, cel.Variable(name, kindTypes[variables[name]])), append(names, name)
+		}
+	}
+	if err == nil && len(declarations) > 0 {
+		env, err = env.Extend(declarations...)
+	}
 	if err != nil {
 		return compiled{}, err
 	}
 	ast, issues := env.Compile(text)
 	if issues.Err() != nil {
-		return compiled{}, explain(text, issues.Errors()[0])
+		return compiled{}, explain(text, issues.Errors()[0], variables != nil)
 	}
 	program, err := env.Program(ast, cel.CostLimit(MaxCost), cel.EvalOptions(cel.OptOptimize))
 	if err != nil {
 		return compiled{}, err
 	}
-	c := compiled{program, ast.OutputType()}
-	programs.Add(text, c)
+	c := compiled{program: program, gives: ast.OutputType(), wider: variables != nil}
+	for _, reference := range ast.NativeRep().ReferenceMap() {
+		name := reference.Name
+		if (name == "node" || name == "facts" || slices.Contains(names, name)) && !slices.Contains(c.reads, name) {
+			c.reads = append(c.reads, name)
+		}
+	}
+	programs.Add(key, c)
 	return c, nil
 }
 
@@ -83,14 +120,20 @@ func (c compiled) evaluate(variables interpreter.Activation) (ref.Val, error) {
 	if err == nil {
 		return result, nil
 	}
-	if key, missing := strings.CutPrefix(err.Error(), "no such key: "); missing {
-		return nil, fmt.Errorf("there is no fact %s", spec.Quote(key))
+	key, missing := strings.CutPrefix(err.Error(), "no such key: ")
+	noun := "fact"
+	if c.wider {
+		noun = "value"
 	}
 	switch {
+	case missing && c.wider:
+		return nil, fmt.Errorf("there is no key %s: test for it with has()", spec.Quote(key))
+	case missing:
+		return nil, fmt.Errorf("there is no fact %s", spec.Quote(key))
 	case errors.As(err, &interpreter.EvalCancelledError{}):
 		return nil, fmt.Errorf("it takes more than the limit of %d steps", MaxCost)
 	case strings.HasPrefix(err.Error(), "no such overload"):
-		return nil, errors.New("a fact is not of the type that its operator needs; convert it with int(), double() or string()")
+		return nil, fmt.Errorf("a %s is not of the type that its operator needs; convert it with int(), double() or string()", noun)
 	}
 	return nil, err
 }
@@ -99,8 +142,12 @@ func (c compiled) evaluate(variables interpreter.Activation) (ref.Val, error) {
 type Condition struct{ compiled }
 
 // NewCondition compiles a condition. The error says where its first fault is.
-func NewCondition(text string) (*Condition, error) {
-	c, err := compile(text)
+func NewCondition(text string) (*Condition, error) { return NewConditionWith(text, nil) }
+
+// NewConditionWith compiles a condition that has further variables, each of a
+// kind, or of any if that is spec.Null. Names that CEL cannot spell are passed over.
+func NewConditionWith(text string, variables map[string]spec.Kind) (*Condition, error) {
+	c, err := compile(text, variables)
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +160,9 @@ func NewCondition(text string) (*Condition, error) {
 func errNotCondition(gives string) error {
 	return fmt.Errorf("this must be true or false, but gives a value of type %s", gives)
 }
+
+// Reads lists the variables that the condition uses, in no order.
+func (c *Condition) Reads() []string { return c.reads }
 
 // Holds reports whether the condition is true of a subject.
 func (c *Condition) Holds(s *Subject) (bool, error) {
@@ -132,7 +182,7 @@ type Words struct{ compiled }
 
 // NewWords compiles such an expression. The error says where its first fault is.
 func NewWords(text string) (*Words, error) {
-	c, err := compile(text)
+	c, err := compile(text, nil)
 	if err != nil {
 		return nil, err
 	}

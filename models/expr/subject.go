@@ -13,7 +13,7 @@ import (
 // Subject is the node that expressions are evaluated for. It is not safe for concurrent use.
 type Subject struct {
 	variables            spec.Values
-	arithmetic, spelling interpreter.Activation
+	arithmetic, spelling activation
 }
 
 // NewSubject returns a subject with these as node.* and facts.*.
@@ -21,15 +21,22 @@ func NewSubject(node, facts spec.Values) *Subject {
 	return &Subject{variables: spec.Values{"node": spec.ObjectValue(node), "facts": spec.ObjectValue(facts)}}
 }
 
+// Set gives a value to one of the further variables of NewConditionWith.
+func (s *Subject) Set(name string, value spec.Value) {
+	s.variables[name] = value
+	delete(s.arithmetic.converted, name)
+	delete(s.spelling.converted, name)
+}
+
 func (s *Subject) forArithmetic() interpreter.Activation {
-	if s.arithmetic == nil {
+	if s.arithmetic.converted == nil {
 		s.arithmetic = activation{s.variables, false, map[string]ref.Val{}}
 	}
 	return s.arithmetic
 }
 
 func (s *Subject) forSpelling() interpreter.Activation {
-	if s.spelling == nil {
+	if s.spelling.converted == nil {
 		s.spelling = activation{s.variables, true, map[string]ref.Val{}}
 	}
 	return s.spelling

@@ -41,12 +41,32 @@ type Parameter struct {
 	MaxValue       *float64      `json:"MaxValue,omitempty"`
 }
 
-// State is one resource of a template.
+// State is one resource of a template, or with ForEach several.
 type State struct {
+	// Name is shown in reports, and is what Notify refers to.
+	Name         string `json:"Name,omitempty"`
 	ResourceType string `json:"ResourceType"`
-	// Literal turns placeholders off for this state.
-	Literal bool `json:"Literal,omitempty"`
+	// When is a CEL condition. While it is false, the state is left out.
+	When string `json:"When,omitempty"`
+	// ForEach is a list or a mapping, or a placeholder for one.
+	ForEach Value `json:"ForEach,omitzero"`
+	// Notify names the states that act once this one has changed something.
+	Notify []string `json:"Notify,omitempty"`
+	// Sensitive keeps its diff, output and messages on the node.
+	Sensitive bool `json:"Sensitive,omitempty"`
 	// Timeout bounds checking and applying it. Zero is its type's default.
-	Timeout    Duration `json:"Timeout,omitempty"`
+	Timeout Duration `json:"Timeout,omitempty"`
+	// Literal turns placeholders off for this state.
+	Literal    bool     `json:"Literal,omitempty"`
+	Render     Renderer `json:"Render,omitempty"`
 	Properties Values   `json:"Properties"`
 }
+
+// Renderer is the language that a state's Contents are written in, if not plain placeholders.
+type Renderer string
+
+// RenderGo is Go's text/template.
+const RenderGo Renderer = "go"
+
+// Choices lists the renderers.
+func (Renderer) Choices() []string { return []string{string(RenderGo)} }

@@ -109,3 +109,12 @@ func SplitList(text string) []string {
 	}
 	return entries
 }
+
+// SecretText returns the secret that a file or a pipe holds. One line loses the line
+// break that editors and echo add; several lines, such as a key, stay as they are.
+func SecretText(text string) string {
+	if line := strings.TrimRight(text, "\r\n"); !strings.Contains(line, "\n") {
+		return line
+	}
+	return text
+}

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -61,13 +62,21 @@ func (r *run) manages(name string) bool {
 // lasts between runs. It is made if the run applies; in a check it may be missing.
 func (r *run) private(name string) (string, error) {
 	if r.host.StateDir == "" {
-		return "", errors.New("there is no folder in which to keep state")
+		return "", errNoStateDir
 	}
 	dir := filepath.Join(r.host.StateDir, name)
 	if r.apply {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return "", fmt.Errorf("make the state folder: %w", err)
-		}
+		return dir, mkdirPrivate(r.host.StateDir, dir)
 	}
 	return dir, nil
+}
+
+var errNoStateDir = errors.New("there is no folder in which to keep state")
+
+// mkdirPrivate makes dir within top. Missing parents of top, such as /var/lib in an empty image, are open to all.
+func mkdirPrivate(top, dir string) error {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(top), 0o755), os.MkdirAll(dir, 0o700)); err != nil {
+		return fmt.Errorf("make the state folder: %w", err)
+	}
+	return nil
 }

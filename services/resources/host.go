@@ -23,6 +23,12 @@ type Host struct {
 	Sink func(resource, line string)
 	// Foreign lists the paths that other configurations hold, as Locate gives them.
 	Foreign []string
+	// Owner says whose resources it runs. Each owner has pending notifications of its own.
+	Owner string
+	// Mask, if set, is applied to every result and line of output.
+	Mask *Mask
+	// Traceless keeps a check from remembering in StateDir which paths are sensitive.
+	Traceless bool
 
 	root       string
 	searchPath string
@@ -50,16 +56,51 @@ func NewHost(root string) (*Host, error) {
 }
 
 // Run returns one result for each resource, in order. Unless mode is
-// protocol.Apply it writes nothing. It goes on past drift; after a failure the
+// protocol.Apply it writes nothing outside StateDir. It goes on past drift; after a failure the
 // rest are skipped. What it reports as repaired is on disk and was checked again.
 func (h *Host) Run(ctx context.Context, list []Resource, mode protocol.RunMode) []protocol.ResourceResult {
 	r := newRun(ctx, h, list, mode == protocol.Apply && !h.Observe)
 	defer r.tree.Close()
-	r.walk(0, len(list))
-	for i, output := range r.outputs {
-		r.results[i].Output = output.String()
+	if err := r.loadNotices(); err != nil && len(list) > 0 {
+		r.fail(0, err)
+	} else if i, err := r.markSensitive(); err != nil {
+		r.fail(i, err)
 	}
+	judges := r.lastJudges()
+	r.walk(0, judges)
+	r.react()
+	if r.settle(); r.failed && r.apply {
+		r.withdraw()
+	}
+	r.walk(judges, len(list))
+	r.conceal()
 	return r.results
+}
+
+// keep writes files, by name, to a folder of the state folder, and returns once they are on disk.
+func (h *Host) keep(folder string, files map[string]string) error {
+	if h.StateDir == "" {
+		return errNoStateDir
+	}
+	dir := filepath.Join(h.StateDir, folder)
+	if err := mkdirPrivate(h.StateDir, dir); err != nil {
+		return err
+	}
+	tree := disk.NewTree(dir, true)
+	defer tree.Close()
+	for name, contents := range files {
+		entry, err := tree.Look("/" + name)
+		if err == nil {
+			err = entry.Stage(contents, disk.Meta{Mode: 0o600, UID: disk.Keep, GID: disk.Keep})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if _, err := tree.Place(); err != nil {
+		return err
+	}
+	return tree.Sync()
 }
 
 func (h *Host) view() *disk.Tree { return disk.NewTree(h.root, false) }

@@ -78,13 +78,17 @@ func (t *transcript) String() string {
 	return text
 }
 
-// show adds a line to the output of the resource at hand.
+// show adds a line to the output of the resource at hand, unless that is sensitive.
 func (r *run) show(line string) {
+	if r.hidden(r.at) {
+		return
+	}
+	line = r.host.Mask.Apply(line)
 	if r.outputs[r.at] == nil {
 		r.outputs[r.at] = &transcript{}
 	}
 	r.outputs[r.at].add(line)
 	if r.host.Sink != nil {
-		r.host.Sink(r.results[r.at].Name, line)
+		r.host.Sink(r.host.Mask.Apply(r.results[r.at].Name), line)
 	}
 }

@@ -174,8 +174,8 @@ func (p *properties) set(prop Property, value spec.Value) error {
 func (t *Type) respell(written spec.Values, errs *spec.Errors) spec.Values {
 	values := make(spec.Values, len(written))
 	for _, name := range written.Names() {
-		i := slices.IndexFunc(t.Properties, func(p Property) bool { return strings.EqualFold(p.Name, strings.TrimSpace(name)) })
-		if i < 0 {
+		property, known := t.property(name)
+		if !known {
 			names := make([]string, len(t.Properties))
 			for i, p := range t.Properties {
 				names[i] = p.Name
@@ -184,7 +184,7 @@ func (t *Type) respell(written spec.Values, errs *spec.Errors) spec.Values {
 			values[name] = written[name]
 			continue
 		}
-		proper := t.Properties[i].Name
+		proper := property.Name
 		_, taken := values[proper]
 		if _, exact := written[proper]; name != proper && (taken || exact) {
 			errs.Add(propertyPath(name), "%s is given twice", proper)

@@ -52,6 +52,8 @@ func (r *report) contents(before, after side) {
 		r.body = fmt.Sprintf("Contents not compared: %s\n", printable(before.unread.Error()))
 	case max(before.size, after.size) > MaxDiffInput:
 		r.body = fmt.Sprintf("Contents differ, and are too large to show: %d bytes → %d bytes\n", before.size, after.size)
+	case secretText.MatchString(before.text) || secretText.MatchString(after.text):
+		r.body = "Contents differ, and are not shown: they hold a private key or a password hash\n"
 	case before.binary() || after.binary():
 		r.body = fmt.Sprintf("Binary contents differ: %d bytes → %d bytes\n", before.size, after.size)
 	default:

@@ -75,8 +75,24 @@ type Type struct {
 // Resource is a resolved state, ready to be run any number of times.
 type Resource struct {
 	planner
+	// Label names it in reports. Among those that can be notified, no two may share one.
+	Label string
+	// Sensitive keeps its diff, output and messages on the machine.
+	Sensitive bool
+
 	kind    *Type
 	timeout time.Duration
+	// state is the Name of its state, and notify the Names that it notifies, in lower case.
+	state  string
+	notify []string
+}
+
+// Describe words one of its claims for a message.
+func (r Resource) Describe(c Claim) string {
+	if r.Sensitive {
+		return r.Label
+	}
+	return c.String()
 }
 
 // Paths lists the paths that it owns or shares, as the template names them.
@@ -124,7 +140,60 @@ func Build(state spec.State) (Resource, error) {
 	if err != nil {
 		return Resource{}, err
 	}
-	return Resource{planner: t.build(p), kind: t, timeout: cmp.Or(time.Duration(state.Timeout), t.Timeout, DefaultTimeout)}, nil
+	r := Resource{
+		planner: t.build(p), Sensitive: state.Sensitive, kind: t, state: strings.ToLower(state.Name),
+		timeout: cmp.Or(time.Duration(state.Timeout), t.Timeout, DefaultTimeout),
+	}
+	r.Label = r.Name()
+	for _, name := range state.Notify {
+		r.notify = append(r.notify, strings.ToLower(name))
+	}
+	return r, nil
+}
+
+// Label names a state that may lack some of its properties, as well as the rest allow.
+// place says where the state is, for when they allow nothing.
+func Label(partial spec.State, place string) string {
+	t, _, err := findType(partial.ResourceType)
+	if err != nil {
+		return place
+	}
+	p, err := t.read(partial.Properties, nil)
+	if err == nil {
+		return t.build(p).Name()
+	}
+	for _, property := range t.Properties {
+		if property.Kind == KindPath && property.Required && p.has(property.Name) {
+			return p.text[property.Name]
+		}
+	}
+	return t.Name + " at " + place
+}
+
+// omitted stands for a state that a node does not run.
+type omitted struct{ label, why string }
+
+func (o omitted) Name() string             { return o.label }
+func (omitted) Claims() []Claim            { return nil }
+func (omitted) plan(*run) (*change, error) { return nil, nil }
+
+// omittedType holds no reaction back, whatever was left out.
+var omittedType = &Type{judges: true}
+
+// Omit returns a resource that claims nothing, and is reported as skipped for a reason.
+func Omit(label, why string) Resource {
+	return Resource{planner: omitted{label, why}, Label: label, kind: omittedType}
+}
+
+func (r Resource) leftOut() bool { return r.kind == omittedType }
+
+// property finds one by its name, however that is spelt.
+func (t *Type) property(name string) (Property, bool) {
+	i := slices.IndexFunc(t.Properties, func(p Property) bool { return strings.EqualFold(p.Name, strings.TrimSpace(name)) })
+	if i < 0 {
+		return Property{}, false
+	}
+	return t.Properties[i], true
 }
 
 // findType also returns the proper spelling of whichever name was written.

@@ -31,6 +31,16 @@ type run struct {
 	results []protocol.ResourceResult
 	outputs map[int]*transcript
 	failed  bool
+	// causes holds the error of each resource that failed.
+	causes map[int]error
+
+	notices notices
+	// reacted holds the resources whose change was a reaction.
+	reacted map[int]bool
+	// hiding and anyMarks hold the answers of hidden, and whether any path is marked as sensitive.
+	hiding   map[int]bool
+	anyMarks *bool
+
 	// staged and unsynced index the changes that wait for settle: files that are
 	// not yet in place, in the order of staging, and changes that are.
 	staged, unsynced []int
@@ -52,11 +62,15 @@ func newRun(ctx context.Context, host *Host, list []Resource, apply bool) *run {
 		users:   accounts{kind: users, tree: tree},
 		groups:  accounts{kind: groups, tree: tree},
 		results: make([]protocol.ResourceResult, len(list)),
+		causes:  map[int]error{}, reacted: map[int]bool{}, hiding: map[int]bool{},
 		outputs: map[int]*transcript{}, remembered: map[any]any{},
 		drifted: map[string]bool{}, driftedBelow: map[string]bool{},
 	}
 	for i, resource := range list {
-		r.results[i] = protocol.ResourceResult{Name: resource.Name(), Result: protocol.ResultSkipped}
+		r.results[i] = protocol.ResourceResult{Name: resource.Label, Result: protocol.ResultSkipped}
+		if o, ok := resource.planner.(omitted); ok {
+			r.results[i].Message = o.why
+		}
 	}
 	return r
 }
@@ -64,13 +78,21 @@ func newRun(ctx context.Context, host *Host, list []Resource, apply bool) *run {
 // walk runs the resources from one index up to another, and settles.
 func (r *run) walk(from, to int) {
 	for i := from; i < to && !r.failed; i++ {
-		if err := context.Cause(r.whole); err != nil {
-			r.fail(i, fmt.Errorf("interrupted: %w", err))
-		} else if r.results[i].Result == protocol.ResultSkipped { // else it was committed with a neighbour
+		// One that has a result already was committed with a neighbour.
+		if !r.list[i].leftOut() && r.results[i].Result == protocol.ResultSkipped && !r.interrupted(i) {
 			r.step(i)
 		}
 	}
 	r.settle()
+}
+
+// interrupted fails resource i if the run has been told to stop.
+func (r *run) interrupted(i int) bool {
+	err := context.Cause(r.whole)
+	if err != nil {
+		r.fail(i, fmt.Errorf("interrupted: %w", err))
+	}
+	return err != nil
 }
 
 // timeoutError is why a resource's context ended.
@@ -104,10 +126,15 @@ func (r *run) step(i int) {
 			return
 		}
 	}
-	switch err := r.within(i, r.list[i].timeout, func() error { return persist(func() error { return r.try(i) }) }); {
+	r.conclude(i, r.within(i, r.list[i].timeout, func() error { return persist(func() error { return r.try(i) }) }))
+}
+
+// conclude deals with the error, if any, of planning or committing resource i.
+func (r *run) conclude(i int, err error) {
+	switch {
 	case err == nil:
 	case errors.Is(err, errObserving):
-		r.results[i].Message = "not checked: " + errObserving.Error()
+		r.results[i].Message = cmp.Or(r.results[i].Message, "not checked: "+errObserving.Error())
 	case r.awaitsDrift(i, err):
 		r.drift(i, &change{message: "depends on an earlier change: " + printable(err.Error())})
 	default:
@@ -151,8 +178,16 @@ func (r *run) try(i int) error {
 
 func (r *run) commit(i int, c *change) error {
 	r.results[i].Diff = c.diff
+	if err := r.notify(i); err != nil {
+		return err
+	}
 	if err := r.change(c.commit); err != nil {
 		return err
+	}
+	if c.answers {
+		if err := r.answered(i); err != nil {
+			return err
+		}
 	}
 	r.results[i].Result, r.results[i].Message = protocol.ResultRepaired, c.message
 	if c.staged {
@@ -186,7 +221,11 @@ func (r *run) change(commit func() error) error {
 func (r *run) commitTogether(first int, c *change) {
 	changes, members, timeout := map[int]*change{first: c}, []planner{r.list[first].planner}, r.list[first].timeout
 	end := first + 1
-	for ; end < len(r.list) && r.list[end].kind == r.list[first].kind; end++ {
+	for ; end < len(r.list) && (r.list[end].kind == r.list[first].kind || r.list[end].leftOut()); end++ {
+		// They share their output, so they must be alike in whether it is shown.
+		if !r.list[end].leftOut() && r.hidden(end) != r.hidden(first) {
+			break
+		}
 		next, err := r.plan(end)
 		if err != nil || next != nil && next.together == nil {
 			break // it has its own turn
@@ -195,7 +234,15 @@ func (r *run) commitTogether(first int, c *change) {
 			changes[end], members, timeout = next, append(members, r.list[end].planner), max(timeout, r.list[end].timeout)
 		}
 	}
-	err := r.within(first, timeout, func() error { return r.change(func() error { return c.together(members) }) })
+	var err error
+	for i := first; i < end && err == nil; i++ {
+		if changes[i] != nil {
+			err = r.notify(i)
+		}
+	}
+	if err == nil {
+		err = r.within(first, timeout, func() error { return r.change(func() error { return c.together(members) }) })
+	}
 	for i := first; i < end; i++ {
 		if changes[i] == nil {
 			continue
@@ -221,7 +268,9 @@ func (r *run) settle() {
 		first := r.staged[placed]
 		r.fail(first, err)
 		for i := first + 1; i < len(r.results); i++ {
-			r.results[i] = protocol.ResourceResult{Name: r.results[i].Name, Result: protocol.ResultSkipped}
+			if !r.list[i].leftOut() {
+				r.results[i] = protocol.ResourceResult{Name: r.results[i].Name, Result: protocol.ResultSkipped}
+			}
 		}
 	}
 	err = r.tree.Sync()
@@ -239,6 +288,8 @@ func (r *run) settle() {
 	r.staged, r.unsynced = nil, nil
 }
 
+var errNotHeld = errors.New("applied, but it did not hold")
+
 func (r *run) verify(i int) {
 	var c *change
 	err := persist(func() (err error) {
@@ -249,17 +300,21 @@ func (r *run) verify(i int) {
 	case err != nil:
 		r.fail(i, fmt.Errorf("check after applying: %w", err))
 	case c != nil:
-		r.fail(i, fmt.Errorf("applied, but it did not hold: %s", c.message))
+		r.fail(i, fmt.Errorf("%w: %s", errNotHeld, c.message))
 	}
 }
 
 func (r *run) fail(i int, err error) {
-	r.failed = true
+	r.failed, r.causes[i] = true, err
 	r.results[i].Result, r.results[i].Message = protocol.ResultFailed, printable(err.Error())
 }
 
 func (r *run) drift(i int, c *change) {
 	r.results[i].Result, r.results[i].Message, r.results[i].Diff = protocol.ResultDrifted, c.message, c.diff
+	// A check writes no notices, so neither can fail.
+	if _ = r.notify(i); c.answers {
+		_ = r.answered(i)
+	}
 	r.anyDrift, r.wideDrift = true, r.wideDrift || r.list[i].kind.Name != "File"
 	for _, p := range r.list[i].Paths() {
 		r.drifted[p] = true

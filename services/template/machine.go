@@ -52,11 +52,12 @@ func checkMachinePath(path []string) error {
 }
 
 // follow walks from v, which is path[0], to the end of path. Null counts as missing.
-func follow(v spec.Value, path []string) (spec.Value, error) {
+// lacks starts the message for that.
+func follow(v spec.Value, path []string, lacks string) (spec.Value, error) {
 	for at := 1; at < len(path); {
 		next, steps := child(v, path[at:])
 		if next.IsZero() {
-			return next, missing(v, strings.Join(path[:at], "."), path[at])
+			return next, missing(lacks, v, strings.Join(path[:at], "."), path[at])
 		}
 		v, at = next, at+steps
 	}
@@ -76,8 +77,8 @@ func child(v spec.Value, path []string) (next spec.Value, steps int) {
 	return spec.Value{}, 0
 }
 
-func missing(parent spec.Value, parentPath, key string) error {
-	message := fmt.Sprintf("this node has no %s.%s", parentPath, key)
+func missing(lacks string, parent spec.Value, parentPath, key string) error {
+	message := fmt.Sprintf("%s %s.%s", lacks, parentPath, key)
 	switch parent.Kind() {
 	case spec.Object:
 		if nearest, ok := spec.Nearest(key, parent.Fields().Names()); ok && nearest != key {

@@ -48,7 +48,7 @@ func cleanParameter(name string, p *spec.Parameter) error {
 		return fmt.Errorf("a parameter's name has at most %d characters", spec.MaxName)
 	case !namePattern.MatchString(name):
 		return errors.New("a parameter's name starts with a letter or '_', then has letters, digits, '_' and '-'")
-	case name == nodeRoot || name == factsRoot:
+	case name == nodeRoot || name == factsRoot || name == itemRoot:
 		return fmt.Errorf("%s.* is built in: choose another name", name)
 	}
 	chosen, err := spec.Choose(string(cmp.Or(p.Type, spec.TypeString)), p.Type.Choices())

@@ -70,6 +70,7 @@ func TestResolution(t *testing.T) {
 		`"{{o}}"`:                               `{"k":"v"}`,
 		`"{{ n }}\n"`:                           `"8080\n"`,
 		`"{{s}}:{{ n }}"`:                       `"eu:8080"`,
+		`"{{o.k}} {{l[1]}}"`:                    `"v x"`,
 		`"m={{big}}"`:                           `"m=1048576"`,
 		`"{{o}} {{l}}"`:                         `"{\"k\":\"v\"} [1,\"x\"]"`,
 		`["{{s}}", {"{{s}}": ["{{n}}", true]}]`: `["eu",{"{{s}}":[8080,true]}]`,
@@ -110,7 +111,9 @@ func TestBadPlaceholders(t *testing.T) {
 		"{{ zz }}":                "not a declared parameter: add it to Parameters or, to keep the braces as text, set Literal: true",
 		"{{ Version }}":           `did you mean "version"?`,
 		"{{ fact.cpus }}":         `did you mean "facts"?`,
-		"{{o.k}}":                 "a parameter is used whole",
+		"{{o.j}}":                 "there is no o.j",
+		"{{s.k}}":                 "only a parameter of Type Json or List has parts",
+		"{{ item }}":              "a state with ForEach",
 		"{{ a{{s}} }}":            `"{{ a{{s}}" has a placeholder inside other braces`,
 		"{{ node }}":              "name a field",
 		"{{ facts }}":             "name a fact",
@@ -125,7 +128,7 @@ func TestBadPlaceholders(t *testing.T) {
 
 		"{{" + strings.Repeat("a", MaxReference+1) + "}}": "at most 1000",
 	} {
-		_, _, err := r.properties(spec.State{Properties: spec.Values{"Contents": spec.StringValue(text)}})
+		_, err := r.properties(spec.State{Properties: spec.Values{"Contents": spec.StringValue(text)}})
 		wantError(t, err, want)
 	}
 }

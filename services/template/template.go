@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"drover/models/protocol"
 	"drover/models/spec"
@@ -21,6 +22,8 @@ type Scope struct {
 	Facts      spec.Values
 	// Secrets holds each value by its name in lower case.
 	Secrets map[string]string
+	// StandIns says that Secrets does not hold the real values, so that a property need not accept them.
+	StandIns bool
 }
 
 // Validate checks all that can be known of t without parameter values, and puts
@@ -40,10 +43,15 @@ func Validate(t *spec.Template) error {
 	if len(t.States) == 0 {
 		errs.Add("States", "a template needs at least one state")
 	}
-	r, paths := newResolver(*t, nil), claims{}
-	for i := 0; i < len(t.States) && !errs.Full(); i++ {
-		errs.Nest(statePath(i), r.check(&t.States[i], i, paths))
+	r := newResolver(*t, nil)
+	for i := 0; i < len(t.States) && !errs.Full() && !r.exhausted(); i++ {
+		err := r.clean(&t.States[i])
+		if err == nil {
+			err = r.check(t.States[i], i)
+		}
+		errs.Nest(statePath(i), err)
 	}
+	errs.Nest("", cleanNames(t.States))
 	return errs.Capped().Err()
 }
 
@@ -56,113 +64,120 @@ func Check(t spec.Template, given spec.Values) error {
 		return err
 	}
 	var errs spec.Errors
-	r, paths := newResolver(t, bound), claims{}
+	r := newResolver(t, bound)
 	for i := 0; i < len(t.States) && !errs.Full() && !r.exhausted(); i++ {
-		state := t.States[i]
 		var faults spec.Errors
-		faults.Nest("", r.check(&state, i, paths))
+		faults.Nest("", r.check(t.States[i], i))
 		for _, fault := range faults {
-			property := t.States[i].Properties[strings.TrimPrefix(fault.Path, "Properties.")]
-			errs.Add(soleParameter(t, property), "%s: %s", spec.JoinPath(statePath(i), fault.Path), fault.Message)
+			errs.Add(soleParameter(t, t.States[i], fault.Path), "%s: %s", spec.JoinPath(statePath(i), fault.Path), fault.Message)
 		}
 	}
 	return errs.Capped().Err()
 }
 
-// soleParameter returns the parameter that a property uses, if there is just one.
-func soleParameter(t spec.Template, property spec.Value) string {
-	found, _ := placeholders(property.Text()) // on a fault there are none, and so no name
-	name := ""
+// soleParameter returns the parameter that a fault at path in a state comes from, if there is just one.
+func soleParameter(t spec.Template, state spec.State, path string) string {
+	name, _ := strings.CutPrefix(path, "Properties.")
+	text := state.Properties[name[:strings.IndexAny(name+".", ".[")]].Text()
+	if strings.HasPrefix(path, "ForEach") || strings.Contains(text, itemRoot) {
+		text += state.ForEach.Text()
+	}
+	found, _ := placeholders(text) // on a fault there are none, and so no name
+	name = ""
 	for _, p := range found {
-		if _, declared := t.Parameters[p.reference]; !declared {
+		root := splitReference(p.reference)[0]
+		if _, declared := t.Parameters[root]; !declared {
 			continue
 		}
-		if name != "" && name != p.reference {
+		if name != "" && name != root {
 			return ""
 		}
-		name = p.reference
+		name = root
 	}
 	return name
 }
 
-// Resolved is one resource of a template as a node gets it.
-type Resolved struct {
-	// State has no placeholders left.
-	State    spec.State
-	Resource resources.Resource
-}
-
-// Resolve returns the resources that t describes for one node, in order. It leaves t as it is.
-func Resolve(t spec.Template, scope Scope) ([]resources.Resource, error) {
-	expanded, err := Expand(t, scope)
-	var built []resources.Resource
-	for _, one := range expanded {
-		built = append(built, one.Resource)
-	}
-	return built, err
-}
-
-// Expand is Resolve, with the state that each resource was built from.
-func Expand(t spec.Template, scope Scope) ([]Resolved, error) {
-	bound, err := Bind(t, scope.Parameters)
-	if err != nil {
-		return nil, err
-	}
-	r, paths := newResolver(t, bound), claims{}
-	r.machine, r.secrets = machineValues(scope), scope.Secrets
+// clean checks a state as it is written, whatever its condition and items, and gives it the proper spellings.
+func (r *resolver) clean(state *spec.State) error {
 	var errs spec.Errors
-	expanded := make([]Resolved, len(t.States))
-	for i := 0; i < len(t.States) && !errs.Full() && !r.exhausted(); i++ {
-		one := &expanded[i]
-		one.State = t.States[i]
-		if one.State.Properties, _, err = r.properties(one.State); err == nil {
-			if one.Resource, err = resources.Build(one.State); err == nil {
-				err = paths.claim(one.Resource, i)
+	state.When = strings.TrimSpace(state.When)
+	if _, err := r.condition(*state); err != nil {
+		errs.Nest("When", err)
+	}
+	if !state.ForEach.IsZero() {
+		// The items are counted when they are visited.
+		counted := r.items
+		_, _, err := r.entries(*state)
+		errs.Nest("ForEach", err)
+		r.items = counted
+	}
+	if state.Timeout < 0 || time.Duration(state.Timeout) > resources.MaxTimeout {
+		errs.Add("Timeout", "is at most %s", spec.Duration(resources.MaxTimeout))
+	}
+	if state.Render != "" && state.Render != spec.RenderGo {
+		errs.Add("Render", "%s is not allowed: %s", spec.Quote(string(state.Render)), spec.Offer(state.Render.Choices()))
+	} else if state.Render != "" && !slices.ContainsFunc(state.Properties.Names(), isRendered) {
+		errs.Add("Render", "applies to the property %s, which this state lacks", rendered)
+	}
+	if state.Literal && (state.Render != "" || !state.ForEach.IsZero()) {
+		errs.Add("Literal", "cannot go with Render or ForEach, which need placeholders")
+	}
+
+	r.enter(!state.ForEach.IsZero(), spec.Value{})
+	defer r.enter(false, spec.Value{})
+	p, err := r.properties(*state)
+	errs.Nest("", err)
+	errs.Nest("", resources.CheckSecrets(state.ResourceType, p.secretive))
+	// A page is stored as written, even if it needs nothing that is unknown.
+	open := slices.DeleteFunc(state.Properties.Names(), func(name string) bool {
+		return !slices.Contains(p.open, name) && (state.Render == "" || !isRendered(name))
+	})
+	errs.Nest("", resources.Clean(state, among(state.Properties, open)))
+	return errs.Err()
+}
+
+// check resolves what it can of each resource that a state is known to give, and validates that much.
+func (r *resolver) check(state spec.State, index int) error {
+	return r.instances(state, func(leftOut string) error {
+		if leftOut != "" {
+			return nil
+		}
+		var errs spec.Errors
+		p, err := r.properties(state)
+		errs.Nest("", err)
+		one := state
+		one.Properties = p.values
+		errs.Nest("", resources.Clean(&one, among(p.values, p.open)))
+		if len(errs) > 0 {
+			return errs
+		}
+		// If a File stands without its open properties, its path is known already.
+		// With other types, any of them may be what tells two claims apart.
+		if len(p.open) > 0 && strings.TrimPrefix(one.ResourceType, "ACS:") != "File" {
+			return nil
+		}
+		one.Properties = without(p.values, p.open)
+		if resource, err := resources.Build(one); err == nil {
+			return r.claim(resource, index)
+		}
+		return nil
+	})
+}
+
+// UsesFacts reports whether resolving t may need any fact. It may say yes in vain.
+func UsesFacts(t spec.Template) bool {
+	mentions := func(text string) bool { return strings.Contains(text, "{{") && strings.Contains(text, factsRoot) }
+	for _, state := range t.States {
+		if state.Render != "" || strings.Contains(state.When, factsRoot) || mentions(state.ForEach.Text()) {
+			return true
+		}
+		for _, value := range state.Properties {
+			if !state.Literal && mentions(value.Text()) {
+				return true
 			}
 		}
-		errs.Nest(statePath(i), err)
 	}
-	if len(errs) > 0 {
-		return nil, errs.Capped()
-	}
-	return expanded, nil
-}
-
-// check resolves what it can of a state and validates that much. It gives the
-// state a new set of properties, so a copy of a state can be checked without harm.
-func (r *resolver) check(state *spec.State, index int, paths claims) error {
-	var errs spec.Errors
-	properties, open, err := r.properties(*state)
-	errs.Nest("", err)
-	state.Properties = properties
-	// Looking for braces would not do: a parameter's value may hold some as plain text.
-	pending := func(v spec.Value) bool { return slices.ContainsFunc(open, v.Equal) }
-	errs.Nest("", resources.Clean(state, pending))
-	if len(errs) > 0 {
-		return errs
-	}
-	// If the state stands without its open properties, its paths are known already.
-	settled := *state
-	settled.Properties = maps.Clone(state.Properties)
-	maps.DeleteFunc(settled.Properties, func(_ string, v spec.Value) bool { return pending(v) })
-	if resource, err := resources.Build(settled); err == nil {
-		return paths.claim(resource, index)
-	}
-	return nil
-}
-
-// claims says which state has each claim.
-type claims resources.Holders[int]
-
-func (c claims) claim(resource resources.Resource, index int) error {
-	holders := resources.Holders[int](c)
-	for _, claim := range resource.Claims() {
-		if first, taken := holders.Rival(claim, index); taken {
-			return fmt.Errorf("%s is already managed by %s", spec.Quote(claim.String()), statePath(first))
-		}
-		holders.Take(claim, index)
-	}
-	return nil
+	return false
 }
 
 func statePath(index int) string { return fmt.Sprintf("States[%d]", index) }
