@@ -16,6 +16,9 @@ const (
 	Error   Level = "error"
 )
 
+// OutputEvent is the kind of event that holds what a resource's programs printed.
+const OutputEvent = "resource.output"
+
 // Event is a line on the timeline.
 type Event struct {
 	ID       int64     `json:"id"`
@@ -33,7 +36,7 @@ type Event struct {
 	NodeID   *uuid.UUID `json:"node_id"`
 	NodeName string     `json:"node"`
 	Message  string     `json:"message"`
-	// Diff holds the before and after of an edit or a repair, as a unified diff.
+	// Diff holds the before and after of an edit or a repair, as a unified diff; or an OutputEvent's lines.
 	Diff string `json:"diff"`
 }
 

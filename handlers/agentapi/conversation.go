@@ -52,6 +52,8 @@ func (h *Handler) answer(ctx context.Context, session *gateway.Session, s *socke
 		return s.send(protocol.Message{Ack: &protocol.Ack{Seq: seq}})
 	case message.Facts != nil:
 		return session.SetFacts(ctx, message.Facts)
+	case message.Output != nil:
+		return session.Print(ctx, message.Output)
 	case message.Fetch != nil:
 		for _, hash := range message.Fetch.Hashes {
 			body, err := session.Content(ctx, hash)

@@ -59,7 +59,7 @@ func (l *logs) draw(out *screen, e models.Event) {
 		text += " (by " + e.Actor + ")"
 	}
 	out.line("%s  %-7s  %-21s  %s", clock(e.Time), e.Level, e.Kind, text)
-	if l.diff {
+	if l.diff || e.Kind == models.OutputEvent {
 		out.block("    ", e.Diff)
 	}
 }

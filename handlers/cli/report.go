@@ -43,6 +43,7 @@ func drawResults(out *screen, status protocol.Status, resources []protocol.Resou
 		if resource.Result != protocol.ResultUnchanged && resource.Result != protocol.ResultSkipped {
 			out.line("%-8s  %s: %s", resource.Result, resource.Name, resource.Message)
 			out.block("    ", resource.Diff)
+			out.block("    | ", resource.Output)
 		}
 	}
 	var parts []string

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,7 @@ func newStateCommand() *cobra.Command {
 type stateRun struct {
 	mode     protocol.RunMode
 	params   []string
+	secrets  []string
 	root     string
 	factsDir string
 	stateDir string
@@ -61,6 +63,7 @@ func newStateRunCommand(verb string, mode protocol.RunMode, short, more string) 
 		RunE:    func(cmd *cobra.Command, args []string) error { return run.run(cmd, args[0]) },
 	}
 	cmd.Flags().StringArrayVar(&run.params, "param", nil, "a parameter's value, as `NAME=VALUE`; repeat for more")
+	cmd.Flags().StringArrayVar(&run.secrets, "secret", nil, "a secret's value, as `NAME=@FILE`; repeat for more, or set "+secretVariable+"NAME")
 	cmd.Flags().StringVar(&run.root, "root", "", "put every managed path under `DIR`")
 	declareFactsDir(cmd, &run.factsDir)
 	cmd.Flags().StringVar(&run.stateDir, "state-dir", "",
@@ -81,13 +84,22 @@ func (s stateRun) run(cmd *cobra.Command, file string) error {
 	if host.StateDir, err = s.privateDir(); err != nil {
 		return err
 	}
-	list, err := s.resolve(cmd, file)
+	if host.Owner, err = s.owner(file); err != nil {
+		return err
+	}
+	host.Mask, host.Traceless = &resources.Mask{}, s.mode != protocol.Apply
+	list, err := s.resolve(cmd, file, host.Mask)
 	if err != nil {
 		return err
 	}
+	host.Sink = func(resource, line string) {
+		var out screen
+		out.block(inert(resource)+" | ", line+"\n")
+		_, _ = out.text.WriteTo(cmd.ErrOrStderr())
+	}
 	results := host.Run(cmd.Context(), list, s.mode)
 	report := stateReport{Mode: s.mode, Status: protocol.StatusOf(results), Resources: results}
-	if err := s.output.print(cmd.OutOrStdout(), report, func(out *screen) { drawResults(out, report.Status, results) }); err != nil {
+	if err := s.output.print(cmd.OutOrStdout(), report, func(out *screen) { drawResults(out, report.Status, withoutOutput(results)) }); err != nil {
 		return err
 	}
 	switch report.Status {
@@ -98,6 +110,15 @@ func (s stateRun) run(cmd *cobra.Command, file string) error {
 	default:
 		return nil
 	}
+}
+
+// withoutOutput leaves out what was printed as it came.
+func withoutOutput(results []protocol.ResourceResult) []protocol.ResourceResult {
+	results = slices.Clone(results)
+	for i := range results {
+		results[i].Output = ""
+	}
+	return results
 }
 
 const systemStateDir = "/var/lib/drover-state"
@@ -116,7 +137,16 @@ func (s stateRun) privateDir() (string, error) {
 	return filepath.Join(home, ".local", "state", "drover-state"), nil
 }
 
-func (s stateRun) resolve(cmd *cobra.Command, file string) ([]resources.Resource, error) {
+// owner tells the pending notifications of one template under one root from those of others.
+func (s stateRun) owner(file string) (string, error) {
+	root, err := filepath.Abs(cmp.Or(s.root, "/"))
+	if err == nil && file != "-" {
+		file, err = filepath.Abs(file)
+	}
+	return root + "\x00" + file, err
+}
+
+func (s stateRun) resolve(cmd *cobra.Command, file string, mask *resources.Mask) ([]resources.Resource, error) {
 	given, err := s.parameters()
 	if err != nil {
 		return nil, err
@@ -141,10 +171,16 @@ func (s stateRun) resolve(cmd *cobra.Command, file string) ([]resources.Resource
 		return nil, faults
 	}
 	scope := template.Scope{Parameters: given}
+	if scope.Secrets, err = s.readSecrets(template.Secrets(t)); err != nil {
+		return nil, err
+	}
+	for _, value := range scope.Secrets {
+		mask.Add(value)
+	}
 	if scope.Node.Name, err = os.Hostname(); err != nil {
 		return nil, fmt.Errorf("read the host name: %w", err)
 	}
-	if mentionsFacts(t) {
+	if template.UsesFacts(t) {
 		if scope.Facts, err = s.facts(cmd); err != nil {
 			return nil, err
 		}
@@ -217,14 +253,38 @@ func unwrapStateDocument(doc spec.Document) (spec.Document, error) {
 	return outer.Spec, nil
 }
 
-// mentionsFacts may say yes in vain, which costs only the time to collect them.
-func mentionsFacts(t spec.Template) bool {
-	for _, state := range t.States {
-		for _, value := range state.Properties {
-			if text := value.Text(); !state.Literal && strings.Contains(text, "{{") && strings.Contains(text, "facts") {
-				return true
-			}
+// secretVariable starts the name of an environment variable that holds a secret.
+const secretVariable = "DROVER_SECRET_"
+
+// readSecrets returns the values of the secrets that a template uses, from --secret or else the environment.
+func (s stateRun) readSecrets(used []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, given := range s.secrets {
+		name, file, _ := strings.Cut(given, "=")
+		name = strings.ToLower(strings.TrimSpace(name))
+		file, isFile := strings.CutPrefix(strings.TrimSpace(file), "@")
+		// Nothing of a faulty flag is repeated, since it may be the value.
+		if !isFile || name == "" {
+			return nil, errors.New("--secret takes NAME=@FILE: a value on the command line could be seen by any user")
+		}
+		if _, twice := values[name]; twice {
+			return nil, fmt.Errorf("--secret %s is given twice", name)
+		}
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return nil, fmt.Errorf("--secret %s: %w", name, err)
+		}
+		values[name] = spec.SecretText(string(data))
+	}
+	var missing []error
+	for _, name := range used {
+		if _, given := values[name]; given {
+			continue
+		}
+		variable := secretVariable + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name))
+		if values[name] = os.Getenv(variable); values[name] == "" {
+			missing = append(missing, fmt.Errorf("the template uses the secret %s: give --secret %[1]s=@FILE, or set %s", name, variable))
 		}
 	}
-	return false
+	return values, errors.Join(missing...)
 }

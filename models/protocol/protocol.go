@@ -88,6 +88,7 @@ type Message struct {
 	Fetch   *Fetch      `json:"fetch,omitempty"`
 	Reports *Reports    `json:"reports,omitempty"`
 	Answer  *Answer     `json:"answer,omitempty"`
+	Output  []Output    `json:"output,omitempty"`
 
 	// From the server.
 	Welcome  *Welcome  `json:"welcome,omitempty"`

@@ -23,6 +23,7 @@ import (
 	"drover/services/agent/cache"
 	"drover/services/agent/durable"
 	"drover/services/agent/queue"
+	"drover/services/resources"
 )
 
 // What the data folder holds.
@@ -86,6 +87,10 @@ type agent struct {
 	inputs signal
 	// outputs tells the link that there may be reports or facts to send.
 	outputs signal
+	// printed holds what programs have printed, until the link sends it.
+	printed *printed
+	// mask knows every secret that this process has held.
+	mask resources.Mask
 }
 
 // signal wakes a loop. Any number of raises before it looks count as one.
@@ -114,7 +119,7 @@ func run(ctx context.Context, cfg Config) error {
 	}
 	defer lock.Close()
 
-	a := &agent{dir: cfg.DataDir, log: cfg.logger(), inputs: make(signal, 1), outputs: make(signal, 1)}
+	a := &agent{dir: cfg.DataDir, log: cfg.logger(), inputs: make(signal, 1), outputs: make(signal, 1), printed: newPrinted()}
 	a.board = openBoard(a.dir, a.log)
 	if a.id, err = establish(ctx, cfg); err != nil {
 		return err

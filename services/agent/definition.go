@@ -12,6 +12,7 @@ import (
 	"drover/models/schedule"
 	"drover/models/spec"
 	"drover/services/agent/cache"
+	"drover/services/resources"
 )
 
 // definition is a configuration as the cache holds it, with all that it needs.
@@ -20,6 +21,9 @@ type definition struct {
 	config   protocol.Configuration
 	template spec.Template
 	schedule schedule.Schedule
+	// secrets holds each value by its name.
+	secrets   map[string]string
+	concealed bool
 	// fault is why it cannot run. Its one run then reports that.
 	fault error
 }
@@ -40,6 +44,15 @@ func (d *definition) load(snapshot cache.Snapshot) error {
 	}
 	if err := decodeStrictly(snapshot, "template", d.config.Template, &d.template); err != nil {
 		return err
+	}
+	d.secrets = make(map[string]string, len(d.config.Secrets))
+	for name, hash := range d.config.Secrets {
+		var secret protocol.Secret
+		// A decoder's error could quote the value.
+		if body, ok := snapshot.Content[hash]; !ok || json.Unmarshal(body, &secret) != nil {
+			return errNotCached("secret " + name)
+		}
+		d.secrets[name] = secret.Value
 	}
 	var err error
 	if d.schedule, err = schedule.Parse(d.config.Schedule, time.Local); err != nil {
@@ -79,6 +92,16 @@ func loadNode(snapshot cache.Snapshot, fallback protocol.Node) (node protocol.No
 
 func errNotCached(what string) error {
 	return fmt.Errorf("the %s is missing from the agent's cache or damaged, and must be fetched again", what)
+}
+
+// conceal tells mask the secrets, once.
+func (d *definition) conceal(mask *resources.Mask) {
+	if !d.concealed {
+		for _, value := range d.secrets {
+			mask.Add(value)
+		}
+	}
+	d.concealed = true
 }
 
 // name is what people call the configuration.

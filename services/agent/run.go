@@ -18,8 +18,8 @@ import (
 	"drover/services/template"
 )
 
-// runTimeout bounds one run, so that one configuration cannot hold up the others for ever.
-const runTimeout = 15 * time.Minute
+// stopPatience is how long a stopping agent lets a run go on. systemd waits 90 seconds for it.
+const stopPatience = time.Minute
 
 // run runs t once, reports it and sets its timers.
 func (e *engine) run(ctx context.Context, t *task) {
@@ -33,11 +33,11 @@ func (e *engine) run(ctx context.Context, t *task) {
 	stirred := t.stirred
 	t.asked, t.blocked, t.stirred = false, false, map[string]bool{}
 
-	// A run that has begun is finished and reported, even if the agent is stopping.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), runTimeout)
+	ctx, cancel := linger(ctx)
 	defer cancel()
 	results, err := e.execute(ctx, t, mode)
 	report := t.report(mode, began, results, err)
+	report.Message = e.mask.Apply(report.Message)
 
 	settled := outcomeOf(report)
 	news := settled != t.settled || count(results, protocol.ResultRepaired) > 0
@@ -83,36 +83,64 @@ func (e *engine) run(ctx context.Context, t *task) {
 	}
 }
 
+// linger returns a context that outlasts ctx by stopPatience, so that a run that has
+// begun is finished and reported. Until then, each state's own timeout bounds it.
+func linger(ctx context.Context) (context.Context, func()) {
+	lingering, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	release := context.AfterFunc(ctx, func() {
+		if sleep(lingering, stopPatience) {
+			cancel(errors.New("the agent is stopping"))
+		}
+	})
+	return lingering, func() { release(); cancel(nil) }
+}
+
+// prepare returns the resources of a definition on this node, and the host to run them on.
+func (e *engine) prepare(d *definition) ([]resources.Resource, *resources.Host, error) {
+	if d.fault != nil {
+		return nil, nil, d.fault
+	}
+	if e.scope.fault != "" {
+		return nil, nil, errors.New(e.scope.fault)
+	}
+	// Any configuration may come upon the secrets of another.
+	for _, t := range e.tasks {
+		t.conceal(&e.mask)
+	}
+	d.conceal(&e.mask)
+	list, err := template.Resolve(d.template, template.Scope{Parameters: d.config.Parameters, Node: e.scope.node, Facts: e.scope.facts, Secrets: d.secrets})
+	if err != nil {
+		return nil, nil, err
+	}
+	host, err := resources.NewHost(e.root)
+	if err != nil {
+		return nil, nil, err
+	}
+	host.StateDir, host.Observe, host.Mask = filepath.Join(e.dir, stateDir), e.id.Observe, &e.mask
+	host.Owner, host.Foreign = d.config.ID.String(), e.ledger.foreign(d.section.Name)
+	return list, host, nil
+}
+
 // execute resolves t, claims and watches its paths, and runs its resources.
 func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (results []protocol.ResourceResult, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			e.log.Error("a run crashed", "configuration", t.name(), "cause", cause, "stack", string(debug.Stack()))
+			e.log.Error("a run crashed", "configuration", t.name(), "cause", e.mask.Apply(fmt.Sprint(cause)), "stack", string(debug.Stack()))
 			results, err = nil, errors.New("the run crashed: see the agent's log")
 		}
 	}()
-	if t.fault != nil {
-		return nil, t.fault
-	}
-	if e.scope.fault != "" {
-		return nil, errors.New(e.scope.fault)
-	}
-	list, err := template.Resolve(t.template, template.Scope{Parameters: t.config.Parameters, Node: e.scope.node, Facts: e.scope.facts})
+	list, host, err := e.prepare(&t.definition)
 	if err != nil {
 		return nil, err
 	}
-	host, err := resources.NewHost(e.root)
-	if err != nil {
-		return nil, err
+	if mode == protocol.Apply {
+		host.Sink = func(resource, line string) { e.printed.add(t.section.Name, resource, line) }
 	}
 
-	host.StateDir, host.Observe, host.Foreign = filepath.Join(e.dir, stateDir), e.id.Observe, e.ledger.foreign(t.section.Name)
-
-	var written, located []resources.Claim
+	var located []resources.Claim
 	var watched []string
 	for _, resource := range list {
 		for _, claim := range resource.Claims() {
-			written = append(written, claim)
 			if path := claim.Path; path != "" {
 				claim.Path = host.Locate(path)
 				// Where a link leads to the path, the link is watched too.
@@ -123,7 +151,7 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 	}
 	if clash := e.claim(t, located); clash != nil {
 		t.blocked, watched = true, nil
-		err = fmt.Errorf("%s is already managed on this node by the configuration %s", written[clash.index], e.nameOf(clash.owner))
+		err = fmt.Errorf("%s is already managed on this node by the configuration %s", describeClaim(list, clash.index), e.nameOf(clash.owner))
 	}
 	// Watching comes first, so that a change during the run sets off another.
 	if t.watch(watched) {
@@ -133,6 +161,18 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 		return nil, err
 	}
 	return host.Run(ctx, list, mode), nil
+}
+
+// describeClaim words the claim at an index among all those of list.
+func describeClaim(list []resources.Resource, index int) string {
+	for _, resource := range list {
+		claims := resource.Claims()
+		if index < len(claims) {
+			return resource.Describe(claims[index])
+		}
+		index -= len(claims)
+	}
+	return ""
 }
 
 // claim takes claims for t if it writes, and gives up any that it had if it does not.

@@ -22,6 +22,8 @@ type session struct {
 	told spec.Values
 	// unanswered is set while a Hello or a batch waits for its answer.
 	unanswered <-chan time.Time
+	// hushed is set while it is too soon to send more output.
+	hushed <-chan time.Time
 	// pending is the latest manifest, while missing lists content that it lacks.
 	pending protocol.Manifest
 	missing []string
@@ -44,6 +46,11 @@ func (s *session) serve(inbox <-chan protocol.Message) error {
 			err = s.handle(m)
 		case <-s.outputs:
 			err = s.flush()
+		case <-s.printedReady():
+			s.hushed = time.After(protocol.OutputInterval)
+			err = s.sendPrinted()
+		case <-s.hushed:
+			s.hushed = nil
 		case <-s.unanswered:
 			err = errors.New("the server stopped answering")
 		}
@@ -94,6 +101,21 @@ func (s *session) flush() error {
 	}
 	s.unanswered = time.After(answerLimit)
 	return s.wire.send(protocol.Message{Reports: &protocol.Reports{SentAt: time.Now().UTC(), Items: batch}})
+}
+
+// printedReady is ready when there is output, and it may be sent.
+func (s *session) printedReady() signal {
+	if !s.welcomed || s.hushed != nil {
+		return nil
+	}
+	return s.printed.ready
+}
+
+func (s *session) sendPrinted() error {
+	if output := s.printed.take(); len(output) > 0 {
+		return s.wire.send(protocol.Message{Output: output})
+	}
+	return nil
 }
 
 // offer takes a manifest in place of any that is not yet whole.

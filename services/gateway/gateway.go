@@ -47,6 +47,7 @@ type Gateway struct {
 
 	arrivals   *database.Batch[arrival, protocol.Welcome]
 	departures *database.Batch[*Session, struct{}]
+	printing   *database.Batch[printout, struct{}]
 	// wake tells Run that stale has something in it.
 	wake    chan struct{}
 	started chan struct{}
@@ -67,6 +68,7 @@ func New(db *database.DB, nodes *nodes.Service, source Source, log *slog.Logger)
 	}
 	g.arrivals = database.NewBatch(db, 500, g.arrive)
 	g.departures = database.NewBatch(db, 1000, depart)
+	g.printing = database.NewBatch(db, 200, recordOutput)
 	return g
 }
 

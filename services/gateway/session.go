@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/time/rate"
 
 	"drover/models"
 	"drover/models/protocol"
@@ -27,6 +28,8 @@ type Session struct {
 	gateway  *Gateway
 	serverID uuid.UUID
 	link     Link
+	// printLimit is made when the agent first sends output.
+	printLimit *rate.Limiter
 
 	mu       sync.Mutex
 	manifest protocol.Manifest

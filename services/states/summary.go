@@ -44,6 +44,7 @@ func cleanReport(r *protocol.Report) {
 		}
 		resource.Name = models.Text(resource.Name, maxResourceName)
 		resource.Message = models.Text(resource.Message, maxMessage)
+		resource.Output = models.Text(resource.Output, protocol.MaxOutput)
 		resource.Diff = models.Text(resource.Diff, protocol.MaxDiff)
 	}
 }

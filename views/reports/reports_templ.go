@@ -627,7 +627,7 @@ func Show(r models.Report) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for i, resource := range sorted(r.Resources) {
-				if resource.Diff == "" && resource.Message == "" {
+				if resource.Diff == "" && resource.Message == "" && resource.Output == "" {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, "<div class=\"fold plain\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -692,6 +692,12 @@ func Show(r models.Report) templ.Component {
 							return templ_7745c5c3_Err
 						}
 					}
+					if resource.Output != "" {
+						templ_7745c5c3_Err = ui.Code(resource.Output).Render(ctx, templ_7745c5c3_Buffer)
+						if templ_7745c5c3_Err != nil {
+							return templ_7745c5c3_Err
+						}
+					}
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "</div></details>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -731,7 +737,7 @@ func resourceLine(resource protocol.ResourceResult) templ.Component {
 		var templ_7745c5c3_Var34 string
 		templ_7745c5c3_Var34, templ_7745c5c3_Err = templ.JoinStringErrs(resource.Name)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `reports/reports.templ`, Line: 141, Col: 40}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `reports/reports.templ`, Line: 144, Col: 40}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var34))
 		if templ_7745c5c3_Err != nil {

@@ -100,7 +100,7 @@ func hashes(m protocol.Manifest) []string {
 	var all []string
 	for _, s := range m.Sections {
 		switch s.Kind {
-		case protocol.SectionNode, protocol.SectionConfiguration, protocol.SectionTemplate:
+		case protocol.SectionNode, protocol.SectionConfiguration, protocol.SectionTemplate, protocol.SectionSecret:
 			all = append(all, s.Hash)
 		}
 	}

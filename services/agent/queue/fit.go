@@ -16,19 +16,20 @@ const (
 	cutMark     = "…"
 )
 
-// fit returns r within the protocol's limits. It gives up diffs, then the
+// fit returns r within the protocol's limits. It gives up diffs and output, then the
 // results that say least, then results from the end. The status stays.
 func fit(r protocol.Report) protocol.Report {
 	r.Message = cut(r.Message, MaxMessage)
 	r.Resources = append([]protocol.ResourceResult{}, r.Resources...)
 	for i := range r.Resources {
 		r.Resources[i].Diff = cut(r.Resources[i].Diff, protocol.MaxDiff)
+		r.Resources[i].Output = cut(r.Resources[i].Output, protocol.MaxOutput)
 		r.Resources[i].Message = cut(r.Resources[i].Message, MaxMessage)
 	}
 	excess := jsonSize(r) - reportBytes
 	for i := len(r.Resources) - 1; i >= 0 && excess > 0; i-- {
-		excess -= jsonSize(r.Resources[i].Diff) - jsonSize("")
-		r.Resources[i].Diff = ""
+		excess -= jsonSize(r.Resources[i].Diff+r.Resources[i].Output) - jsonSize("")
+		r.Resources[i].Diff, r.Resources[i].Output = "", ""
 	}
 	if excess <= 0 {
 		return r
