@@ -76,7 +76,7 @@ func (c *shellCommand) plan(r *run) (*change, error) {
 }
 
 func (c *shellCommand) react(r *run) (*change, error) {
-	ch, err := c.planGuarded(r, "notified")
+	ch, err := c.planGuarded(r, "would run")
 	if ch != nil {
 		ch.unverified = true
 	}

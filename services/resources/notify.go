@@ -214,13 +214,17 @@ func (r *run) reactOne(i int, by string) error {
 	}
 	r.reacted[i] = true
 	c.answers, c.staged = true, false
-	c.message = joinNotes(r.results[i].Message, c.message, "notified by "+by)
+	earlier := r.results[i].Message
 	c.diff = bound(r.results[i].Diff + c.diff)
 	if !r.apply {
 		r.drift(i, c)
-		return nil
+	} else if err := r.commit(i, c); err != nil {
+		return err
 	}
-	return r.commit(i, c)
+	if r.results[i].Result != protocol.ResultFailed {
+		r.results[i].Message = joinNotes(earlier, c.message, "notified by "+by)
+	}
+	return nil
 }
 
 func joinNotes(notes ...string) string {
