@@ -30,32 +30,50 @@ func remember[K comparable, T any](r *run, key K, load func() (T, error)) (T, er
 	return value, err
 }
 
+// placer is a planner with paths that it learns from the machine, and so cannot claim.
+type placer interface{ places(r *run) []string }
+
 // manages reports whether a resource of this run, or another configuration,
-// holds name or something below it.
+// holds name or something below it. name is free of links, as Entry.Path gives it.
 func (r *run) manages(name string) bool {
-	if r.managed == nil {
-		r.managed = map[string]bool{}
-		note := func(place string) {
-			for ; !r.managed[place]; place = filepath.Dir(place) {
-				r.managed[place] = true
-			}
-		}
-		for _, place := range r.host.Foreign {
-			note(place)
-		}
-		tree := r.host.view()
-		defer tree.Close()
-		for _, resource := range r.list {
-			for _, path := range resource.Paths() {
-				if tree.Full() {
-					tree.Close()
-				}
-				note(tree.Locate(path))
-				note(filepath.Join(r.host.root, path))
-			}
+	r.gather()
+	return r.managed[filepath.Join(r.host.root, name)]
+}
+
+// declares is manages for name itself.
+func (r *run) declares(name string) bool {
+	r.gather()
+	return r.declared[filepath.Join(r.host.root, name)]
+}
+
+func (r *run) gather() {
+	if r.managed != nil {
+		return
+	}
+	r.managed, r.declared = map[string]bool{}, map[string]bool{}
+	note := func(place string) {
+		for r.declared[place] = true; !r.managed[place]; place = filepath.Dir(place) {
+			r.managed[place] = true
 		}
 	}
-	return r.managed[filepath.Join(r.host.root, name)] || r.managed[r.tree.Locate(name)]
+	for _, place := range r.host.Foreign {
+		note(place)
+	}
+	tree := r.host.view()
+	defer tree.Close()
+	for _, resource := range r.list {
+		paths := resource.Paths()
+		if p, ok := resource.planner.(placer); ok {
+			paths = append(paths, p.places(r)...)
+		}
+		for _, path := range paths {
+			if tree.Full() {
+				tree.Close()
+			}
+			note(tree.Locate(path))
+			note(filepath.Join(r.host.root, path))
+		}
+	}
 }
 
 // private returns the real path of a folder that only Drover can enter, and that

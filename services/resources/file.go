@@ -3,6 +3,7 @@ package resources
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 
 	"drover/models/spec"
@@ -23,12 +24,22 @@ var fileType = Type{
 			Help: "Where a Link points. It need not exist."},
 		{Name: "Contents", Kind: KindText,
 			Help: "The exact text of a File. Unset, the contents are left alone and a missing file is made empty."},
+		{Name: "SourcePath", Kind: KindLine, valid: checkSource,
+			Help: "In place of Contents: an HTTP or HTTPS URL, or a file on the node, to [copy](#sources)."},
+		{Name: "Checksum", Kind: KindLine, valid: checkChecksum,
+			Help: "What the source must have: `sha256:` or `sha512:`, and the digits."},
 		{Name: "Mode", Kind: KindMode,
 			Help: "Three or four octal digits. Unset, it is kept; a new file gets 0644 and a new directory 0755."},
 		{Name: "Owner", Kind: KindAccount,
 			Help: "The user that owns it. Unset, it is kept."},
 		{Name: "Group", Kind: KindAccount,
 			Help: "The group that owns it. Unset, it is kept."},
+		{Name: "Recurse", Kind: KindBool, Default: "false",
+			Help: "Give what a Directory holds its Mode, Owner and Group too."},
+		{Name: "Purge", Kind: KindBool, Default: "false",
+			Help: "Remove from a Directory whatever no state declares."},
+		validateProperty,
+		backupProperty,
 	},
 	check: checkFile,
 	build: buildFile,
@@ -48,8 +59,28 @@ func checkFile(p properties, errs *spec.Errors) {
 	if state != "Link" && p.given("Target") {
 		errs.Add(propertyPath("Target"), "is only for State: Link, and this is a %s", state)
 	}
-	if state != "File" && p.given("Contents") {
-		errs.Add(propertyPath("Contents"), "is only for State: File, and this is a %s", state)
+	for _, name := range []string{"Contents", "SourcePath"} {
+		if state != "File" && p.given(name) {
+			errs.Add(propertyPath(name), "is only for State: File, and this is a %s", state)
+		}
+	}
+	if p.has("Contents") && p.has("SourcePath") {
+		errs.Add(propertyPath("SourcePath"), "cannot stand beside Contents: give one of them")
+	}
+	if p.has("Checksum") && !p.given("SourcePath") {
+		errs.Add(propertyPath("Checksum"), "is only for a SourcePath")
+	}
+	if state != "File" && safeguardsOf(p).staged {
+		errs.Add(propertyPath("Validate"), "has %%s, which names a new file, and this is a %s: leave it out to validate in place", state)
+	}
+	for _, name := range []string{"Recurse", "Purge"} {
+		switch {
+		case !p.flag(name):
+		case state != "Directory":
+			errs.Add(propertyPath(name), "is only for State: Directory, and this is a %s", state)
+		default:
+			errs.Nest(propertyPath(name), checkNotSystem(p.text["DestinationPath"]))
+		}
 	}
 	if state == "Link" && p.given("Mode") {
 		errs.Add(propertyPath("Mode"), "a Link has no mode of its own")
@@ -57,41 +88,56 @@ func checkFile(p properties, errs *spec.Errors) {
 }
 
 func buildFile(p properties) planner {
-	f := &file{path: p.text["DestinationPath"], kind: disk.Missing, mode: disk.Keep}
+	f := &file{path: p.text["DestinationPath"], kind: disk.Missing, mode: disk.Keep, safeguards: safeguardsOf(p)}
 	if p.text["Ensure"] == "Absent" {
 		return f
 	}
 	f.kind = fileStates[p.text["State"]]
 	f.target, f.owner, f.group = p.text["Target"], p.text["Owner"], p.text["Group"]
 	f.contents, f.hasContents = p.text["Contents"]
+	f.source, f.purge, f.recurse = sourceOf(p), p.flag("Purge"), p.flag("Recurse")
+	f.hasContents = f.hasContents || f.source != nil
 	if p.has("Mode") {
 		f.mode, _ = parseMode(p.text["Mode"]) // already validated
+		if f.recurse {
+			f.mode = searchable(f.mode)
+		}
 	}
 	return f
 }
 
 // file is what should be at one path.
 type file struct {
-	path         string
-	kind         disk.Kind
-	target       string
-	contents     string
-	hasContents  bool
-	mode         int
-	owner, group string
+	path   string
+	kind   disk.Kind
+	target string
+	// If hasContents is set, they are those of source, or without one this text.
+	contents       string
+	source         *source
+	hasContents    bool
+	mode           int
+	owner, group   string
+	purge, recurse bool
+	safeguards
 }
 
 func (f *file) Name() string { return f.path }
 
 // Claims leaves the contents to others if the state does not set them.
 func (f *file) Claims() []Claim {
-	if f.kind == disk.File && !f.hasContents {
+	switch {
+	case f.purge || f.recurse:
+		return []Claim{owns(f.path), inside(f.path)}
+	case f.kind == disk.Directory, f.kind == disk.File && !f.hasContents:
 		return []Claim{shares(f.path, attributes)}
 	}
-	return []Claim{owns(f.path)}
+	return append(f.source.claims(), owns(f.path))
 }
 
 func (f *file) plan(r *run) (*change, error) {
+	if c := f.interrupted(r, f.path); c != nil {
+		return c, nil
+	}
 	found, err := r.tree.Look(f.path)
 	switch {
 	case f.kind == disk.Missing && errors.Is(err, disk.ErrNotDirectory):
@@ -102,8 +148,12 @@ func (f *file) plan(r *run) (*change, error) {
 		return nil, nil
 	case f.kind == disk.Directory && found.Kind == disk.Link:
 		// Putting an empty directory in the place of /lib or /var/run would wreck the machine.
-		if found, err = found.Follow(); err != nil {
+		link := found
+		if found, err = link.Follow(); err != nil {
 			return nil, err
+		}
+		if found.Kind == disk.Directory && (f.purge || f.recurse) {
+			return nil, fmt.Errorf("%s is a link to %s, and Purge and Recurse follow no link: name the real path", f.path, printable(link.Target))
 		}
 	}
 	want := disk.Meta{Mode: f.mode}
@@ -123,6 +173,8 @@ func (f *file) plan(r *run) (*change, error) {
 		return p.replace()
 	case f.hasContents:
 		return p.compareContents()
+	case f.purge || f.recurse:
+		return p.planBelow()
 	default:
 		return p.adjust()
 	}
@@ -135,6 +187,8 @@ type filePlan struct {
 	found  disk.Entry
 	want   disk.Meta
 	report report
+	// foundSum and wantSum are set once a file has been compared with its source.
+	foundSum, wantSum checksum
 }
 
 // replaceKind deals with a path that holds nothing, or the wrong kind of thing.
@@ -166,7 +220,7 @@ func (p *filePlan) replaceKind() (*change, error) {
 		p.report.header("new %s", describe(p.kind, p.target))
 	}
 	if found.Kind == disk.File || p.kind == disk.File {
-		p.diffContents()
+		return p.replaceContents()
 	}
 	return p.replace()
 }
@@ -189,10 +243,9 @@ func (p *filePlan) compareContents() (*change, error) {
 	if p.found.Planted() {
 		// Even whether it matches would tell something about a file that is not ours to read.
 		p.report.note("hard link → file")
-		p.diffContents()
-		return p.replace()
+		return p.replaceContents()
 	}
-	same, err := p.found.Holds(p.contents)
+	same, err := p.holdsContents()
 	switch {
 	case errors.Is(err, fs.ErrPermission) && p.want.Mode != disk.Keep && p.want.Mode != p.found.Mode:
 		return p.unlock()
@@ -200,14 +253,20 @@ func (p *filePlan) compareContents() (*change, error) {
 		return nil, err
 	case !same:
 		p.report.note("contents")
-		p.diffContents()
-		return p.replace()
+		return p.replaceContents()
 	case p.found.Links > 1 && p.found.Differs(p.want):
 		// Changing it in place would change its other names too.
 		return p.replace()
 	default:
 		return p.adjust()
 	}
+}
+
+func (p *filePlan) holdsContents() (bool, error) {
+	if p.source != nil {
+		return p.compareSource()
+	}
+	return p.found.Holds(p.contents)
 }
 
 // unlock deals with a file whose wrong mode hides its contents from a user other than root.
@@ -221,32 +280,57 @@ func (p *filePlan) unlock() (*change, error) {
 		if err := adjust(); err != nil {
 			return err
 		}
-		found, err := p.run.tree.Look(p.path)
-		if err != nil {
+		if p.found, err = p.run.tree.Look(p.path); err != nil {
 			return err
 		}
-		if same, err := found.Holds(p.contents); same || err != nil {
+		if same, err := p.holdsContents(); same || err != nil {
 			return err
 		}
 		c.message = "contents, " + c.message
-		return found.Write(p.contents, p.want)
+		return p.write(p.run, p.found, p.body(p.run), p.want)
 	}
-	return c, nil
+	return p.judged(p.run, c), nil
 }
 
-func (p *filePlan) diffContents() {
-	before, after := side{label: noFile}, side{label: noFile}
-	if p.kind == disk.File {
-		after = side{label: p.path, text: p.contents, size: int64(len(p.contents))}
+// body writes the wanted contents.
+func (f *file) body(r *run) disk.Contents {
+	if f.source == nil {
+		return disk.Text(f.contents)
 	}
-	if p.found.Kind == disk.File {
-		before = side{label: p.path, size: p.found.Size}
-		if before.size <= MaxDiffInput {
-			text, err := p.found.Read(MaxDiffInput)
-			before.text, before.unread = string(text), err
+	return func(w io.Writer) error {
+		_, err := f.source.copy(r, w)
+		return err
+	}
+}
+
+// replaceContents is replace, with a diff of what the file held and will hold.
+func (p *filePlan) replaceContents() (*change, error) {
+	before := sideOf(p.path, p.found)
+	switch {
+	case p.source != nil:
+		if err := p.diffSource(before); err != nil {
+			return nil, err
 		}
+	case p.kind == disk.File:
+		p.report.contents(before, textSide(p.path, p.contents))
+	default:
+		p.report.contents(before, side{label: noFile})
 	}
-	p.report.contents(before, after)
+	return p.replace()
+}
+
+func textSide(label, text string) side { return side{label: label, text: text, size: int64(len(text))} }
+
+func sideOf(label string, e disk.Entry) side {
+	if e.Kind != disk.File {
+		return side{label: noFile}
+	}
+	s := side{label: label, size: e.Size}
+	if s.size <= MaxDiffInput {
+		text, err := e.Read(MaxDiffInput)
+		s.text, s.unread = string(text), err
+	}
+	return s
 }
 
 // diffMeta reports the attributes that the template sets, where they are new or wrong.
@@ -288,7 +372,8 @@ func (p *filePlan) replace() (*change, error) {
 	f, r, found, want := p.file, p.run, p.found, p.want
 	// Later resources must see a new list of accounts, and what a replaced link or directory held.
 	listsAccounts := f.path == users.file || f.path == groups.file
-	staged := f.kind == disk.File && !listsAccounts && (found.Kind == disk.File || found.Kind == disk.Missing)
+	staged := f.kind == disk.File && !listsAccounts && (found.Kind == disk.File || found.Kind == disk.Missing) &&
+		f.validate == "" && f.source == nil
 
 	c := p.report.change(func() error {
 		if listsAccounts {
@@ -297,9 +382,13 @@ func (p *filePlan) replace() (*change, error) {
 		}
 		switch {
 		case staged:
-			return found.Stage(f.contents, want)
+			return f.stage(r, found, f.body(r), want)
 		case f.kind == disk.File:
-			return found.Write(f.contents, want)
+			return f.write(r, found, f.body(r), want)
+		}
+		switch found, err := f.giveUp(r, found); {
+		case err != nil:
+			return err
 		case f.kind == disk.Directory:
 			return found.Mkdir(want)
 		case f.kind == disk.Link:
@@ -309,5 +398,5 @@ func (p *filePlan) replace() (*change, error) {
 		}
 	})
 	c.staged = staged
-	return c, nil
+	return f.judged(r, c), nil
 }

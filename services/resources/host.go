@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +62,7 @@ func NewHost(root string) (*Host, error) {
 func (h *Host) Run(ctx context.Context, list []Resource, mode protocol.RunMode) []protocol.ResourceResult {
 	r := newRun(ctx, h, list, mode == protocol.Apply && !h.Observe)
 	defer r.tree.Close()
-	if err := r.loadNotices(); err != nil && len(list) > 0 {
+	if err := cmp.Or(r.resume(), r.loadNotices()); err != nil && len(list) > 0 {
 		r.fail(0, err)
 	} else if i, err := r.markSensitive(); err != nil {
 		r.fail(i, err)
@@ -74,6 +75,7 @@ func (h *Host) Run(ctx context.Context, list []Resource, mode protocol.RunMode) 
 	}
 	r.walk(judges, len(list))
 	r.conceal()
+	r.nameKept()
 	return r.results
 }
 

@@ -157,7 +157,7 @@ func TestRepairsAndSaysWhat(t *testing.T) {
 	reader, err := os.Open(m.at("/f"))
 	must(t, err)
 	defer reader.Close()
-	got := m.converge("/f|Contents=a\nc\n|Mode=644")
+	got := m.converge("/f|Contents=a\nc\n|Mode=644|Backup=false")
 	if got.Message != "contents, mode 0600 → 0644" || got.Diff != "old mode 0600\nnew mode 0644\n--- /f\n+++ /f\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n" {
 		t.Errorf("got %+v", got)
 	}

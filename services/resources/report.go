@@ -24,12 +24,20 @@ const (
 type report struct {
 	notes   []string
 	headers string
+	list    strings.Builder
 	body    string
 }
 
 func (r *report) note(text string) { r.notes = append(r.notes, text) }
 
 func (r *report) header(format string, args ...any) { r.headers += fmt.Sprintf(format, args...) + "\n" }
+
+// listed is header for one of what may be very many.
+func (r *report) listed(format string, args ...any) {
+	if r.list.Len() <= protocol.MaxDiff {
+		fmt.Fprintf(&r.list, format+"\n", args...)
+	}
+}
 
 func (r *report) altered(attribute, from, to string) {
 	r.note(attribute + " " + from + " → " + to)
@@ -62,7 +70,7 @@ func (r *report) contents(before, after side) {
 }
 
 func (r *report) change(commit func() error) *change {
-	return &change{message: strings.Join(r.notes, ", "), diff: bound(r.headers + r.body), commit: commit}
+	return &change{message: strings.Join(r.notes, ", "), diff: bound(r.headers + r.list.String() + r.body), commit: commit}
 }
 
 // bound cuts a diff to protocol.MaxDiff, at the end of a line.

@@ -45,9 +45,17 @@ type run struct {
 	// not yet in place, in the order of staging, and changes that are.
 	staged, unsynced []int
 	// launched says that a program has run, and so may have changed anything.
-	launched   bool
-	remembered map[any]any
-	managed    map[string]bool
+	launched          bool
+	remembered        map[any]any
+	managed, declared map[string]bool
+
+	// trial is set while changes are made that may be taken back, and unproven
+	// holds the paths that a dead process left on trial.
+	trial    *trial
+	unproven map[string]bool
+	kept     shelf
+	// fetched holds the checksums of the URLs that have been read.
+	fetched map[*source]checksum
 
 	// drifted holds the paths that a check would have changed, and driftedBelow their parents.
 	drifted, driftedBelow map[string]bool
@@ -65,6 +73,7 @@ func newRun(ctx context.Context, host *Host, list []Resource, apply bool) *run {
 		causes:  map[int]error{}, reacted: map[int]bool{}, hiding: map[int]bool{},
 		outputs: map[int]*transcript{}, remembered: map[any]any{},
 		drifted: map[string]bool{}, driftedBelow: map[string]bool{},
+		unproven: map[string]bool{}, fetched: map[*source]checksum{},
 	}
 	for i, resource := range list {
 		r.results[i] = protocol.ResourceResult{Name: resource.Label, Result: protocol.ResultSkipped}

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"fmt"
 	"path"
 
 	"golang.org/x/sys/unix"
@@ -43,6 +44,9 @@ func (e Entry) forget() {
 
 // Remove removes a file, a link or an empty directory.
 func (e Entry) Remove() error {
+	if e.aside != "" {
+		return e.moveAside()
+	}
 	flags := 0
 	if e.Kind == Directory {
 		flags = unix.AT_REMOVEDIR
@@ -122,15 +126,39 @@ func (e Entry) Symlink(target string, want Meta) error {
 
 // takePlace renames a neighbour to the name of e.
 func (e Entry) takePlace(temporary string) error {
-	if e.Kind == Directory {
-		if err := e.Remove(); err != nil {
-			return err
-		}
+	if err := e.makeWay(); err != nil {
+		return err
 	}
 	if err := unix.Renameat(e.dir.fd, temporary, e.dir.fd, e.name); err != nil {
 		return failure("replace", e.path, err)
 	}
 	return e.touched()
+}
+
+// makeWay readies e for a file or link to be renamed over it.
+func (e Entry) makeWay() error {
+	if e.guarded {
+		var st unix.Stat_t
+		err := unix.Fstatat(e.dir.fd, e.name, &st, unix.AT_SYMLINK_NOFOLLOW)
+		if (err != nil) != (e.Kind == Missing) || idOf(&st) != e.id || st.Ctim != e.changeTime || st.Size != e.Size {
+			return fmt.Errorf("%s %w", e.path, ErrChanged)
+		}
+	}
+	switch {
+	case e.Kind == Directory:
+		return e.Remove()
+	case e.aside == "" || unix.Linkat(e.dir.fd, e.name, e.dir.fd, e.aside, 0) == nil:
+		return nil
+	}
+	// Without hard links, the path is empty for a moment.
+	return e.moveAside()
+}
+
+// Guarded returns e such that replacing it fails with ErrChanged if it has been
+// written to since it was looked at, so that an edit loses nobody else's.
+func (e Entry) Guarded() Entry {
+	e.guarded = true
+	return e
 }
 
 // Adjust changes the mode and owner of a file or directory in place. As with

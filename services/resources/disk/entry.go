@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -66,7 +67,25 @@ type Entry struct {
 	name, path string
 	id         fileID
 	changeTime unix.Timespec
+	writeTime  unix.Timespec
+	// aside and guarded are set by Sparing and Guarded.
+	aside   string
+	guarded bool
 }
+
+// Path returns where it is inside the root, free of links if its parent exists.
+func (e Entry) Path() string {
+	if e.dir == nil {
+		return e.path
+	}
+	return path.Join(e.dir.path, e.name)
+}
+
+// Stamp differs after any change to a file.
+type Stamp struct{ Size, Written, Changed int64 }
+
+// Stamp returns the size of a file, and its times in nanoseconds.
+func (e Entry) Stamp() Stamp { return Stamp{e.Size, e.writeTime.Nano(), e.changeTime.Nano()} }
 
 // Look returns what is at name, a clean absolute path other than "/". It fails
 // for a path at or under a staged file.
@@ -83,8 +102,26 @@ func (t *Tree) Look(name string) (Entry, error) {
 	return t.stat(d, base, name)
 }
 
+// Reach is Look, but it also follows a link at the end of name, if that can be trusted.
+func (t *Tree) Reach(name string) (Entry, error) {
+	d, rest, err := t.walk(name, false)
+	base := strings.TrimRight(rest, "/")
+	switch {
+	case errors.Is(err, unix.ENOENT):
+		return Entry{tree: t, name: path.Base(name), path: name}, nil
+	case err == nil:
+		return t.stat(d.parent, path.Base(d.path), d.path)
+	case !errors.Is(err, ErrNotDirectory) || strings.Contains(base, "/"):
+		return Entry{}, err
+	}
+	return t.stat(d, base, path.Join(d.path, base))
+}
+
 func (t *Tree) stat(d *dir, name, full string) (Entry, error) {
 	e := Entry{tree: t, dir: d, name: name, path: full}
+	if name == "/" {
+		return e, errors.New("/ itself cannot be managed")
+	}
 	if t.stagedNames[place{d.id, name}] {
 		return e, fmt.Errorf("%s %w", full, errStaged)
 	}
@@ -94,7 +131,8 @@ func (t *Tree) stat(d *dir, name, full string) (Entry, error) {
 	} else if err != nil {
 		return e, failure("look at", full, err)
 	}
-	e.Meta, e.Size, e.Links, e.id, e.changeTime = metaOf(&st), st.Size, int(st.Nlink), idOf(&st), st.Ctim
+	e.Meta, e.Size, e.Links, e.id = metaOf(&st), st.Size, int(st.Nlink), idOf(&st)
+	e.changeTime, e.writeTime = st.Ctim, st.Mtim
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
 		e.Kind = File
@@ -220,13 +258,21 @@ func (e Entry) Holds(contents string) (bool, error) {
 	}
 }
 
-// Read returns the contents of a file of at most limit bytes.
-func (e Entry) Read(limit int64) ([]byte, error) {
+// Open opens a file for reading.
+func (e Entry) Open() (*os.File, error) {
 	fd, err := e.openContents()
 	if err != nil {
 		return nil, err
 	}
-	f := os.NewFile(uintptr(fd), e.path)
+	return os.NewFile(uintptr(fd), e.path), nil
+}
+
+// Read returns the contents of a file of at most limit bytes.
+func (e Entry) Read(limit int64) ([]byte, error) {
+	f, err := e.Open()
+	if err != nil {
+		return nil, err
+	}
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, limit+1))
 	if int64(len(data)) > limit {

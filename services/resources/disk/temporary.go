@@ -28,10 +28,15 @@ func (d *dir) temporaryName() string {
 	return temporaryPrefix + rand.Text()[:temporaryRandom] + temporarySuffix
 }
 
-func isTemporary(name string) bool {
-	return len(name) == len(temporaryPrefix)+temporaryRandom+len(temporarySuffix) &&
-		strings.HasPrefix(name, temporaryPrefix) && strings.HasSuffix(name, temporarySuffix)
+func isTemporary(name string) bool { return isOurs(name, temporarySuffix) }
+
+func isOurs(name, suffix string) bool {
+	return len(name) == len(temporaryPrefix)+temporaryRandom+len(suffix) &&
+		strings.HasPrefix(name, temporaryPrefix) && strings.HasSuffix(name, suffix)
 }
+
+// Transient reports whether e is there only while a writer is at work.
+func (e Entry) Transient() bool { return isTemporary(e.name) || isOurs(e.name, asideSuffix) }
 
 // sweep tidies a directory the first time that a tidy tree looks into it.
 func (t *Tree) sweep(d *dir) {
@@ -62,6 +67,14 @@ func (t *Tree) removeLeftovers(fd int) {
 	// Those listed are now known to be dead, and a new writer needs its lock at once.
 	_ = unix.Flock(fd, unix.LOCK_UN)
 	for _, name := range leftovers {
-		_ = unix.Unlinkat(fd, name, 0)
+		if unix.Unlinkat(fd, name, 0) == nil {
+			continue
+		}
+		// A directory goes only if it looks like a Workshop, and not like one of ours that somebody renamed.
+		d := &dir{fd: fd, parent: &dir{movable: true}}
+		e, err := t.stat(d, name, name)
+		if err == nil && t.describe(d) == nil && e.Kind == Directory && e.UID == t.uid && e.Mode&0o777 == 0o700 {
+			_ = e.erase()
+		}
 	}
 }

@@ -96,6 +96,16 @@ func (t *Tree) Root() string { return t.root }
 // Full reports that it is time to Place, Sync and Close.
 func (t *Tree) Full() bool { return len(t.opened) >= maxOpen || len(t.staged) >= maxStaged }
 
+// Rest syncs and closes the tree if it is Full and nothing is staged. Work on
+// many paths calls it between them, while it holds no Entry.
+func (t *Tree) Rest() error {
+	if !t.Full() || t.Staging() {
+		return nil
+	}
+	defer t.Close()
+	return t.Sync()
+}
+
 // Staging reports whether any file waits for Place.
 func (t *Tree) Staging() bool { return len(t.staged) > 0 }
 
@@ -241,9 +251,18 @@ func (t *Tree) open(parent *dir, name string, flags int) (*dir, error) {
 		return nil, err
 	}
 	t.opened = append(t.opened, d)
+	if err := t.describe(d); err != nil {
+		return nil, err
+	}
+	t.dirs[d.path] = d
+	return d, nil
+}
+
+// describe works out who can change an open directory.
+func (t *Tree) describe(d *dir) error {
 	var st unix.Stat_t
 	if err := unix.Fstat(d.fd, &st); err != nil {
-		return nil, err
+		return err
 	}
 	d.id, d.uid = idOf(&st), int(st.Uid)
 
@@ -251,8 +270,7 @@ func (t *Tree) open(parent *dir, name string, flags int) (*dir, error) {
 	shared := t.shared(d.fd, metaOf(&st))
 	d.exposed = theirs || shared
 	d.movable = theirs || shared && st.Mode&unix.S_ISVTX == 0
-	t.dirs[d.path] = d
-	return d, nil
+	return nil
 }
 
 func (t *Tree) trusts(uid int) bool { return uid == 0 || uid == t.uid }

@@ -1,10 +1,7 @@
 package disk
 
 import (
-	"errors"
 	"fmt"
-	"path"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,20 +9,13 @@ import (
 // Vouch returns nil if name leads to a file that no user but root and this one
 // could have written or put there, so that it is safe to run by that name.
 func (t *Tree) Vouch(name string) error {
-	// The walk follows only the links that can be trusted, and stops at what is no directory.
-	d, rest, err := t.walk(name, false)
-	if err != nil && !errors.Is(err, ErrNotDirectory) {
-		return err
-	}
-	base := strings.TrimRight(rest, "/")
-	full := path.Join(d.path, base)
-	if base == "" || strings.Contains(base, "/") {
-		return fmt.Errorf("%s is not a file", full)
-	}
-	e, err := t.stat(d, base, full)
+	e, err := t.Reach(name)
+	d, base, full := e.dir, e.name, e.path
 	switch {
 	case err != nil:
 		return err
+	case e.Kind == Missing:
+		return failure("open", full, unix.ENOENT)
 	case e.Kind != File:
 		return fmt.Errorf("%s is not a file", full)
 	case d.exposed:

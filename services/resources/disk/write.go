@@ -2,6 +2,9 @@ package disk
 
 import (
 	"errors"
+	"io"
+	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,7 +26,38 @@ func (e Entry) Write(contents string, want Meta) error {
 
 // Stage prepares a file that Place will put in the place of e. A file that it
 // replaces passes on its extended attributes, and whatever want leaves open.
-func (e Entry) Stage(contents string, want Meta) error {
+func (e Entry) Stage(contents string, want Meta) error { return e.StageFrom(Text(contents), want) }
+
+// Contents writes what a file should hold.
+type Contents func(w io.Writer) error
+
+// Text returns text as Contents.
+func Text(text string) Contents {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	}
+}
+
+// descriptor writes to an open file, without the system calls that os.File adds.
+type descriptor struct {
+	fd   int
+	path string
+}
+
+func (d descriptor) Write(data []byte) (written int, err error) {
+	for written < len(data) {
+		n, err := unix.Write(d.fd, data[written:])
+		if err != nil && !errors.Is(err, unix.EINTR) {
+			return written, failure("write", d.path, err)
+		}
+		written += max(n, 0)
+	}
+	return written, nil
+}
+
+// StageFrom is Stage for contents that are streamed.
+func (e Entry) StageFrom(contents Contents, want Meta) error {
 	e, err := e.withParents()
 	if err != nil {
 		return err
@@ -47,13 +81,9 @@ func (e Entry) Stage(contents string, want Meta) error {
 }
 
 // fill gives the mode last: until then the file is private, and chown would clear setuid.
-func (e Entry) fill(fd int, contents string, want Meta) error {
-	for data := []byte(contents); len(data) > 0; {
-		n, err := unix.Write(fd, data)
-		if err != nil && !errors.Is(err, unix.EINTR) {
-			return failure("write", e.path, err)
-		}
-		data = data[max(n, 0):]
+func (e Entry) fill(fd int, contents Contents, want Meta) error {
+	if err := contents(descriptor{fd, e.path}); err != nil {
+		return err
 	}
 	var st unix.Stat_t
 	if err := unix.Fstat(fd, &st); err != nil {
@@ -84,6 +114,46 @@ func (e Entry) fill(fd int, contents string, want Meta) error {
 		return failure("set the mode of", e.path, err)
 	}
 	return failure("sync", e.path, e.tree.written.add(fd, idOf(&st)))
+}
+
+// Staged returns the real path of the file that was staged last.
+func (t *Tree) Staged() string {
+	last := t.staged[len(t.staged)-1]
+	return filepath.Join(t.root, last.entry.dir.path, last.temporary)
+}
+
+// Unstage discards the file that was staged last.
+func (t *Tree) Unstage() {
+	last := t.staged[len(t.staged)-1]
+	_ = unix.Unlinkat(last.entry.dir.fd, last.temporary, 0)
+	t.staged = t.staged[:len(t.staged)-1]
+	delete(t.stagedNames, place{last.entry.dir.id, last.entry.name})
+}
+
+// SyncFirst has a file from elsewhere reach the disk with the staged files, before they take their places.
+func (t *Tree) SyncFirst(f *os.File) error {
+	var st unix.Stat_t
+	if err := unix.Fstat(int(f.Fd()), &st); err != nil {
+		return failure("sync", f.Name(), err)
+	}
+	return failure("sync", f.Name(), t.written.add(int(f.Fd()), idOf(&st)))
+}
+
+// Flush syncs now what would be synced by Place.
+func (t *Tree) Flush() error { return t.written.sync() }
+
+// Overwrite writes to a file in place, in one call, as the kernel's settings must be.
+func (e Entry) Overwrite(contents string) error {
+	if e.Kind != File || e.dir.exposed {
+		return failure("write", e.path, unix.EPERM)
+	}
+	fd, err := openat(e.dir.fd, e.name, unix.O_WRONLY|unix.O_TRUNC|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return e.failure("write", err)
+	}
+	defer unix.Close(fd)
+	_, err = unix.Write(fd, []byte(contents))
+	return failure("write", e.path, err)
 }
 
 // Place syncs the staged files, then renames them into place in order, and
