@@ -15,6 +15,7 @@ import (
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/agent/watch"
+	"drover/services/resources"
 )
 
 // clockCheck is the longest that the engine sleeps. Timers stand still during
@@ -66,6 +67,9 @@ func newEngine(a *agent) (*engine, error) {
 
 func (e *engine) loop(ctx context.Context) {
 	defer e.watcher.Close()
+	if err := e.takeBack(); err != nil {
+		e.log.Error("cannot take back a change that was not validated", "error", err)
+	}
 	e.reload()
 	for ctx.Err() == nil {
 		// News is taken before each run, so that what was edited or dropped meanwhile never runs.
@@ -94,6 +98,16 @@ func (e *engine) loop(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// takeBack undoes what the agent had on trial when it died, whether or not that configuration runs again.
+func (e *engine) takeBack() error {
+	host, err := resources.NewHost(e.root)
+	if err != nil || e.id.Observe {
+		return err
+	}
+	host.StateDir = filepath.Join(e.dir, stateDir)
+	return host.Recover()
 }
 
 func (e *engine) stir(paths []string) {

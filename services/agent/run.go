@@ -72,6 +72,10 @@ func (e *engine) run(ctx context.Context, t *task) {
 				e.log.Warn("something keeps changing a managed path, so it is checked less often",
 					"configuration", t.name(), "path", path, "delay", delay)
 			}
+			// A change that Validate takes back stirs its own path, and would be tried again without end.
+			if d.idles > 1 && t.retry.After(d.until) {
+				d.until = t.retry
+			}
 		}
 	}
 	if _, runs := e.mode(t); !runs {

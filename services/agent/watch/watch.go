@@ -74,6 +74,7 @@ func start(top string, log *slog.Logger, open func() (*fsnotify.Watcher, error))
 
 // Set replaces the paths, which must be clean and absolute. Any change after it
 // returns is told. Links are not followed: a path is watched as far as its first link.
+// A last name of "*" stands for all the other names in its folder.
 func (w *Watcher) Set(paths []string) {
 	r := request{paths, make(chan struct{})}
 	w.requests <- r
@@ -122,6 +123,8 @@ func (w *Watcher) loop() {
 		case event := <-w.events:
 			if name := filepath.Clean(event.Name); w.paths[name] || w.below[name] != nil {
 				touch(name)
+			} else if every := filepath.Join(filepath.Dir(name), "*"); w.paths[every] {
+				touch(every)
 			}
 		case <-w.lost:
 			touch(w.top)

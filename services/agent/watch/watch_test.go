@@ -129,3 +129,10 @@ func TestWithoutWatchesPathsArePolled(t *testing.T) {
 	r.await(file)
 	r.await(file)
 }
+
+func TestAStarStandsForTheNamesInItsFolder(t *testing.T) {
+	r := newRig(t, fsnotify.NewWatcher)
+	r.w.Set([]string{r.at("a/b/*")})
+	r.write("a/b/stray")
+	r.await("a/b/*")
+}
