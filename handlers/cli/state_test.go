@@ -118,3 +118,32 @@ func TestStateRefusesBadInputBeforeWriting(t *testing.T) {
 		t.Errorf("an empty root: status %d: %s", status, out)
 	}
 }
+
+func TestStateUsesSecretsAndShowsNone(t *testing.T) {
+	root, file := t.TempDir(), filepath.Join(t.TempDir(), "value")
+	if err := os.WriteFile(file, []byte("first-value\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect := func(contents, verb string, status int, want string, more ...string) {
+		t.Helper()
+		text := "States: [{ResourceType: File, Properties: {DestinationPath: /conf, Contents: '" + contents + "'}}]"
+		got, out := runState(text, append([]string{verb, "-", "--root", root}, more...)...)
+		if got != status || !strings.Contains(out, want) || strings.Contains(out, "-value") {
+			t.Fatalf("%s: status %d, want %d with %q:\n%s", verb, got, status, want, out)
+		}
+	}
+	const secret = "<{{ secret.db-pass }}>"
+	expect(secret, "apply", 1, "give --secret db-pass=@FILE, or set DROVER_SECRET_DB_PASS")
+	expect(secret, "apply", 1, "--secret takes NAME=@FILE", "--secret", "db-pass=first-value")
+	expect(secret, "check", 2, "missing, details withheld", "--secret", "DB-pass=@"+file)
+	if made, _ := os.ReadDir(root); len(made) > 0 {
+		t.Errorf("check made %v", made)
+	}
+	expect(secret, "apply", 0, "1 repaired", "--secret", "db-pass=@"+file)
+	if got, _ := os.ReadFile(filepath.Join(root, "conf")); string(got) != "<first-value>" {
+		t.Errorf("the file holds %q", got)
+	}
+	t.Setenv("DROVER_SECRET_DB_PASS", "second-value")
+	expect(secret, "apply", 0, `"repaired"`, "-o", "json")
+	expect("plain", "check", 2, "contents, details withheld")
+}

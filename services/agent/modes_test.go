@@ -177,7 +177,7 @@ func TestScheduleAndNodeChangesSetOffRuns(t *testing.T) {
 func TestWhatIsNotUnderstoodFails(t *testing.T) {
 	for want, change := range map[string]func(*given){
 		`"Window"`:    func(g *given) { g.extraConfig = `"Window": "night",` },
-		`"Requires"`:      func(g *given) { g.extraState = `"Requires": "false",` },
+		`"Requires"`:  func(g *given) { g.extraState = `"Requires": "false",` },
 		`"ApplyOnce"`: func(g *given) { g.mode = "ApplyOnce" },
 		"schedule":    func(g *given) { g.rate = "often" },
 		"facts.rack":  func(g *given) { g.text = "{{ facts.rack }}" },

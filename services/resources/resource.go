@@ -2,6 +2,7 @@ package resources
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -152,13 +153,18 @@ func Build(state spec.State) (Resource, error) {
 }
 
 // Label names a state that may lack some of its properties, as well as the rest allow.
-// place says where the state is, for when they allow nothing.
+// A sensitive one is not named by its text. place says where the state is, for when they allow nothing.
 func Label(partial spec.State, place string) string {
 	t, _, err := findType(partial.ResourceType)
 	if err != nil {
 		return place
 	}
-	p, err := t.read(partial.Properties, nil)
+	shown := maps.Clone(partial.Properties)
+	maps.DeleteFunc(shown, func(name string, _ spec.Value) bool {
+		property, _ := t.property(name)
+		return partial.Sensitive && property.Kind == KindText
+	})
+	p, err := t.read(shown, nil)
 	if err == nil {
 		return t.build(p).Name()
 	}

@@ -91,13 +91,15 @@ func (r *resolver) resolve(state spec.State, index int, leftOut string) (Resolve
 	}
 	one.State.Properties = p.values
 	if len(p.secretive) == 0 {
-		one.Resource, err = resources.Build(one.State)
+		if one.Resource, err = resources.Build(one.State); state.Sensitive {
+			one.Resource.Label = resources.Label(one.State, statePath(index))
+		}
 		return one, err
 	}
 
 	// Faults and names repeat values, so both are first worked out with the secrets left out.
-	one.State.Sensitive = true
 	discreet := one.State
+	one.State.Sensitive = true
 	discreet.Properties = maps.Clone(p.values)
 	for _, name := range p.secretive {
 		discreet.Properties[name] = state.Properties[name]

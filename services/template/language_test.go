@@ -276,3 +276,38 @@ func TestFindCircleAgreesWithFollowingEveryEdge(t *testing.T) {
 		}
 	}
 }
+
+func TestNeitherANameNorAFaultShowsASecret(t *testing.T) {
+	secrets := map[string]string{"a": "VALUE"}
+	for states, want := range map[string]string{
+		`{ResourceType: Command, Properties: {Run: "login {{ secret.a }}"}}`:                    "Command at States[0]=",
+		`{ResourceType: Command, Properties: {Run: login, Environment: {A: "{{ secret.a }}"}}}`: "login=",
+		`{ResourceType: Command, Sensitive: true, Properties: {Run: "login {{ port }}"}}`:       "Command at States[0]=",
+		`{ResourceType: Command, When: tls, Properties: {Run: "login {{ secret.a }}"}}`:         "Command at States[0] left out",
+		`{ResourceType: Command, Properties: {Run: a, OnlyWhenNotified: "{{ secret.a }}"}}`:     "States[0].Properties.OnlyWhenNotified: is not valid once its secrets are filled in; the reason could show them",
+	} {
+		got, err := expand(t, "  - "+states, secrets)
+		if err != nil {
+			got = err.Error()
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", states, got, want)
+		}
+	}
+	template := decode[spec.Template](t, `States: [{ResourceType: Command, Properties: {Run: a, OnlyWhenNotified: "{{ secret.a }}"}}]`)
+	if got, err := Expand(template, Scope{Secrets: secrets, StandIns: true}); err != nil || got[0].State.Properties["OnlyWhenNotified"].Text() != "VALUE" {
+		t.Errorf("with stand-ins: got %+v, %v", got, err)
+	}
+}
+
+func TestNotifyIsStoredAsTheNamesAreSpelt(t *testing.T) {
+	template := decode[spec.Template](t, `States:
+  - {Name: " Reload ", ResourceType: Command, Properties: {Run: a}}
+  - {Name: "b, c", ResourceType: Command, Properties: {Run: a}}
+  - {Name: d, ResourceType: Command, Notify: ["B, C", "reload; RELOAD"], Properties: {Run: a}}`)
+	if err := Validate(&template); err != nil || !slices.Equal(template.States[2].Notify, []string{"b, c", "Reload"}) {
+		t.Errorf("got %q, %v", template.States[2].Notify, err)
+	}
+	template.States[0].Notify = []string{"d"}
+	wantError(t, Validate(&template), `States[0].Notify: leads back to "Reload" itself`)
+}
