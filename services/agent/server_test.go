@@ -144,6 +144,8 @@ type given struct {
 	mode             spec.Mode
 	serial           int64
 	rate             string
+	// secret, if set, is the value of the secret "token".
+	secret string
 	// extraConfig and extraState are JSON fields, each followed by a comma.
 	extraConfig, extraState string
 }
@@ -170,6 +172,10 @@ func (s *server) give(nodeName string, configs ...given) string {
 	for _, g := range configs {
 		if g.rate == "" {
 			g.rate = "3000 days"
+		}
+		if g.secret != "" {
+			hash := add(protocol.SectionSecret, "token", fmt.Sprintf(`{"value": %q, "salt": "s"}`, g.secret), 0)
+			g.extraConfig += fmt.Sprintf(`"secrets": {"token": %q},`, hash)
 		}
 		template := add(protocol.SectionTemplate, g.name, g.template(), 0)
 		add(protocol.SectionConfiguration, g.name, fmt.Sprintf(

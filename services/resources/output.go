@@ -17,6 +17,7 @@ type lineWriter struct {
 	line    func(string)
 	partial []byte
 	cut     bool
+	// afterCR says that a carriage return has just ended a line, so that a line feed adds none.
 	afterCR bool
 }
 
@@ -28,10 +29,11 @@ func (w *lineWriter) Write(p []byte) (int, error) {
 			break
 		}
 		w.add(rest[:end])
-		if len(w.partial) > 0 || rest[end] == '\n' && !w.afterCR {
+		ends := len(w.partial) > 0 || rest[end] == '\n' && !w.afterCR
+		if ends {
 			w.emit()
 		}
-		w.afterCR, rest = rest[end] == '\r', rest[end+1:]
+		w.afterCR, rest = ends && rest[end] == '\r', rest[end+1:]
 	}
 	return len(p), nil
 }
