@@ -57,7 +57,9 @@ type Configuration struct {
 	DomainID uuid.UUID          `json:"-"`
 	Name     string             `json:"name"`
 	Spec     spec.Configuration `json:"spec" gorm:"serializer:json"`
-	Revision int                `json:"revision"`
+	// Revision is the latest, and Stable the one that a target has until the roll-out reaches it, or 0.
+	Revision int `json:"revision"`
+	Stable   int `json:"stable"`
 	// TemplateID and TemplateVersion are what Spec.Template means at present.
 	TemplateID      uuid.UUID `json:"template_id"`
 	TemplateVersion int       `json:"template_version"`
@@ -70,33 +72,20 @@ type Configuration struct {
 	UpdatedAt time.Time   `json:"updated_at" gorm:"default:now()"`
 }
 
-// RolloutState says whether a revision is still going out.
-type RolloutState string
-
-// The states of a roll-out.
-const (
-	RolloutRunning  RolloutState = "running"
-	RolloutComplete RolloutState = "complete"
-)
-
-// Rollout is the progress of a configuration's newest revision.
-type Rollout struct {
-	State RolloutState `json:"state"`
-	// Waiting counts the online targets that have not yet reported on it.
-	Waiting int `json:"waiting"`
-}
-
 // Revision is a configuration as it stood after one change. It never changes.
 type Revision struct {
 	ConfigurationID uuid.UUID          `json:"-"`
 	Number          int                `json:"number"`
 	Spec            spec.Configuration `json:"spec" gorm:"serializer:json"`
-	Hash            string             `json:"-"`
+	TemplateID      uuid.UUID          `json:"-"`
 	TemplateName    string             `json:"template"`
 	TemplateVersion int                `json:"template_version"`
 	TemplateHash    string             `json:"-"`
-	Author          string             `json:"author"`
-	CreatedAt       time.Time          `json:"created_at" gorm:"default:now()"`
+	// Secrets gives the hash of each one's value, and Vouched the node that each name among the targets meant.
+	Secrets   map[string]string    `json:"-" gorm:"serializer:json"`
+	Vouched   map[string]uuid.UUID `json:"-" gorm:"serializer:json"`
+	Author    string               `json:"author"`
+	CreatedAt time.Time            `json:"created_at" gorm:"default:now()"`
 }
 
 // Assignment is one configuration on one node.
@@ -107,12 +96,15 @@ type Assignment struct {
 	ConfigurationID uuid.UUID `json:"configuration_id"`
 	Configuration   string    `json:"configuration"`
 	Mode            spec.Mode `json:"mode"`
-	Revision        int       `json:"revision"`
+	// Revision is 0 while the node is given none, and Message then says why.
+	Revision int `json:"revision"`
 	// Reason says why the node has it.
 	Reason string `json:"reason"`
 	// Status is Unknown until the node reports on this revision.
 	Status  protocol.Status `json:"status" enum:"Compliant,NotCompliant,Failed,Unknown"`
 	Message string          `json:"message"`
+	// Held says why the node holds changes back, if it does.
+	Held protocol.Held `json:"held"`
 	// ReportID is the last stored report, and CheckedAt the last run, stored or not.
 	ReportID  *uuid.UUID `json:"report_id"`
 	CheckedAt *time.Time `json:"checked_at"`

@@ -92,7 +92,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	s.services, err = newServices(db, opts, auth.Site{
 		URL: s.listener.url, Fingerprint: authority.Fingerprint(), OwnCertificate: s.listener.ownCertificate,
 		Platform: agentapi.Platform, Checksum: binary.Checksum,
-	})
+	}, authority.MasterKey)
 	if err != nil {
 		return err
 	}

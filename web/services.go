@@ -15,6 +15,7 @@ import (
 	"drover/services/jobs"
 	"drover/services/nodes"
 	"drover/services/policies"
+	"drover/services/secrets"
 	"drover/services/states"
 )
 
@@ -23,6 +24,7 @@ type services struct {
 	jobs     *jobs.Queue
 	events   *events.Service
 	auth     *auth.Service
+	vault    *secrets.Vault
 	nodes    *nodes.Service
 	gateway  *gateway.Gateway
 	states   *states.Service
@@ -30,12 +32,14 @@ type services struct {
 	fleet    *fleetfile.Service
 }
 
-func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site) (*services, error) {
+func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key) (*services, error) {
 	queue, err := jobs.New(db, opts.Log)
 	if err != nil {
 		return nil, err
 	}
-	s := &services{db: db, jobs: queue, events: events.New(db), auth: auth.New(db, site), nodes: nodes.New(db, queue), states: states.New(db, queue)}
+	s := &services{db: db, jobs: queue, events: events.New(db), auth: auth.New(db, site), nodes: nodes.New(db, queue)}
+	s.vault = secrets.NewVault(db, key)
+	s.states = states.New(db, queue, s.vault)
 	s.policies = policies.New(db, queue)
 	s.gateway = gateway.New(db, s.nodes, s.states, opts.Log)
 	s.fleet = fleetfile.New(db, s.nodes, s.states, s.policies)

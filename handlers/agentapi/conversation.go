@@ -50,6 +50,8 @@ func (h *Handler) answer(ctx context.Context, session *gateway.Session, s *socke
 			return err
 		}
 		return s.send(protocol.Message{Ack: &protocol.Ack{Seq: seq}})
+	case message.Answer != nil:
+		return h.States.Answer(ctx, session, *message.Answer)
 	case message.Facts != nil:
 		return session.SetFacts(ctx, message.Facts)
 	case message.Output != nil:

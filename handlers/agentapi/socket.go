@@ -2,6 +2,7 @@ package agentapi
 
 import (
 	"encoding/json"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,20 +19,34 @@ const (
 	slowestLink = 20 << 10
 	// maxCloseReason is what fits in a close frame.
 	maxCloseReason = 115
+	// maxRequests is how many may wait to be written. An agent that lets more pile up is not reading.
+	maxRequests = 1000
 )
 
-// socket is an agent's websocket. It has no queue and, while idle, no writer:
+// A change can cut its node off without closing the socket. So from a new manifest or a
+// request until the agent reports or answers, its silence is noticed sooner.
+const (
+	alertTime    = 2 * time.Minute
+	alertPing    = 5 * time.Second
+	alertSilence = 20 * time.Second
+)
+
+// socket is an agent's websocket. While idle it has no writer:
 // answers are written by the reader, and of the manifests only the newest waits.
 type socket struct {
 	conn    *websocket.Conn
 	writing sync.Mutex
 
-	mu      sync.Mutex
-	pending *protocol.Manifest
-	pushing bool
-	ping    *time.Timer
-	closing sync.Once
-	closed  chan struct{}
+	mu       sync.Mutex
+	pending  *protocol.Manifest
+	requests []protocol.Request
+	pushing  bool
+	// checkpoint is that of the last manifest.
+	checkpoint string
+	alertUntil time.Time
+	ping       *time.Timer
+	closing    sync.Once
+	closed     chan struct{}
 }
 
 func newSocket(conn *websocket.Conn) *socket {
@@ -44,14 +59,35 @@ func newSocket(conn *websocket.Conn) *socket {
 	return s
 }
 
-func (s *socket) expect() error { return s.conn.SetReadDeadline(time.Now().Add(protocol.SilenceLimit)) }
+func (s *socket) expect() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Now().Before(s.alertUntil) {
+		return s.conn.SetReadDeadline(time.Now().Add(alertSilence))
+	}
+	return s.conn.SetReadDeadline(time.Now().Add(protocol.SilenceLimit))
+}
+
+// alert needs mu held.
+func (s *socket) alert() {
+	if s.ping != nil && !time.Now().Before(s.alertUntil) {
+		s.ping.Reset(alertPing)
+		_ = s.conn.SetReadDeadline(time.Now().Add(alertSilence)) // the reader meets any error
+	}
+	s.alertUntil = time.Now().Add(alertTime)
+}
 
 func (s *socket) sendPing() {
 	// A ping that cannot be written shows as silence to the reader.
 	_ = s.conn.WriteControl(websocket.PingMessage, nil, time.Now().Add(writeTimeout))
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.ping != nil {
+	switch {
+	case s.ping == nil:
+	// The last pong of an alert may have set a short deadline, which one more ping must lift.
+	case time.Now().Before(s.alertUntil.Add(alertSilence)):
+		s.ping.Reset(alertPing)
+	default:
 		s.ping.Reset(protocol.PingInterval)
 	}
 }
@@ -69,6 +105,11 @@ func (s *socket) read() (message protocol.Message, err error) {
 	}
 	if err := json.Unmarshal(frame, &message); err != nil {
 		return message, spec.Invalid("", "a frame is not a message in JSON")
+	}
+	if message.Reports != nil || message.Answer != nil {
+		s.mu.Lock()
+		s.alertUntil = time.Time{}
+		s.mu.Unlock()
 	}
 	return message, nil
 }
@@ -91,7 +132,26 @@ func (s *socket) send(message protocol.Message) error {
 func (s *socket) Push(manifest protocol.Manifest) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pending = &manifest
+	if s.checkpoint != "" && s.checkpoint != manifest.Checkpoint {
+		s.alert()
+	}
+	s.pending, s.checkpoint = &manifest, manifest.Checkpoint
+	s.startWriter()
+}
+
+// Ask implements gateway.Link.
+func (s *socket) Ask(request protocol.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.requests) < maxRequests {
+		s.requests = append(s.requests, request)
+	}
+	s.alert()
+	s.startWriter()
+}
+
+// startWriter needs mu held.
+func (s *socket) startWriter() {
 	if !s.pushing {
 		s.pushing = true
 		go s.flush()
@@ -100,14 +160,19 @@ func (s *socket) Push(manifest protocol.Manifest) {
 
 func (s *socket) flush() {
 	for {
+		var message protocol.Message
 		s.mu.Lock()
-		manifest := s.pending
-		s.pending, s.pushing = nil, manifest != nil
+		if message.Manifest, s.pending = s.pending, nil; message.Manifest == nil && len(s.requests) > 0 {
+			message.Request = new(s.requests[0])
+			s.requests = slices.Delete(s.requests, 0, 1)
+		}
+		more := message.Manifest != nil || message.Request != nil
+		s.pushing = more
 		s.mu.Unlock()
-		if manifest == nil {
+		if !more {
 			return
 		}
-		if err := s.send(protocol.Message{Manifest: manifest}); err != nil {
+		if err := s.send(message); err != nil {
 			s.Close(websocket.CloseGoingAway, "the agent is not reading")
 		}
 	}

@@ -37,8 +37,9 @@ CREATE TABLE configurations (
     spec             json NOT NULL,
     template_id      uuid NOT NULL REFERENCES templates,
     template_version integer NOT NULL,
-    -- The stable revision: the one that a node gets when it becomes a target.
+    -- The latest revision, and the stable one, or 0. They differ while the latest is a candidate.
     revision         integer NOT NULL,
+    stable           integer NOT NULL,
     created_at       timestamptz NOT NULL DEFAULT now(),
     updated_at       timestamptz NOT NULL DEFAULT now()
 );
@@ -49,10 +50,14 @@ CREATE TABLE revisions (
     configuration_id uuid NOT NULL REFERENCES configurations ON DELETE CASCADE,
     number           integer NOT NULL,
     spec             json NOT NULL,
-    hash             text NOT NULL,
+    template_id      uuid NOT NULL,
     template_name    text NOT NULL,
     template_version integer NOT NULL,
     template_hash    text NOT NULL,
+    -- The hash of each secret's value, by its name in lower case.
+    secrets          jsonb NOT NULL,
+    -- The node that each name among the targets meant when a person wrote it.
+    vouched          json NOT NULL,
     author           text NOT NULL,
     created_at       timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (configuration_id, number)
@@ -64,11 +69,15 @@ CREATE SEQUENCE assignment_serials;
 CREATE TABLE assignments (
     node_id          uuid NOT NULL REFERENCES nodes ON DELETE CASCADE,
     configuration_id uuid NOT NULL,
-    revision         integer NOT NULL,
+    -- Null for a target that is given nothing yet; message says why.
+    revision         integer,
+    -- Names the revision's content with this node's parameter values.
+    hash             text NOT NULL,
     serial           bigint NOT NULL DEFAULT nextval('assignment_serials'),
     reason           text NOT NULL,
     status           text NOT NULL DEFAULT 'Unknown',
     message          text NOT NULL DEFAULT '',
+    held             text NOT NULL DEFAULT '',
     -- Sums up the last stored report, so that a run with the same outcome is not stored again.
     outcome          text NOT NULL DEFAULT '',
     report_id        uuid,

@@ -110,6 +110,10 @@ CREATE TABLE holds (
     node_id          uuid NOT NULL REFERENCES active_models (node_id) ON DELETE CASCADE,
     configuration_id uuid NOT NULL REFERENCES configurations,
     reason           text NOT NULL,
+    -- Whether a person approved the node or, failing that, the tags by which its policy took it.
+    approved         boolean NOT NULL,
+    tags             text[] NOT NULL,
+    any_tag          boolean NOT NULL,
     PRIMARY KEY (node_id, configuration_id)
 );
 CREATE INDEX holds_configuration ON holds (configuration_id);

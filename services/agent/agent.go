@@ -83,6 +83,9 @@ type agent struct {
 	removed atomic.Bool
 	facts   atomic.Pointer[spec.Values]
 
+	errands errands
+	// asks tells the engine that there are requests.
+	asks signal
 	// inputs tells the engine that the cache, the facts or removed changed.
 	inputs signal
 	// outputs tells the link that there may be reports or facts to send.
@@ -119,7 +122,7 @@ func run(ctx context.Context, cfg Config) error {
 	}
 	defer lock.Close()
 
-	a := &agent{dir: cfg.DataDir, log: cfg.logger(), inputs: make(signal, 1), outputs: make(signal, 1), printed: newPrinted()}
+	a := &agent{dir: cfg.DataDir, log: cfg.logger(), inputs: make(signal, 1), outputs: make(signal, 1), asks: make(signal, 1), printed: newPrinted()}
 	a.board = openBoard(a.dir, a.log)
 	if a.id, err = establish(ctx, cfg); err != nil {
 		return err

@@ -21,6 +21,7 @@ type definition struct {
 	config   protocol.Configuration
 	template spec.Template
 	schedule schedule.Schedule
+	windows  schedule.Windows
 	// secrets holds each value by its name.
 	secrets   map[string]string
 	concealed bool
@@ -57,6 +58,9 @@ func (d *definition) load(snapshot cache.Snapshot) error {
 	var err error
 	if d.schedule, err = schedule.Parse(d.config.Schedule, time.Local); err != nil {
 		return fmt.Errorf("schedule: %w", err)
+	}
+	if d.windows, err = schedule.ParseWindows(d.config.Windows); err != nil {
+		return fmt.Errorf("windows: %w", err)
 	}
 	return nil
 }

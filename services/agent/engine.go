@@ -84,12 +84,23 @@ func (e *engine) loop(ctx context.Context) {
 			e.stir(paths)
 		default:
 		}
+		// Runs and requests take turns, so that neither starves the other.
 		t, wait := e.pick(time.Now())
 		if t != nil {
 			e.run(ctx, t)
+		}
+		if len(e.inputs) > 0 {
+			continue
+		}
+		if request, asked := e.errands.next(); asked {
+			e.serve(ctx, request)
+			continue
+		}
+		if t != nil {
 			continue
 		}
 		select {
+		case <-e.asks:
 		case <-e.inputs:
 			e.reload()
 		case paths := <-e.watcher.Changes():
@@ -118,7 +129,7 @@ func (e *engine) stir(paths []string) {
 
 // mode returns how t runs next, or false if it does not.
 func (e *engine) mode(t *task) (protocol.RunMode, bool) {
-	mode, runs := decide(t.config.Mode, e.ledger.applied(t.section), e.id.Observe)
+	mode, runs := decide(t.config.Mode, e.ledger.applied(t.section) && (t.demand == nil || !t.demand.Repair), e.id.Observe)
 	return mode, runs && !e.removed.Load()
 }
 

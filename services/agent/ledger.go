@@ -71,15 +71,23 @@ func (l *ledger) claim(name string, claims []resources.Claim) (clash *conflict, 
 		wanted[c] = true
 	}
 	freed = l.release(func(c resources.Claim, owner string) bool { return owner == name && !wanted[c] })
-	for i, c := range claims {
-		if owner, taken := l.Claims.Rival(c, name); taken {
-			return &conflict{i, owner}, freed
-		}
+	if clash := l.rival(name, claims); clash != nil {
+		return clash, freed
 	}
 	for _, c := range claims {
 		l.dirty = l.Claims.Take(c, name) || l.dirty
 	}
 	return nil, freed
+}
+
+// rival returns the first of the claims that a configuration other than name has.
+func (l *ledger) rival(name string, claims []resources.Claim) *conflict {
+	for i, c := range claims {
+		if owner, taken := l.Claims.Rival(c, name); taken {
+			return &conflict{i, owner}
+		}
+	}
+	return nil
 }
 
 func (l *ledger) release(chosen func(c resources.Claim, owner string) bool) bool {

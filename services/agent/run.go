@@ -22,12 +22,10 @@ import (
 const stopPatience = time.Minute
 
 // run runs t once, reports it and sets its timers.
-func (e *engine) run(ctx context.Context, t *task) {
+func (e *engine) run(ctx context.Context, t *task) protocol.Report {
 	began := time.Now()
-	mode, runs := e.mode(t)
-	if !runs {
-		return
-	}
+	mode, _ := e.mode(t)
+	mode, held, opens := t.window(mode, began)
 	at, timed := t.timer(began)
 	timed = timed && !at.After(began)
 	stirred := t.stirred
@@ -37,7 +35,7 @@ func (e *engine) run(ctx context.Context, t *task) {
 	defer cancel()
 	results, err := e.execute(ctx, t, mode)
 	report := t.report(mode, began, results, err)
-	report.Message = e.mask.Apply(report.Message)
+	report.Message, report.Held = e.mask.Apply(report.Message), held
 
 	settled := outcomeOf(report)
 	news := settled != t.settled || count(results, protocol.ResultRepaired) > 0
@@ -66,6 +64,7 @@ func (e *engine) run(ctx context.Context, t *task) {
 	if timed {
 		t.plan(e.id.NodeID.String(), now)
 	}
+	t.next = earlier(t.next, opens)
 	for path := range stirred {
 		if d := t.watched[path]; d != nil && !d.until.After(began) {
 			if delay := d.note(now, news); delay > 0 {
@@ -85,6 +84,7 @@ func (e *engine) run(ctx context.Context, t *task) {
 		e.publish()
 		e.outputs.raise()
 	}
+	return report
 }
 
 // linger returns a context that outlasts ctx by stopPatience, so that a run that has
@@ -158,7 +158,7 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 		err = fmt.Errorf("%s is already managed on this node by the configuration %s", describeClaim(list, clash.index), e.nameOf(clash.owner))
 	}
 	// Watching comes first, so that a change during the run sets off another.
-	if t.watch(watched) {
+	if !t.preview && t.watch(watched) {
 		e.rewatch()
 	}
 	if err != nil {
@@ -183,6 +183,9 @@ func describeClaim(list []resources.Resource, index int) string {
 func (e *engine) claim(t *task, claims []resources.Claim) *conflict {
 	if !writes(t.config.Mode, e.id.Observe) {
 		claims = nil
+	}
+	if t.preview {
+		return e.ledger.rival(t.section.Name, claims)
 	}
 	clash, freed := e.ledger.claim(t.section.Name, claims)
 	if freed {
@@ -241,7 +244,7 @@ type outcome [sha256.Size]byte
 // outcomeOf leaves out what was repaired, so the check that the agent's own write sets off has the same outcome.
 func outcomeOf(r protocol.Report) outcome {
 	sum := sha256.New()
-	_, _ = fmt.Fprintf(sum, "%s %q", r.Status, r.Message)
+	_, _ = fmt.Fprintf(sum, "%s %s %q", r.Status, r.Held, r.Message)
 	for _, res := range r.Resources {
 		if res.Result == protocol.ResultDrifted || res.Result == protocol.ResultFailed {
 			_, _ = fmt.Fprintf(sum, "%q %s %q %q", res.Name, res.Result, res.Diff, res.Message)

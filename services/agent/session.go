@@ -27,6 +27,8 @@ type session struct {
 	// pending is the latest manifest, while missing lists content that it lacks.
 	pending protocol.Manifest
 	missing []string
+	// deferred are requests that wait for it, since they may be about what it brings.
+	deferred []protocol.Request
 	// committed is the checkpoint last put into effect by this session.
 	committed string
 }
@@ -44,6 +46,7 @@ func (s *session) serve(inbox <-chan protocol.Message) error {
 				return nil
 			}
 			err = s.handle(m)
+			s.passRequests()
 		case <-s.outputs:
 			err = s.flush()
 		case <-s.printedReady():
@@ -77,11 +80,24 @@ func (s *session) handle(m protocol.Message) error {
 		return s.offer(*m.Manifest)
 	case m.Content != nil:
 		return s.store(*m.Content)
+	case m.Request != nil && len(s.deferred) < maxRequests:
+		s.deferred = append(s.deferred, *m.Request)
 	}
 	return nil
 }
 
-// flush sends changed facts, and the next batch unless one is on its way.
+func (s *session) passRequests() {
+	if len(s.missing) > 0 || len(s.deferred) == 0 {
+		return
+	}
+	for _, request := range s.deferred {
+		s.errands.add(request)
+	}
+	s.deferred = nil
+	s.asks.raise()
+}
+
+// flush sends changed facts, answers, and the next batch unless one is on its way.
 func (s *session) flush() error {
 	if !s.welcomed {
 		return nil
@@ -91,6 +107,9 @@ func (s *session) flush() error {
 		if err := s.wire.send(protocol.Message{Facts: facts}); err != nil {
 			return err
 		}
+	}
+	if err := s.errands.send(s.wire.send); err != nil {
+		return err
 	}
 	if s.unanswered != nil {
 		return nil

@@ -2,6 +2,8 @@ package agent
 
 import (
 	"time"
+
+	"drover/models/protocol"
 )
 
 // task is one giving of a configuration, with its reasons to run.
@@ -17,6 +19,11 @@ type task struct {
 	failures int
 	// blocked is set while another configuration owns one of its paths.
 	blocked bool
+
+	// demand is set while it runs because a person asked.
+	demand *protocol.Request
+	// preview says that it is not saved, and so claims and watches nothing.
+	preview bool
 
 	// watched holds its real paths; stirred, those that may have changed since its last run began.
 	watched map[string]*damper
@@ -36,6 +43,16 @@ func (t *task) plan(nodeID string, now time.Time) {
 	if next, ok := t.schedule.NextFor(nodeID+t.config.ID.String(), t.planned); ok {
 		t.next = next.Round(0)
 	}
+}
+
+// window holds an apply back outside t's windows, unless a person asked for it. It returns how
+// t may run and, if it is held, when the next window opens, which is zero for never.
+func (t *task) window(mode protocol.RunMode, now time.Time) (protocol.RunMode, protocol.Held, time.Time) {
+	opens, ever := t.windows.Opens(now.Round(0))
+	if mode != protocol.Apply || t.demand != nil || ever && !opens.After(now) {
+		return mode, "", time.Time{}
+	}
+	return protocol.Monitor, protocol.HeldByWindow, opens
 }
 
 // timer returns when t is due for a reason other than drift.

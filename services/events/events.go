@@ -67,6 +67,9 @@ func Record(tx *database.Tx, events ...models.Event) error {
 			subject_id uuid, subject text, node_id uuid, node text, message text, diff text)`, database.JSON(rows)).Error
 }
 
+// Wake has a domain's open pages look again, after a change that is not worth an event.
+func Wake(tx *database.Tx, domainID uuid.UUID) { tx.Hint(topic(domainID)) }
+
 func topic(domainID uuid.UUID) database.Topic { return database.Topic("events/" + domainID.String()) }
 
 // Service reads the timeline.

@@ -23,6 +23,7 @@ import (
 	"drover/services/jobs"
 	"drover/services/nodes"
 	"drover/services/policies"
+	"drover/services/secrets"
 	"drover/services/states"
 )
 
@@ -35,6 +36,7 @@ type Fleet struct {
 	Admin    models.Actor
 	Auth     *auth.Service
 	Events   *events.Service
+	Vault    *secrets.Vault
 	Nodes    *nodes.Service
 	Gateway  *gateway.Gateway
 	States   *states.Service
@@ -52,7 +54,9 @@ func On(t testing.TB, url string) *Fleet {
 	t.Helper()
 	db := dbtest.Connect(t, url)
 	queue := Must(jobs.New(db, dbtest.Quiet))(t)
-	f := &Fleet{T: t, URL: url, DB: db, Admin: dbtest.Admin(t, db), Events: events.New(db), Nodes: nodes.New(db, queue), States: states.New(db, queue)}
+	f := &Fleet{T: t, URL: url, DB: db, Admin: dbtest.Admin(t, db), Events: events.New(db), Nodes: nodes.New(db, queue)}
+	f.Vault = secrets.NewVault(db, Must(secrets.NewKey(make([]byte, 32), "master.key"))(t))
+	f.States = states.New(db, queue, f.Vault)
 	f.Policies = policies.New(db, queue)
 	f.Auth = auth.New(db, auth.Site{URL: "https://drover.test", Fingerprint: "f00d", Checksum: func() (string, error) { return "c0de", nil }})
 	f.Gateway = gateway.New(db, f.Nodes, f.States, dbtest.Quiet)

@@ -22,6 +22,7 @@ type Link struct {
 
 	mu       sync.Mutex
 	manifest protocol.Manifest
+	requests []protocol.Request
 	code     int
 }
 
@@ -40,6 +41,42 @@ func (l *Link) Push(manifest protocol.Manifest) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.manifest = manifest
+}
+
+// Ask implements gateway.Link.
+func (l *Link) Ask(request protocol.Request) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.requests = append(l.requests, request)
+}
+
+// Asked takes the oldest request that has come, if there is one.
+func (l *Link) Asked() (request protocol.Request, ok bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if ok = len(l.requests) > 0; ok {
+		request, l.requests = l.requests[0], l.requests[1:]
+	}
+	return request, ok
+}
+
+// Request waits for the next request.
+func (l *Link) Request() (request protocol.Request) {
+	l.fleet.T.Helper()
+	Eventually(l.fleet.T, "being asked", true, func() (ok bool) {
+		if ok = request.ID != uuid.Nil; !ok {
+			request, ok = l.Asked()
+		}
+		return ok
+	})
+	return request
+}
+
+// Answer answers a request on the revision that the node holds.
+func (l *Link) Answer(request protocol.Request, name string, results ...protocol.ResourceResult) {
+	l.fleet.T.Helper()
+	answer := protocol.Answer{ID: request.ID, Revision: l.Held(name).Revision, Status: protocol.StatusOf(results), Resources: results}
+	Must(0, l.fleet.States.Answer(l.fleet.T.Context(), l.Session, answer))(l.fleet.T)
 }
 
 // Close implements gateway.Link.

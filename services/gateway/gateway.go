@@ -25,10 +25,12 @@ type Source interface {
 	Content(ctx context.Context, domainID uuid.UUID, hash string) ([]byte, error)
 }
 
-// Link is the far end of a session. Neither method may wait for the agent.
+// Link is the far end of a session. No method may wait for the agent.
 type Link interface {
 	// Push sends a manifest, in place of any that has not gone out yet.
 	Push(protocol.Manifest)
+	// Ask sends a request, after any manifest that was pushed before it.
+	Ask(protocol.Request)
 	Close(code int, reason string)
 }
 

@@ -132,6 +132,7 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 	for _, row := range rows {
 		standings[row.ID] = row
 	}
+	served := make(map[uuid.UUID]*Session, len(sessions))
 	for _, s := range sessions {
 		switch node, exists := standings[s.Actor.ID]; {
 		case !exists:
@@ -142,9 +143,10 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 			if err := s.offer(node, sections[node.ID], again); err != nil {
 				return err
 			}
+			served[node.ID] = s
 		}
 	}
-	return nil
+	return g.sendRequests(ctx, served, ids)
 }
 
 func (s *Session) offer(node standing, sections []protocol.Section, again bool) error {

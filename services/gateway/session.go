@@ -30,6 +30,8 @@ type Session struct {
 	link     Link
 	// printLimit is made when the agent first sends output.
 	printLimit *rate.Limiter
+	// sent holds the open requests that the agent has been sent. Only the sender of manifests uses it.
+	sent map[uuid.UUID]bool
 
 	mu       sync.Mutex
 	manifest protocol.Manifest

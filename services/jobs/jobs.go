@@ -29,6 +29,7 @@ const (
 	Retarget         Task = "retarget"
 	Bind             Task = "bind"
 	Advance          Task = "advance"
+	RollOut          Task = "roll-out"
 	EndLostSessions  Task = "end-lost-sessions"
 	SampleCompliance Task = "sample-compliance"
 	Tidy             Task = "tidy"

@@ -176,7 +176,7 @@ func (s *Service) act(ctx context.Context, actor models.Actor, ref string, move 
 		if a, err = findActive[models.ActiveModel](tx.DB, actor, ref); err != nil {
 			return a, err
 		}
-		runs, m, err := s.lockRuns(tx, actor, []uuid.UUID{a.NodeID})
+		runs, m, err := lockRuns(tx, actor, []uuid.UUID{a.NodeID})
 		if err != nil {
 			return a, err
 		}

@@ -3,13 +3,13 @@ package policies
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/google/uuid"
 
 	"drover/models"
 	"drover/services/database"
 	"drover/services/events"
+	"drover/services/gateway"
 	"drover/services/nodes"
 )
 
@@ -34,7 +34,7 @@ func (s *Service) advance(tx *database.Tx, actor models.Actor) (more bool, err e
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
-	runs, m, err := s.lockRuns(tx, actor, ids)
+	runs, m, err := lockRuns(tx, actor, ids)
 	if err != nil {
 		return false, err
 	}
@@ -88,7 +88,7 @@ func underWay(runs []*run) map[stepKind][]*run {
 }
 
 // lockRuns locks nodes, and returns their active models and the moment from which it holds them.
-func (s *Service) lockRuns(tx *database.Tx, actor models.Actor, nodeIDs []uuid.UUID) (runs []*run, m moment, err error) {
+func lockRuns(tx *database.Tx, actor models.Actor, nodeIDs []uuid.UUID) (runs []*run, m moment, err error) {
 	if _, err := nodes.Lock(tx, nodeIDs); err != nil {
 		return nil, m, err
 	}
@@ -97,14 +97,13 @@ func (s *Service) lockRuns(tx *database.Tx, actor models.Actor, nodeIDs []uuid.U
 	if err != nil {
 		return nil, m, err
 	}
-	m, err = s.moment(tx, actor)
+	m, err = readMoment(tx, actor)
 	return runs, m, err
 }
 
-func (s *Service) moment(tx *database.Tx, actor models.Actor) (moment, error) {
-	var clock struct{ Now, Resumed time.Time }
-	err := tx.Raw("SELECT clock_timestamp() AS now, COALESCE(resumed_at, 'epoch') AS resumed FROM installation").Scan(&clock).Error
-	return moment{now: clock.Now, actor: actor.Name, serverStarted: clock.Now.Add(-time.Since(s.started)), resumed: clock.Resumed}, err
+func readMoment(tx *database.Tx, actor models.Actor) (moment, error) {
+	clock, err := gateway.ReadClock(tx.DB)
+	return moment{clock, actor.Name}, err
 }
 
 // storeRuns writes runs whose nodes are locked, with their new lines and an event for each.

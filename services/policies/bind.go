@@ -70,7 +70,7 @@ func (s *Service) bind(tx *database.Tx, actor models.Actor, ids, first []uuid.UU
 
 // activate makes the active models, and leaves their first steps to a worker.
 func (s *Service) activate(tx *database.Tx, actor models.Actor, placed []placement) error {
-	m, err := s.moment(tx, actor)
+	m, err := readMoment(tx, actor)
 	if err != nil {
 		return err
 	}

@@ -9,11 +9,8 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
+	"drover/services/gateway"
 )
-
-// reconnectGrace outlasts an agent's longest back-off, so that a report which
-// waited for the server to return is read before its step times out.
-const reconnectGrace = 20 * time.Second
 
 // run is the row of an active model. Its methods are the state machine, and touch no database.
 type run struct {
@@ -47,10 +44,8 @@ type run struct {
 
 // moment is when, by the database's clock, and by whom a run is moved.
 type moment struct {
-	now   time.Time
+	gateway.Clock
 	actor string
-	// serverStarted and resumed are the ends of times in which nodes could not be heard or told.
-	serverStarted, resumed time.Time
 }
 
 // finding is how the attempt that is under way stands.
@@ -70,7 +65,7 @@ func (r *run) title() string { return models.ActiveModel{Policy: r.Policy, Numbe
 
 // move is the only writer of State, so that the log has every transition.
 func (r *run) move(m moment, action models.ModelAction, to models.ModelState, result string) {
-	now := later(m.now, r.UpdatedAt)
+	now := later(m.Now, r.UpdatedAt)
 	r.Lines++
 	r.unsaved = append(r.unsaved, models.Transition{
 		ActiveModelID: r.ID, Seq: r.Lines, Time: now, OldState: r.State, State: to, StepNumber: r.StepNumber, Step: r.step().Name,
@@ -93,14 +88,14 @@ func (r *run) settle(m moment, action models.ModelAction, to models.ModelState, 
 	r.BeganAt, r.Deadline, r.AwaitedID, r.Awaited, r.DueAt, r.Reason = nil, nil, nil, "", nil, ""
 	switch to {
 	case models.ModelRunning:
-		r.DueAt, r.Reason = &m.now, "about to start"
+		r.DueAt, r.Reason = &m.Now, "about to start"
 	case models.ModelFailed:
 		r.Reason = result
 	}
 }
 
 func (r *run) bind(m moment, why string) {
-	r.State, r.StepNumber, r.CreatedAt, r.UpdatedAt = models.ModelUnbound, 1, m.now, m.now
+	r.State, r.StepNumber, r.CreatedAt, r.UpdatedAt = models.ModelUnbound, 1, m.Now, m.Now
 	r.settle(m, models.ActBind, models.ModelRunning, why)
 }
 
@@ -129,8 +124,8 @@ func (r *run) advance(m moment, f finding) (began bool) {
 	}
 	r.Attempt++
 	r.move(m, models.ActStart, to, fmt.Sprintf("attempt %d of %d", r.Attempt, step.Attempts))
-	if r.BeganAt = &m.now; step.Timeout > 0 {
-		r.Deadline = new(m.now.Add(time.Duration(step.Timeout)))
+	if r.BeganAt = &m.Now; step.Timeout > 0 {
+		r.Deadline = new(m.Now.Add(time.Duration(step.Timeout)))
 	}
 	r.DueAt, r.AwaitedID, r.Awaited = r.Deadline, step.ConfigurationID, protocol.Unknown
 	return true
@@ -150,13 +145,8 @@ func (r *run) judge(m moment, f finding) {
 		return
 	}
 	step := r.step()
-	if m.resumed.After(*r.BeganAt) {
-		r.Deadline = new(later(*r.Deadline, m.resumed.Add(time.Duration(step.Timeout))))
-	}
-	if m.serverStarted.After(*r.BeganAt) {
-		r.Deadline = new(later(*r.Deadline, m.serverStarted.Add(reconnectGrace)))
-	}
-	if r.DueAt = r.Deadline; m.now.Before(*r.Deadline) {
+	r.Deadline = new(later(*r.Deadline, m.Deadline(*r.BeganAt, time.Duration(step.Timeout))))
+	if r.DueAt = r.Deadline; m.Now.Before(*r.Deadline) {
 		return
 	}
 	to := models.ModelRunning

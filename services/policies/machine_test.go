@@ -12,6 +12,7 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
+	"drover/services/gateway"
 	"drover/services/states"
 )
 
@@ -40,7 +41,7 @@ func (w *world) bind() {
 // due is runDue.
 func (w *world) due() bool {
 	r := w.run
-	return r.DueAt != nil && (!r.DueAt.After(w.m.now) || r.AwaitedID != nil && r.Awaited != w.status)
+	return r.DueAt != nil && (!r.DueAt.After(w.m.Now) || r.AwaitedID != nil && r.Awaited != w.status)
 }
 
 // work is a job, which may also run when nothing is due.
@@ -72,14 +73,14 @@ func (w *world) disturb(t *testing.T) {
 		w.status = []protocol.Status{protocol.Compliant, protocol.NotCompliant, protocol.Failed, protocol.Unknown, ""}[w.random.IntN(5)]
 	case 5, 6:
 		// The clock may step back too.
-		w.m.now = w.m.now.Add(time.Duration(w.random.IntN(70)-5) * time.Second)
+		w.m.Now = w.m.Now.Add(time.Duration(w.random.IntN(70)-5) * time.Second)
 	case 7, 8:
 		action, step := []models.ModelAction{models.ActApprove, models.ActApprove, models.ActReject}[w.random.IntN(3)], w.random.IntN(3)
 		byPerson(action, step == 0 || step == r.StepNumber, r.decide(w.m, action, step, ""))
 	case 9:
 		byPerson(models.ActRetry, true, r.retry(w.m))
 	case 10:
-		*[]*time.Time{&w.m.serverStarted, &w.m.resumed}[w.random.IntN(2)] = w.m.now
+		*[]*time.Time{&w.m.Started, &w.m.Resumed}[w.random.IntN(2)] = w.m.Now
 	default:
 		if w.random.IntN(5) == 0 { // removed, and bound again
 			w.bind()
@@ -134,7 +135,7 @@ func (w *world) check(t *testing.T) {
 func TestNoOrderOfEventsIsIllegalOrStuck(t *testing.T) {
 	seen := map[models.ModelAction]bool{}
 	for seed := range uint64(3000) {
-		w := &world{random: rand.New(rand.NewPCG(seed, 3)), m: moment{now: time.Unix(1e9, 0), actor: "test"}, status: protocol.Unknown}
+		w := &world{random: rand.New(rand.NewPCG(seed, 3)), m: moment{gateway.Clock{Now: time.Unix(1e9, 0)}, "test"}, status: protocol.Unknown}
 		w.bind()
 		for range w.random.IntN(80) {
 			w.disturb(t)
@@ -142,7 +143,7 @@ func TestNoOrderOfEventsIsIllegalOrStuck(t *testing.T) {
 		}
 		// Left alone, with only due work done, it ends or waits for a person.
 		for range 100 {
-			if w.m.now = w.m.now.Add(time.Minute); w.due() {
+			if w.m.Now = w.m.Now.Add(time.Minute); w.due() {
 				w.work()
 			}
 		}
@@ -175,16 +176,16 @@ func TestAnOutageOrAFreezeUsesNoAttempt(t *testing.T) {
 		m    moment
 		want time.Time
 	}{
-		"outage": {moment{now: back, serverStarted: back}, back.Add(reconnectGrace)},
-		"freeze": {moment{now: back, resumed: back}, back.Add(time.Minute)},
+		"outage": {moment{Clock: gateway.Clock{Now: back, Started: back}}, back.Add(gateway.ReconnectGrace)},
+		"freeze": {moment{Clock: gateway.Clock{Now: back, Resumed: back}}, back.Add(time.Minute)},
 	} {
 		r := &run{Model: models.FrozenModel{Steps: []models.Step{{Kind: models.StepApply, Timeout: spec.Duration(time.Minute), Attempts: 1}}}}
-		r.bind(moment{now: start}, "")
-		r.advance(moment{now: start}, finding{})
+		r.bind(moment{Clock: gateway.Clock{Now: start}}, "")
+		r.advance(moment{Clock: gateway.Clock{Now: start}}, finding{})
 		if r.advance(c.m, finding{}); r.State != models.ModelRunning || !r.Deadline.Equal(c.want) {
 			t.Errorf("%s: it is %s until %v, want running until %v", name, r.State, r.Deadline, c.want)
 		}
-		c.m.now = c.want
+		c.m.Now = c.want
 		if r.advance(c.m, finding{}); r.State != models.ModelFailed {
 			t.Errorf("%s: it is %s at its new deadline", name, r.State)
 		}

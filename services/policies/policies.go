@@ -3,22 +3,19 @@
 package policies
 
 import (
-	"time"
-
 	"drover/services/database"
 	"drover/services/jobs"
 )
 
 // Service keeps models, policies and active models.
 type Service struct {
-	db      *database.DB
-	jobs    *jobs.Queue
-	started time.Time
+	db   *database.DB
+	jobs *jobs.Queue
 }
 
 // New returns the service.
 func New(db *database.DB, queue *jobs.Queue) *Service {
-	return &Service{db: db, jobs: queue, started: time.Now()}
+	return &Service{db: db, jobs: queue}
 }
 
 // Workers returns the service's background work. Bind, a nodes.Follower, does the rest.

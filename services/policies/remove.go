@@ -32,7 +32,7 @@ func (s *Service) Remove(ctx context.Context, actor models.Actor, in spec.Remova
 		if err != nil {
 			return removal, err
 		}
-		runs, _, err := s.lockRuns(tx, actor, ids)
+		runs, _, err := lockRuns(tx, actor, ids)
 		if err != nil {
 			return removal, err
 		}

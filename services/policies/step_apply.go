@@ -2,6 +2,7 @@ package policies
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,7 +34,9 @@ func holdsOf(runs []*run) []states.Hold {
 	for i, r := range runs {
 		holds[i] = states.Hold{
 			NodeID: r.NodeID, ConfigurationID: *r.step().ConfigurationID,
-			Reason: fmt.Sprintf("step %d of model %s, by policy %s", r.StepNumber, r.Model.Name, r.Policy),
+			Reason:   fmt.Sprintf("step %d of model %s, by policy %s", r.StepNumber, r.Model.Name, r.Policy),
+			Approved: slices.ContainsFunc(r.Model.Steps[:r.StepNumber], func(step models.Step) bool { return step.Kind == models.StepApprove }),
+			Tags:     append(models.Strings{}, r.PolicySpec.Tags...), AnyTag: r.PolicySpec.Match == spec.MatchAny,
 		}
 	}
 	return holds
@@ -63,6 +66,8 @@ func findingOf(o states.Outcome) finding {
 		f.failed, f.reason = true, "the agent only observes, and sees "+o.Message
 	case o.Status != protocol.Unknown:
 		f.failed, f.reason = true, o.Message
+	case o.Message != "":
+		f.reason = "the node is not given the configuration: " + o.Message
 	case o.Online:
 		f.reason = "the node has not reported on it"
 	default:

@@ -10,9 +10,9 @@ import (
 	"drover/models"
 )
 
-// shortestID is the fewest digits that count as a short id. With fewer, a name
+// ShortestID is the fewest digits that count as a short id. With fewer, a name
 // such as db01 would, once its node was gone, mean whichever id began like it.
-const shortestID = 8
+const ShortestID = 8
 
 // Find returns the id of the one row of from that ref names: by id, else by
 // name, else by name in any letter case, else by the start of an id.
@@ -90,7 +90,7 @@ func Get[T any](from *gorm.DB, noun, ref string) (T, error) {
 // idRange returns the first and last ids that start with prefix.
 func idRange(prefix string) (low, high uuid.UUID, ok bool) {
 	digits := strings.ReplaceAll(prefix, "-", "")
-	if len(digits) < shortestID || len(digits) > 32 {
+	if len(digits) < ShortestID || len(digits) > 32 {
 		return low, high, false
 	}
 	low, lowErr := uuid.Parse(digits + strings.Repeat("0", 32-len(digits)))

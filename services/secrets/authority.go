@@ -25,6 +25,9 @@ const (
 
 // Authority signs the certificates of this installation's servers, and nothing else.
 type Authority struct {
+	// MasterKey is the key that unsealed it, and so is known to be this database's.
+	MasterKey *Key
+
 	certificate *x509.Certificate
 	key         *ecdsa.PrivateKey
 }
@@ -56,7 +59,7 @@ func OpenAuthority(ctx context.Context, db *database.DB, keyPath string) (*Autho
 		if err != nil {
 			return nil, err
 		}
-		a := &Authority{}
+		a := &Authority{MasterKey: key}
 		if a.key, err = x509.ParseECPrivateKey(plain); err != nil {
 			return nil, err
 		}

@@ -44,6 +44,11 @@ func loadKey(path string, create bool) (*Key, error) {
 	if err != nil || len(raw) != keySize {
 		return nil, fmt.Errorf("%s is not a master key, which is %d hexadecimal digits", path, 2*keySize)
 	}
+	return NewKey(raw, path)
+}
+
+// NewKey returns the key with these bytes. The path is for messages.
+func NewKey(raw []byte, path string) (*Key, error) {
 	block, err := aes.NewCipher(raw)
 	if err != nil {
 		return nil, err

@@ -75,7 +75,7 @@ func addProgress(db *gorm.DB, configurations []models.Configuration) error {
 	ids := make([]uuid.UUID, len(configurations))
 	for i := range configurations {
 		c := &configurations[i]
-		ids[i], c.NextRuns, c.Rollout.State = c.ID, []time.Time{}, models.RolloutComplete
+		ids[i], c.NextRuns = c.ID, []time.Time{}
 		// A schedule that was valid when saved may have no dates left.
 		if parsed, err := schedule.Parse(c.Spec.Schedule, time.UTC); err == nil {
 			for _, run := range parsed.Upcoming(time.Now().Truncate(time.Second), nextRuns) {
@@ -86,20 +86,16 @@ func addProgress(db *gorm.DB, configurations []models.Configuration) error {
 	var rows []struct {
 		ConfigurationID uuid.UUID
 		models.Tally
-		Waiting int
 	}
-	err := db.Raw(`
-		SELECT configuration_id, `+nodes.TallyColumns("a.status")+`, count(*) FILTER (WHERE a.status = 'Unknown' AND n.online) AS waiting
-		FROM assignments a JOIN node_readings n ON n.id = a.node_id
-		WHERE configuration_id = ANY (?::uuid[]) GROUP BY 1`, database.Array(ids)).Scan(&rows).Error
+	err := db.Raw("SELECT configuration_id, "+nodes.TallyColumns("status")+" FROM assignments WHERE configuration_id = ANY (?::uuid[]) GROUP BY 1",
+		database.Array(ids)).Scan(&rows).Error
+	if err != nil {
+		return err
+	}
 	for _, row := range rows {
-		c := &configurations[slices.Index(ids, row.ConfigurationID)]
-		c.Nodes = row.Tally
-		if row.Waiting > 0 {
-			c.Rollout = models.Rollout{State: models.RolloutRunning, Waiting: row.Waiting}
-		}
+		configurations[slices.Index(ids, row.ConfigurationID)].Nodes = row.Tally
 	}
-	return err
+	return addRollouts(db, configurations, ids)
 }
 
 // Revisions returns a page of a configuration's history.
@@ -131,7 +127,7 @@ func (s *Service) DeleteConfiguration(ctx context.Context, actor models.Actor, r
 		if event.Diff, err = events.Diff(c.Name, &c.Spec, nil); err != nil {
 			return err
 		}
-		c.Spec.Targets = spec.Targets{}
+		c.Spec.Targets, c.Revision = spec.Targets{}, 0
 		if _, err := retargetConfiguration(tx, actor, c); err != nil {
 			return err
 		}

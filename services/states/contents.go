@@ -3,6 +3,7 @@ package states
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/google/uuid"
@@ -18,9 +19,17 @@ type contentKey struct {
 	hash     string
 }
 
-func storeContent(tx *database.Tx, domainID uuid.UUID, body []byte) (string, error) {
-	hash := protocol.Hash(body)
-	return hash, tx.Exec("INSERT INTO contents VALUES (?, ?, ?) ON CONFLICT DO NOTHING", domainID, hash, body).Error
+// storeContents takes its locks in order, since followers of one domain run side by side.
+func storeContents(tx *database.Tx, domainID uuid.UUID, contents ...protocol.Content) error {
+	if len(contents) == 0 {
+		return nil
+	}
+	hashes, bodies := make([]string, len(contents)), make([][]byte, len(contents))
+	for i, content := range contents {
+		hashes[i], bodies[i] = content.Hash, content.Body
+	}
+	return tx.Exec("INSERT INTO contents SELECT ?, * FROM unnest(?::text[], ?::bytea[]) ORDER BY 2 ON CONFLICT DO NOTHING",
+		domainID, database.Array(hashes), database.Array(bodies)).Error
 }
 
 func readContent(db *gorm.DB, domainID uuid.UUID, hash string) ([]byte, error) {
@@ -37,12 +46,13 @@ func readTemplate(db *gorm.DB, domainID uuid.UUID, hash string) (t spec.Template
 	return t, err
 }
 
-// dropUnusedContents follows a deletion, so that deleted text is really gone.
+// dropUnusedContents makes sure that deleted text is really gone. The caller has locked the definitions.
 func dropUnusedContents(tx *database.Tx, domainID uuid.UUID) error {
 	return tx.Exec(`
 		DELETE FROM contents c WHERE domain_id = ?
 		AND NOT EXISTS (SELECT FROM template_versions WHERE hash = c.hash)
-		AND NOT EXISTS (SELECT FROM revisions WHERE hash = c.hash)
+		AND NOT EXISTS (SELECT FROM assignments WHERE hash = c.hash)
+		AND NOT EXISTS (SELECT FROM requests, unnest(hashes) hash WHERE hash = c.hash AND expires_at > now())
 		AND NOT EXISTS (SELECT FROM revisions WHERE template_hash = c.hash)`, domainID).Error
 }
 
@@ -53,7 +63,11 @@ func (s *Service) Content(ctx context.Context, domainID uuid.UUID, hash string) 
 		return body, nil
 	}
 	body, err, _ := s.loading.Do(domainID.String()+hash, func() (any, error) {
-		body, err := readContent(s.db.Read(context.WithoutCancel(ctx)), domainID, hash)
+		db := s.db.Read(context.WithoutCancel(ctx))
+		body, err := readContent(db, domainID, hash)
+		if body == nil && err == nil {
+			body, err = s.vault.Content(db, domainID, hash)
+		}
 		if body != nil {
 			s.contents.Add(key, body)
 		}
@@ -62,10 +76,10 @@ func (s *Service) Content(ctx context.Context, domainID uuid.UUID, hash string) 
 	return body.([]byte), err
 }
 
-// Sections implements gateway.Source: each of a node's configurations, oldest first, and its template.
+// Sections implements gateway.Source: each of a node's configurations, oldest first, with its template and secrets.
 func (s *Service) Sections(ctx context.Context, nodeIDs []uuid.UUID) (map[uuid.UUID][]protocol.Section, error) {
 	rows, err := s.db.Read(ctx).Raw(`
-		SELECT a.node_id, a.serial, c.name, r.hash, r.template_name || '@' || r.template_version, r.template_hash
+		SELECT a.node_id, a.serial, c.name, a.hash, r.template_name || '@' || r.template_version, r.template_hash, NULLIF(r.secrets, '{}')
 		FROM assignments a
 		JOIN configurations c ON c.id = a.configuration_id
 		JOIN revisions r ON (r.configuration_id, r.number) = (a.configuration_id, a.revision)
@@ -78,13 +92,33 @@ func (s *Service) Sections(ctx context.Context, nodeIDs []uuid.UUID) (map[uuid.U
 	for rows.Next() {
 		var id uuid.UUID
 		configuration, template := protocol.Section{Kind: protocol.SectionConfiguration}, protocol.Section{Kind: protocol.SectionTemplate}
-		if err := rows.Scan(&id, &configuration.Serial, &configuration.Name, &configuration.Hash, &template.Name, &template.Hash); err != nil {
+		var secrets []byte
+		if err := rows.Scan(&id, &configuration.Serial, &configuration.Name, &configuration.Hash, &template.Name, &template.Hash, &secrets); err != nil {
 			return nil, err
 		}
-		if !slices.Contains(sections[id], template) {
-			sections[id] = append(sections[id], template)
+		shared, err := appendSecrets([]protocol.Section{template}, secrets)
+		if err != nil {
+			return nil, err
+		}
+		for _, section := range shared {
+			if !slices.Contains(sections[id], section) {
+				sections[id] = append(sections[id], section)
+			}
 		}
 		sections[id] = append(sections[id], configuration)
 	}
 	return sections, rows.Err()
+}
+
+// appendSecrets adds a section for each of a revision's secrets, which come as they are stored, or nil.
+func appendSecrets(sections []protocol.Section, stored []byte) ([]protocol.Section, error) {
+	if stored == nil {
+		return sections, nil
+	}
+	var hashes map[string]string
+	err := json.Unmarshal(stored, &hashes)
+	for _, name := range slices.Sorted(maps.Keys(hashes)) {
+		sections = append(sections, protocol.Section{Kind: protocol.SectionSecret, Name: name, Hash: hashes[name]})
+	}
+	return sections, err
 }

@@ -5,8 +5,11 @@ import (
 	"database/sql"
 	"time"
 
+	"github.com/google/uuid"
+
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/database"
 	"drover/services/nodes"
 )
 
@@ -51,9 +54,27 @@ func (s *Service) History(ctx context.Context, actor models.Actor, span time.Dur
 	return samples, err
 }
 
-// Tidy drops samples older than keep, but for the one that still held then.
+// Tidy drops samples older than keep, but for the one that still held then; runs and requests
+// that ended a day ago; and the contents that nothing names any more.
 func (s *Service) Tidy(ctx context.Context, keep time.Duration) error {
-	return s.db.Read(ctx).Exec(`
-		DELETE FROM compliance_samples s WHERE time < (
-			SELECT max(time) FROM compliance_samples WHERE domain_id = s.domain_id AND time < now() - make_interval(secs => ?))`, keep.Seconds()).Error
+	var domains []uuid.UUID
+	err := s.db.Read(ctx).Raw(`
+		WITH samples AS (
+			DELETE FROM compliance_samples s WHERE time < (
+				SELECT max(time) FROM compliance_samples WHERE domain_id = s.domain_id AND time < now() - make_interval(secs => ?))
+		), runs AS (
+			DELETE FROM runs WHERE expires_at < now() - interval '1 day'
+		), checks AS (
+			DELETE FROM requests WHERE run_id IS NULL AND expires_at < now() - interval '1 day'
+		)
+		SELECT id FROM domains`, keep.Seconds()).Scan(&domains).Error
+	for i := 0; i < len(domains) && err == nil; i++ {
+		err = s.db.Transact(ctx, func(tx *database.Tx) error {
+			if err := tx.LockDefinitions(models.System(domains[i])); err != nil {
+				return err
+			}
+			return dropUnusedContents(tx, domains[i])
+		})
+	}
+	return err
 }

@@ -2,6 +2,7 @@ package states
 
 import (
 	"github.com/google/uuid"
+	"gorm.io/gorm"
 
 	"drover/models"
 	"drover/models/protocol"
@@ -15,6 +16,15 @@ type Hold struct {
 	ConfigurationID uuid.UUID `json:"configuration_id"`
 	// Reason tells people why the node has the configuration.
 	Reason string `json:"reason"`
+	// Approved says that a person let the node go this far. Failing that, it is
+	// trusted as far as the tags of its policy are: all of them, or any.
+	Approved bool           `json:"approved"`
+	Tags     models.Strings `json:"tags"`
+	AnyTag   bool           `json:"any_tag"`
+}
+
+func (h *Hold) trusts(node candidate) bool {
+	return h.Approved || hasAll(node.Vouched, h.Tags) || h.AnyTag && hasAny(node.Vouched, h.Tags)
 }
 
 // Give places holds on locked nodes, each of which then applies its configuration
@@ -26,12 +36,12 @@ func Give(tx *database.Tx, actor models.Actor, holds []Hold) error {
 	}
 	err := tx.Exec(`
 		WITH given AS (
-			SELECT * FROM json_to_recordset(?::json) AS h (node_id uuid, configuration_id uuid, reason text)
+			SELECT * FROM json_populate_recordset(NULL::holds, ?::json)
 		), renewed AS (
 			UPDATE assignments a SET serial = nextval('assignment_serials'), status = 'Unknown', message = ''
-			FROM given g WHERE (a.node_id, a.configuration_id) = (g.node_id, g.configuration_id)
+			FROM given g WHERE (a.node_id, a.configuration_id) = (g.node_id, g.configuration_id) AND a.revision IS NOT NULL
 		)
-		INSERT INTO holds (node_id, configuration_id, reason) TABLE given ON CONFLICT DO NOTHING`, database.JSON(holds)).Error
+		INSERT INTO holds TABLE given ON CONFLICT (node_id, configuration_id) DO UPDATE SET approved = excluded.approved`, database.JSON(holds)).Error
 	if err != nil {
 		return err
 	}
@@ -47,7 +57,8 @@ func Give(tx *database.Tx, actor models.Actor, holds []Hold) error {
 // Outcome is how a node stands with a configuration that it holds.
 type Outcome struct {
 	// Status is Unknown until the node reports on the latest giving, and empty if the targets exclude it.
-	Status          protocol.Status
+	Status protocol.Status
+	// Message says what is wrong or, with Unknown, why it is not given the configuration yet.
 	Message         string
 	Online, Observe bool
 }
@@ -63,13 +74,12 @@ func Outcomes(tx *database.Tx, holds []Hold) (outcomes []Outcome, err error) {
 	return outcomes, err
 }
 
-// holdsOn returns the reason of each hold on these nodes.
-func holdsOn(tx *database.Tx, ids []uuid.UUID) (map[pair]string, error) {
-	var holds []Hold
-	err := tx.Raw("SELECT * FROM holds WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Scan(&holds).Error
-	reasons := make(map[pair]string, len(holds))
-	for _, hold := range holds {
-		reasons[pair{hold.NodeID, hold.ConfigurationID}] = hold.Reason
+func holdsOn(db *gorm.DB, ids []uuid.UUID) (map[pair]*Hold, error) {
+	var rows []*Hold
+	err := db.Raw("SELECT * FROM holds WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Scan(&rows).Error
+	holds := make(map[pair]*Hold, len(rows))
+	for _, hold := range rows {
+		holds[pair{hold.NodeID, hold.ConfigurationID}] = hold
 	}
-	return reasons, err
+	return holds, err
 }

@@ -46,6 +46,7 @@ type standing struct {
 	Serial          int64           `json:"-"`
 	Status          protocol.Status `json:"status"`
 	Message         string          `json:"message"`
+	Held            protocol.Held   `json:"held"`
 	Outcome         string          `json:"outcome"`
 	ReportID        *uuid.UUID      `json:"report_id"`
 	CheckedAt       *time.Time      `json:"checked_at"`
@@ -113,18 +114,25 @@ func (s *Service) storeReports(tx *database.Tx, calls []*database.Call[delivery,
 	if err := in.store(tx); err != nil {
 		return err
 	}
-	return s.wakeHolders(tx, in.rerate)
+	return s.wakeWaiters(tx, in.rerate)
 }
 
-// wakeHolders has active models look at the nodes whose status has changed.
-func (s *Service) wakeHolders(tx *database.Tx, ids []uuid.UUID) error {
+// wakeWaiters has active models and roll-outs look at the nodes whose status has changed.
+func (s *Service) wakeWaiters(tx *database.Tx, ids []uuid.UUID) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	var domains []uuid.UUID
-	err := tx.Raw("SELECT DISTINCT domain_id FROM holds JOIN node_states USING (node_id) WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Scan(&domains).Error
-	for i := 0; i < len(domains) && err == nil; i++ {
-		err = s.jobs.Enqueue(tx, jobs.Advance, domains[i])
+	var due []struct {
+		Task     jobs.Task
+		DomainID uuid.UUID
+	}
+	err := tx.Raw(`
+		SELECT ? AS task, domain_id FROM holds JOIN node_states USING (node_id) WHERE node_id = ANY (?::uuid[])
+		UNION
+		SELECT ?, domain_id FROM rollouts JOIN rollout_nodes m USING (configuration_id) WHERE due_at IS NOT NULL AND node_id = ANY (?::uuid[]) AND m.state = 'working'`,
+		jobs.Advance, database.Array(ids), jobs.RollOut, database.Array(ids)).Scan(&due).Error
+	for i := 0; i < len(due) && err == nil; i++ {
+		err = s.jobs.Enqueue(tx, due[i].Task, due[i].DomainID)
 	}
 	return err
 }
@@ -174,11 +182,11 @@ func (in *intake) take(node *nodes.State, report protocol.Report, at time.Time) 
 	if summary.repaired || summary.outcome != s.Outcome {
 		s.Outcome, s.ReportID = summary.outcome, new(in.add(node, c.Name, report, summary, at))
 	}
-	if report.Revision == s.Revision && report.Serial == s.Serial {
+	if s.Revision != 0 && report.Revision == s.Revision && report.Serial == s.Serial {
 		if s.Status != report.Status {
 			in.rerate = append(in.rerate, node.NodeID)
 		}
-		s.Status, s.Message = report.Status, ""
+		s.Status, s.Held, s.Message = report.Status, report.Held, ""
 		if s.Status != protocol.Compliant {
 			s.Message = summary.message
 		}
@@ -208,8 +216,8 @@ func (in *intake) store(tx *database.Tx) error {
 	}
 	if len(in.moved) > 0 {
 		err := tx.Exec(`
-			UPDATE assignments a SET status = s.status, message = s.message, outcome = s.outcome, report_id = s.report_id, checked_at = s.checked_at
-			FROM json_to_recordset(?::json) AS s (node_id uuid, configuration_id uuid, status text, message text, outcome text, report_id uuid, checked_at timestamptz)
+			UPDATE assignments a SET status = s.status, held = s.held, message = s.message, outcome = s.outcome, report_id = s.report_id, checked_at = s.checked_at
+			FROM json_to_recordset(?::json) AS s (node_id uuid, configuration_id uuid, status text, held text, message text, outcome text, report_id uuid, checked_at timestamptz)
 			WHERE (a.node_id, a.configuration_id) = (s.node_id, s.configuration_id)`, database.JSON(slices.Collect(maps.Keys(in.moved)))).Error
 		if err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"drover/models"
 	"drover/services/database"
 	"drover/services/jobs"
+	"drover/services/secrets"
 )
 
 // cachedContents is enough for every revision that is going out at one time.
@@ -21,16 +22,19 @@ const cachedContents = 64
 type Service struct {
 	db       *database.DB
 	jobs     *jobs.Queue
+	vault    *secrets.Vault
+	answers  *database.Batch[reply, struct{}]
 	reports  *database.Batch[delivery, int64]
 	contents *lru.Cache[contentKey, []byte]
 	loading  singleflight.Group
 }
 
 // New returns the service.
-func New(db *database.DB, queue *jobs.Queue) *Service {
+func New(db *database.DB, queue *jobs.Queue, vault *secrets.Vault) *Service {
 	contents, _ := lru.New[contentKey, []byte](cachedContents) // it fails only for a size below 1
-	s := &Service{db: db, jobs: queue, contents: contents}
+	s := &Service{db: db, jobs: queue, vault: vault, contents: contents}
 	s.reports = database.NewBatch(db, 500, s.storeReports)
+	s.answers = database.NewBatch(db, 500, s.storeAnswers)
 	return s
 }
 
@@ -40,6 +44,10 @@ func (s *Service) Workers() []jobs.Worker {
 		{
 			Task: jobs.SampleCompliance, Every: sampleInterval, Run: s.sample,
 			Due: jobs.DueWhere(s.db, "SELECT domain_id FROM ("+unsampled+") due"),
+		},
+		{
+			Task: jobs.RollOut, Every: jobs.SweepInterval, Run: jobs.Drain(s.db, s.rollOut),
+			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM rollouts WHERE "+rolloutDue),
 		},
 	}
 }

@@ -32,6 +32,7 @@ func cleanReport(r *protocol.Report) {
 	if r.Mode != protocol.Monitor {
 		r.Mode = protocol.Apply
 	}
+	r.Held = protocol.Held(models.Text(string(r.Held), maxSummary))
 	r.Revision = min(max(r.Revision, 0), math.MaxInt32)
 	r.Message = models.Text(r.Message, maxMessage)
 	if r.Resources == nil {

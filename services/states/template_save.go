@@ -2,7 +2,6 @@ package states
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,7 +34,8 @@ func (s *Service) SaveTemplateBefore(later []string) database.Saver[spec.Templat
 		if err != nil || change.Action != models.Updated {
 			return change, err
 		}
-		return change, reviseFollowers(tx, actor, &change, later)
+		err = s.reviseFollowers(tx, actor, &change, later)
+		return change, err
 	}
 }
 
@@ -91,8 +91,8 @@ func saveVersion(tx *database.Tx, actor models.Actor, edit models.Edit[spec.Temp
 	if err != nil {
 		return change, err
 	}
-	version := models.TemplateVersion{TemplateID: stored.ID, Version: stored.Version, Source: source, Author: actor.Name}
-	if version.Hash, err = storeContent(tx, actor.DomainID, body); err != nil {
+	version := models.TemplateVersion{TemplateID: stored.ID, Version: stored.Version, Hash: protocol.Hash(body), Source: source, Author: actor.Name}
+	if err := storeContents(tx, actor.DomainID, protocol.Content{Hash: version.Hash, Body: body}); err != nil {
 		return change, err
 	}
 	if err := tx.Create(&version).Error; err != nil {
@@ -101,30 +101,17 @@ func saveVersion(tx *database.Tx, actor models.Actor, edit models.Edit[spec.Temp
 	return change, events.Record(tx, change.Event("template", fmt.Sprintf(", version %d", change.Version)).By(actor))
 }
 
-func reviseFollowers(tx *database.Tx, actor models.Actor, change *models.Change, later []string) error {
+func (s *Service) reviseFollowers(tx *database.Tx, actor models.Actor, change *models.Change, later []string) error {
 	var followers []models.Configuration
-	if err := tx.Order("name").Find(&followers, "template_id = ?", change.ID).Error; err != nil {
+	if err := tx.Find(&followers, "template_id = ?", change.ID).Error; err != nil {
 		return err
 	}
-	var errs spec.Errors
-	var reached []models.NodeRef
-	for _, follower := range followers {
-		if strings.Contains(follower.Spec.Template, "@") ||
-			slices.ContainsFunc(later, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), follower.Name) }) {
-			continue
-		}
-		_, moves, err := saveConfiguration(tx, actor, models.Edit[spec.Configuration]{Name: follower.Name, Spec: follower.Spec})
-		var faults spec.Errors
-		if errors.As(err, &faults) {
-			for _, fault := range faults {
-				errs.Add("Parameters", "configuration %s follows this template and would break (%s); change it in the same file, or pin it to %s@%d first",
-					follower.Name, fault, change.Name, change.Version-1)
-			}
-		} else if err != nil {
-			return err
-		}
-		reached = append(reached, moves.reached...)
-	}
-	change.Reaches = models.ReachOf(reached)
-	return errs.Err()
+	followers = slices.DeleteFunc(followers, func(c models.Configuration) bool {
+		return strings.Contains(c.Spec.Template, "@") ||
+			slices.ContainsFunc(later, func(name string) bool { return strings.EqualFold(strings.TrimSpace(name), c.Name) })
+	})
+	return s.revise(tx, actor, change, followers, func(c models.Configuration, fault spec.FieldError) error {
+		return spec.Invalid("Parameters", "configuration %s follows this template and would break (%s); change it in the same file, or pin it to %s@%d first",
+			c.Name, fault, change.Name, c.TemplateVersion)
+	})
 }

@@ -18,7 +18,9 @@ import (
 
 // TemplateSchema says how templates are filtered and sorted.
 var TemplateSchema = query.Schema{
-	Columns: "*, ARRAY(SELECT c.name FROM configurations c WHERE c.template_id = templates.id ORDER BY 1) AS used_by",
+	Columns: `*, ARRAY(
+		SELECT DISTINCT c.name FROM configurations c JOIN revisions r ON r.configuration_id = c.id AND r.number IN (c.revision, c.stable)
+		WHERE r.template_id = templates.id ORDER BY 1) AS used_by`,
 	Fields: []query.Field{
 		query.Search("name", "description"),
 		query.Text("name", "name"),

@@ -16,9 +16,9 @@ const (
 	cutMark     = "…"
 )
 
-// fit returns r within the protocol's limits. It gives up diffs and output, then the
+// Fit returns r within the protocol's limits. It gives up diffs and output, then the
 // results that say least, then results from the end. The status stays.
-func fit(r protocol.Report) protocol.Report {
+func Fit(r protocol.Report) protocol.Report {
 	r.Message = cut(r.Message, MaxMessage)
 	r.Resources = append([]protocol.ResourceResult{}, r.Resources...)
 	for i := range r.Resources {

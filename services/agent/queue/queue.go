@@ -118,7 +118,7 @@ func (q *Queue) Stream() uuid.UUID {
 // Add numbers a report and returns once it is on disk. A full queue first
 // drops reports that are not eventful, which is to say that told nothing new.
 func (q *Queue) Add(report protocol.Report, eventful bool) error {
-	data, err := json.Marshal(record{eventful, fit(report)})
+	data, err := json.Marshal(record{eventful, Fit(report)})
 	if err != nil {
 		return err
 	}
