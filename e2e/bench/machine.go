@@ -63,6 +63,18 @@ func (m *machine) converge(manifest protocol.Manifest) error {
 	return nil
 }
 
+// answer says that all is well with whichever revision the machine holds.
+func (m *machine) answer(request protocol.Request) *protocol.Answer {
+	answer := &protocol.Answer{ID: request.ID, Status: protocol.Compliant}
+	for _, section := range m.held {
+		var c protocol.Configuration
+		if section.Kind == protocol.SectionConfiguration && json.Unmarshal(m.cache[section.Hash], &c) == nil && c.ID == request.ConfigurationID {
+			answer.Revision = c.Revision
+		}
+	}
+	return answer
+}
+
 // report queues the outcome of one run.
 func (m *machine) report(section protocol.Section, node protocol.Node, fresh bool) error {
 	var c protocol.Configuration

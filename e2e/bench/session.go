@@ -51,6 +51,8 @@ func (s *session) handle(message protocol.Message) error {
 		return s.offer(*message.Manifest)
 	case message.Content != nil:
 		return s.store(*message.Content)
+	case message.Request != nil:
+		return s.send(protocol.Message{Answer: s.answer(*message.Request)})
 	}
 	return nil
 }

@@ -109,7 +109,7 @@ func TestAReportOnAnOldRevisionIsOnlyHistory(t *testing.T) {
 
 func TestANodeIsAsBadAsItsWorstConfiguration(t *testing.T) {
 	f, link := reporting(t)
-	must(f.Apply(base, "second", "{template: motd, targets: {all: true}}"))(t)
+	must(f.Apply(base, "second", "{template: motd, targets: {all: true}, rollout: none}"))(t)
 	for _, step := range []struct {
 		configuration string
 		result        protocol.Result
