@@ -28,7 +28,7 @@ spec: {States: [{ResourceType: File, Properties: {DestinationPath: /etc/motd, Co
 ---
 kind: StateConfiguration
 name: base
-spec: {template: motd, targets: {tags: [web]}}
+spec: {template: motd, targets: {tags: [web]}, rollout: none}
 `
 
 func exec(f *fleettest.Fleet, sql string, args ...any) {

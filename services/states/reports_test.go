@@ -21,7 +21,7 @@ func result(r protocol.Result, diff string) protocol.ResourceResult {
 
 func reporting(t *testing.T) (*fleettest.Fleet, *fleettest.Link) {
 	f := fleettest.New(t)
-	must(f.Apply(motd+base, "one", "base", "{template: motd, targets: {tags: web}}"))(t)
+	must(f.Apply(motd+base, "one", "base", "{template: motd, targets: {tags: web}, rollout: none}"))(t)
 	return f, f.Connect(f.Join("a", "web"), nil)
 }
 
