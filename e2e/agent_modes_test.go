@@ -23,7 +23,7 @@ spec: {States: [{ResourceType: File, Properties: {DestinationPath: /%[1]s/file, 
 ---
 kind: StateConfiguration
 name: %[1]s
-spec: {template: %[1]s, mode: %[2]s, targets: {all: true}}
+spec: {template: %[1]s, mode: %[2]s, targets: {all: true}, rollout: none}
 ---
 `, name, mode, contents)
 }
