@@ -58,7 +58,7 @@ func (l *logs) draw(out *screen, e models.Event) {
 	if e.ActorKind == models.ActorToken || e.ActorKind == models.ActorSession {
 		text += " (by " + e.Actor + ")"
 	}
-	out.line("%s  %-7s  %-21s  %s", clock(e.Time), e.Level, e.Kind, text)
+	out.line("%s  %-7s  %-22s  %s", clock(e.Time), e.Level, e.Kind, text)
 	if l.diff || e.Kind == models.OutputEvent {
 		out.block("    ", e.Diff)
 	}
