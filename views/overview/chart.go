@@ -74,7 +74,7 @@ func (c chart) summary() string {
 		}
 	}
 	if wrong(worst) == 0 {
-		return "No node drifted or failed in this time."
+		return "No node was out of compliance in this time."
 	}
 	return "At worst: " + ui.InWords(worst) + "."
 }
