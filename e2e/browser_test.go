@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -46,6 +47,9 @@ type tab struct {
 	ctx context.Context
 	// site is the address to which open adds a path.
 	site string
+	// warnings counts the questions before leaving a page. The answer is to leave, unless stay is set.
+	warnings atomic.Int32
+	stay     atomic.Bool
 }
 
 func newTab(t *testing.T, site string) *tab {
@@ -72,10 +76,15 @@ func newTab(t *testing.T, site string) *tab {
 	})
 	watchers.Go(func() {
 		for dialog, err := range dialogs {
-			if err == nil {
-				t.Errorf("a script opened a dialog: %s", dialog.Message)
-				_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
+			if err != nil {
+				continue
 			}
+			if dialog.Type == page.DialogTypeBeforeunload {
+				b.warnings.Add(1)
+			} else {
+				t.Errorf("a script opened a dialog: %s", dialog.Message)
+			}
+			_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: !b.stay.Load()})
 		}
 	})
 	t.Cleanup(func() {

@@ -89,10 +89,10 @@ func TestAStaleEditIsRefused(t *testing.T) {
 
 	b.open("/nodes/n/edit")
 	call[models.NodeDetail](s, http.MethodPatch, "/nodes/n", `{"name": "theirs"}`)
-	b.fill("#node-name", "mine")
+	b.fill("#edit-name", "mine")
 	b.submitRefused("#save")
-	b.awaitText("#node .faults", "Someone else has edited")
-	b.awaitTexts("#node-name", "mine")
+	b.awaitText("#edit .faults", "Someone else has edited")
+	b.awaitTexts("#edit-name", "mine")
 	s.awaitOnline("theirs", false)
 }
 
@@ -168,8 +168,8 @@ func TestANodeIsAddedEditedAndDeletedInTheConsole(t *testing.T) {
 	b.awaitTexts("#tags .tag", "canary", "eu")
 
 	b.click("#edit")
-	b.fill("#node-name", "renamed")
-	b.fill("#node-metadata", "rack: B4")
+	b.fill("#edit-name", "renamed")
+	b.fill("#edit-metadata", "rack: B4")
 	b.click("#save")
 	b.awaitTexts("#metadata dd", "B4")
 	b.awaitText("#log", "Renamed from new")

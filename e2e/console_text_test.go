@@ -56,7 +56,7 @@ spec: {description: MARKUP, template: t, parameters: {text: MARKUP}, mode: Monit
 	call[models.Freeze](s, http.MethodPut, "/freeze", fmt.Sprintf(`{"reason": %q}`, markup))
 	report := "/reports/" + items[models.Report](s, "/reports")[0].ID.String()
 	pages := map[string]string{
-		"/": "#map", "/nodes": "#nodes", "/nodes/new": "#newest-nodes", node: "#metadata", node + "/edit": "#node-name", "/nodes/other": "#facts",
+		"/": "#map", "/nodes": "#nodes", "/nodes/new": "#newest-nodes", node: "#metadata", node + "/edit": "#edit-name", "/nodes/other": "#facts",
 		"/templates": "#templates", "/templates/t": "#source", "/templates/t/edit": "#edit-source", "/templates/new": "#frozen",
 		"/configurations": "#frozen", "/configurations/c": "#assignments", "/configurations/c/revisions": "#revisions ins",
 		"/configurations/c/edit": "#edit-parameters-text", "/configurations/new?template=t": "#parameters",

@@ -20,7 +20,6 @@ import (
 )
 
 const (
-	nodeForm = "node"
 	joinForm = "join"
 	// offeredTags is how many of the most used tags a filter offers. The search box finds the rest.
 	offeredTags   = 200
@@ -76,12 +75,12 @@ func (s *Console) editNode(v *visit) (layout.Page, error) {
 	if err == nil && len(node.Metadata) > 0 {
 		metadata, err = spec.YAML(node.Metadata)
 	}
-	f := ui.Form{ID: nodeForm, Values: url.Values{"base": {strconv.Itoa(node.Version)}, "name": {node.Name}, "metadata": {string(metadata)}}}
+	f := ui.Form{ID: ui.EditorID, Values: url.Values{"base": {strconv.Itoa(node.Version)}, "name": {node.Name}, "metadata": {string(metadata)}}}
 	return layout.Page{Title: "Edit " + node.Name, Body: nodes.Edit(node.Node, f)}, err
 }
 
 func (s *Console) saveNode(v *visit) error {
-	f := v.form(nodeForm)
+	f := v.form(ui.EditorID)
 	// A blank field means no name or no notes, not "as it was".
 	update := spec.NodeUpdate{Name: new(""), Metadata: &spec.Values{}}
 	err := spec.DecodeForm(f.Values, &update)
