@@ -154,6 +154,7 @@ func TestANodeIsAddedEditedAndDeletedInTheConsole(t *testing.T) {
 	b.submitRefused("#save")
 	b.fill("#join-max_uses", "1")
 	b.click("#save")
+	b.awaitText("#joining .notice", "only on the server's own machine")
 	b.awaitText("#join-command", `  $f" | sha256sum -c`)
 	s.joinToken = b.texts("#secret")[0]
 	s.startAgent("new")

@@ -11,6 +11,7 @@ import (
 	"github.com/a-h/templ"
 
 	"drover/models"
+	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/query"
 	ui "drover/views/components"
@@ -154,5 +155,9 @@ func (s *Console) makeJoinToken(v *visit) error {
 	if err != nil {
 		return v.refuse(f, err, nodes.JoinForm)
 	}
-	return v.render(http.StatusOK, nodes.Joining(token))
+	server, err := url.Parse(s.Auth.URL())
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, nodes.Joining(token, protocol.OnLoopback(server)))
 }

@@ -25,10 +25,15 @@ func ServerURL(raw string) (string, error) {
 		return "", errors.New("this must be a URL such as https://drover.example.com:8420")
 	case u.User != nil || u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
 		return "", errors.New("the URL takes no user name, query or fragment")
-	case u.Scheme == "http" && !strings.EqualFold(u.Hostname(), "localhost") && !net.ParseIP(u.Hostname()).IsLoopback():
+	case u.Scheme == "http" && !OnLoopback(u):
 		return "", fmt.Errorf("plain http is allowed only on loopback, because anyone on the way could take over your machines: use https://%s", u.Host)
 	}
 	return strings.TrimRight(u.String(), "/"), nil
+}
+
+// OnLoopback reports whether a URL leads only to the machine on which it is used.
+func OnLoopback(u *url.URL) bool {
+	return strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
 }
 
 // TLSConfig returns how a client checks the server at host. It trusts the
