@@ -90,7 +90,8 @@ func (l *listener) secure(opts cli.ServerOptions, authority *secrets.Authority) 
 	if _, err := c.get(nil); err != nil {
 		return fmt.Errorf("load the TLS certificate: %w", err)
 	}
-	l.Listener = tls.NewListener(l.Listener, &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: c.get, NextProtos: []string{"h2", "http/1.1"}})
+	config := &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: c.get, NextProtos: []string{"h2", "http/1.1"}}
+	l.Listener = newTurns().ration(l.Listener, config, maxHandshakeWait)
 	return nil
 }
 

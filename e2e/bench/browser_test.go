@@ -18,7 +18,7 @@ import (
 	"drover/models/protocol"
 )
 
-// pages are what the reader loads in turn, with readingTime between them.
+// pages are what the reader loads in turn, with readingTime between them. Each round takes a new connection.
 var pages = []string{"/", "/nodes", "/nodes?compliance=Compliant", "/reports", "/logs"}
 
 const readingTime = 100 * time.Millisecond
@@ -108,6 +108,9 @@ func (b *browser) browse() func() visit {
 	})
 	readers.Go(func() error {
 		for i := 0; ctx.Err() == nil || i < len(pages); i++ {
+			if i%len(pages) == 0 {
+				b.client.CloseIdleConnections()
+			}
 			page, began := pages[i%len(pages)], time.Now()
 			if _, err := b.get(page); err != nil {
 				return err

@@ -66,7 +66,7 @@ func New(cfg Config) (*Fleet, error) {
 	}
 	secret, fingerprint := protocol.SplitToken(cfg.JoinToken)
 	// As with real agents, no connection or TLS session is used twice.
-	trust := func() *tls.Config { return protocol.TLSConfig(address.Hostname(), fingerprint) }
+	trust := func() *tls.Config { return protocol.AgentTLSConfig(address.Hostname(), fingerprint) }
 	return &Fleet{
 		cfg: cfg, secret: secret,
 		client: http.Client{Timeout: requestTimeout, Transport: &http.Transport{TLSClientConfig: trust(), DisableKeepAlives: true}},

@@ -49,6 +49,17 @@ func TLSConfig(host, fingerprint string) *tls.Config {
 	}
 }
 
+// AgentALPN is offered in an agent's TLS hello, and never chosen. It lets a busy
+// server put agents, which try again, behind people before it spends anything on them.
+const AgentALPN = "drover-agent"
+
+// AgentTLSConfig is TLSConfig for an agent.
+func AgentTLSConfig(host, fingerprint string) *tls.Config {
+	config := TLSConfig(host, fingerprint)
+	config.NextProtos = []string{"http/1.1", AgentALPN}
+	return config
+}
+
 func verify(chain []*x509.Certificate, host, fingerprint string) error {
 	if len(chain) == 0 || host == "" {
 		return errors.New("the server showed no certificate, or its URL has no host")

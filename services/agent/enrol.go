@@ -140,7 +140,7 @@ func (id identity) tls() *tls.Config {
 	if u, err := url.Parse(id.Server); err == nil {
 		host = u.Hostname()
 	}
-	return protocol.TLSConfig(host, id.Fingerprint)
+	return protocol.AgentTLSConfig(host, id.Fingerprint)
 }
 
 // problem is an HTTP answer that is not a success.
