@@ -124,13 +124,19 @@ func (h *Hub) follow(ctx context.Context, conn *websocket.Conn, stale <-chan str
 		case <-ctx.Done():
 			return nil
 		}
-		if frame.More {
+		// A beat that is due goes first, or a page that is always stale would never be pinged.
+		select {
+		case <-tick.C:
+			beat = true
+			continue
+		default:
 			beat = false
+		}
+		if frame.More {
 			continue
 		}
 		select {
 		case <-stale:
-			beat = false
 		case <-tick.C:
 			beat = true
 		case <-ctx.Done():
