@@ -2,7 +2,7 @@
 //
 // A simulated agent speaks the real protocol over its own socket and resolves its
 // templates. It has no disk: every resource is changed by its first apply and
-// found unchanged from then on. It keeps no schedule.
+// found unchanged from then on. It keeps no schedule, and answers no request.
 package bench
 
 import (

@@ -92,7 +92,15 @@ func (m *machine) report(section protocol.Section, node protocol.Node, fresh boo
 	if err != nil {
 		return err
 	}
-	list, err := template.Resolve(t, template.Scope{Parameters: c.Parameters, Node: node, Facts: m.facts()})
+	scope := template.Scope{Parameters: c.Parameters, Node: node, Facts: m.facts(), Secrets: map[string]string{}}
+	for name, hash := range c.Secrets {
+		var secret protocol.Secret
+		if err := json.Unmarshal(m.cache[hash], &secret); err != nil {
+			return fmt.Errorf("the secret %s: %w", name, err)
+		}
+		scope.Secrets[name] = secret.Value
+	}
+	list, err := template.Resolve(t, scope)
 	if err != nil {
 		r.Status, r.Message = protocol.Failed, err.Error()
 	}
