@@ -129,6 +129,10 @@ spec:
   rollout: none
   parameters: {padded: "\n a\r\n ", empty: "", key: old, flag: false, words: [a, b], awkward: ["a, b", 1.10], data: {a: [1]}}
   targets: {tags: [a, b], exclude: [c]}
+  overrides: [{tags: [eu], parameters: {padded: " b "}}, {nodes: ["a, b"], parameters: {flag: true}}]
+  trust_claims: true
+  windows: [{cron: 0 2 * * SAT Europe/Berlin, duration: 90m}]
+  start_at: 2020-03-01T01:00:30Z
 `
 	s.apply(fleet)
 	want := strings.Replace(s.cli("export"), "key: old", "key: |\n      one\n        two", 1)

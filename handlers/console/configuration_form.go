@@ -122,6 +122,8 @@ func readConfiguration(typed url.Values, stored spec.Configuration) (c spec.Conf
 		return c, err
 	}
 	c.Template = pinned(c.Template, typed.Get("version"))
+	// The form has no fields for these.
+	c.Overrides, c.TrustClaims, c.Windows, c.StartAt = stored.Overrides, stored.TrustClaims, stored.Windows, stored.StartAt
 	shown := configurationFields(stored)
 	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	untouched := func(field string) bool {
