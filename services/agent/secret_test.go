@@ -43,6 +43,9 @@ func TestNoSecretOldOrNewLeavesTheFile(t *testing.T) {
 	seen := map[string]string{"reports": fmt.Sprint(r.reportsOf("app"), r.reportsOf("audit"))}
 	for _, top := range []string{r.cfg.DataDir, log.Name()} {
 		err := filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
+			if path == filepath.Join(top, stateDir, "kept") {
+				return fs.SkipDir // as private as the file whose copies it holds
+			}
 			text, _ := os.ReadFile(path) // a folder has none
 			seen[path] = string(text)
 			return err

@@ -52,12 +52,12 @@ func (r *run) loadNotices() error {
 			n.named[resource.state] = append(n.named[resource.state], i)
 		}
 	}
-	if r.host.StateDir == "" {
+	if r.host.StateDir == "" || len(n.named) == 0 && !r.apply {
 		return nil
 	}
 	file := filepath.Join(r.host.StateDir, noticesDir, r.noticesFile())
 	data, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) || len(n.named) == 0 && err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err == nil {

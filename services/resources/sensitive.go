@@ -160,7 +160,7 @@ var (
 	// plainNote matches the parts of a message that have no room for a value.
 	plainNote = regexp.MustCompile(`^(created|missing|removed|should be absent|contents|mode [0-7]{4} → [0-7]{4}|` +
 		`ran|would run|(re)?started|reloaded|stopped|depends on an earlier change)$`)
-	plainErrors = []error{errUnconfined, errUnmarked, errNotHeld, context.Canceled}
+	plainErrors = []error{errRejected, errUnconfined, errUnmarked, errNotHeld, context.Canceled}
 	// plainEndings follow a name, which is left out.
 	plainEndings = map[error]string{
 		errNoAccount: "a user or group", errNoProgram: "a program", disk.ErrNotDirectory: "a parent",
@@ -180,14 +180,14 @@ func (r *run) harmless(i int) string {
 		}
 		return joinNotes(notes...)
 	}
-	if exit, ok := errors.AsType[*exitError](err); ok {
-		return "a program ended with " + exit.how
-	}
 	if timeout, ok := errors.AsType[timeoutError](err); ok {
 		return timeout.Error()
 	}
 	if at := slices.IndexFunc(plainErrors, func(plain error) bool { return errors.Is(err, plain) }); at >= 0 {
 		return plainErrors[at].Error()
+	}
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		return "a program ended with " + exit.how
 	}
 	for ending, subject := range plainEndings {
 		if errors.Is(err, ending) {

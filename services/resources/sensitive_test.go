@@ -14,10 +14,10 @@ import (
 	"drover/models/protocol"
 )
 
-func wantWithout(t *testing.T, results []protocol.ResourceResult, value string) {
+func wantHidden(t *testing.T, results []protocol.ResourceResult) {
 	t.Helper()
-	if text := fmt.Sprint(results); strings.Contains(text, value) {
-		t.Errorf("%q is in %s", value, text)
+	if text := fmt.Sprint(results); strings.Contains(text, "hunter2") {
+		t.Errorf("the secret is in %s", text)
 	}
 }
 
@@ -25,14 +25,14 @@ func TestAPathThatWasSensitiveStaysSo(t *testing.T) {
 	s := newScratch(t)
 	must(t, os.Mkdir(filepath.Join(s.dir, "real"), 0o700), os.Symlink("real", filepath.Join(s.dir, "link")))
 	secret := "ResourceType: File, Sensitive: true, Properties: {DestinationPath: DIR/link/conf, Contents: hunter2}"
-	wantWithout(t, s.walk(protocol.Monitor, "drifted", secret), "hunter2")
+	wantHidden(t, s.walk(protocol.Monitor, "drifted", secret))
 	if got := s.walk(protocol.Apply, "repaired", secret)[0]; got.Message != "created, "+withheld || got.Diff != "" {
 		t.Errorf("got %+v", got)
 	}
 
 	s.Owner = "another configuration"
 	for _, later := range []string{"DIR/link/conf, Contents: plain", "DIR/real/conf, Contents: plain", "DIR/real/conf, Ensure: Absent"} {
-		wantWithout(t, s.walk(protocol.Monitor, "drifted", "ResourceType: File, Properties: {DestinationPath: "+later+"}"), "hunter2")
+		wantHidden(t, s.walk(protocol.Monitor, "drifted", "ResourceType: File, Properties: {DestinationPath: "+later+"}"))
 	}
 	if got := s.walk(protocol.Apply, "repaired", "ResourceType: File, Properties: {DestinationPath: DIR/real/other, Contents: plain}")[0]; got.Diff == "" {
 		t.Errorf("a neighbour has no diff: %+v", got)
@@ -48,8 +48,8 @@ func TestKeysAndPasswordFilesAreSensitiveUnasked(t *testing.T) {
 	} {
 		m := newMachine(t)
 		m.write(path, contents+"hunter2\n", 0o600)
-		wantWithout(t, m.run(protocol.Monitor, "drifted", path+"|Contents="+contents+"changed\n"), "hunter2")
-		wantWithout(t, m.apply("repaired", path+"|Ensure=Absent"), "hunter2")
+		wantHidden(t, m.run(protocol.Monitor, "drifted", path+"|Contents="+contents+"changed\n"))
+		wantHidden(t, m.apply("repaired", path+"|Ensure=Absent"))
 	}
 	for _, path := range []string{"/etc/passwd", "/root/.ssh/id_rsa.pub", "/root/.ssh/authorized_keys", "/etc/ssl/certs/site.pem", "/etc/default/keyboard"} {
 		if sensitiveName(path) {
@@ -72,7 +72,7 @@ func TestKnownSecretsAreMaskedWhereNoStatePutThem(t *testing.T) {
 	var streamed string
 	s.Mask, s.Sink = &Mask{}, func(resource, line string) { streamed += resource + ": " + line }
 	s.Mask.Add("hunter2")
-	wantWithout(t, s.walk(protocol.Apply, "failed", "ResourceType: Command, Properties: {Run: 'echo hunter2; false'}"), "hunter2")
+	wantHidden(t, s.walk(protocol.Apply, "failed", "ResourceType: Command, Properties: {Run: 'echo hunter2; false'}"))
 	if streamed != "echo [secret]; false: [secret]" {
 		t.Errorf("streamed %q", streamed)
 	}

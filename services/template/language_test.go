@@ -302,12 +302,12 @@ func TestNeitherANameNorAFaultShowsASecret(t *testing.T) {
 
 func TestNotifyIsStoredAsTheNamesAreSpelt(t *testing.T) {
 	template := decode[spec.Template](t, `States:
-  - {Name: " Reload ", ResourceType: Command, Properties: {Run: a}}
+  - {Name: " Reload é", ResourceType: Command, Properties: {Run: a}}
   - {Name: "b, c", ResourceType: Command, Properties: {Run: a}}
-  - {Name: d, ResourceType: Command, Notify: ["B, C", "reload; RELOAD"], Properties: {Run: a}}`)
-	if err := Validate(&template); err != nil || !slices.Equal(template.States[2].Notify, []string{"b, c", "Reload"}) {
+  - {Name: d, ResourceType: Command, Notify: ["B, C", "reload\u00a0e\u0301; RELOAD  É"], Properties: {Run: a}}`)
+	if err := Validate(&template); err != nil || !slices.Equal(template.States[2].Notify, []string{"b, c", "Reload é"}) {
 		t.Errorf("got %q, %v", template.States[2].Notify, err)
 	}
 	template.States[0].Notify = []string{"d"}
-	wantError(t, Validate(&template), `States[0].Notify: leads back to "Reload" itself`)
+	wantError(t, Validate(&template), `States[0].Notify: leads back to "Reload é" itself`)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"drover/models/spec"
 	"drover/services/resources"
 )
@@ -18,7 +20,7 @@ func cleanNames(states []spec.State) error {
 	for i := range states {
 		state := &states[i]
 		state.Name = strings.TrimSpace(state.Name)
-		first, taken := named[strings.ToLower(state.Name)]
+		first, taken := named[nameKey(state.Name)]
 		switch path := statePath(i) + ".Name"; {
 		case state.Name == "" || errs.Full():
 		case len(state.Name) > spec.MaxName:
@@ -30,7 +32,7 @@ func cleanNames(states []spec.State) error {
 		case taken:
 			errs.Add(path, "%s is already the Name of %s", spec.Quote(state.Name), statePath(first))
 		default:
-			named[strings.ToLower(state.Name)], names = i, append(names, state.Name)
+			named[nameKey(state.Name)], names = i, append(names, state.Name)
 		}
 	}
 	targets := make([][]int, len(states))
@@ -38,11 +40,11 @@ func cleanNames(states []spec.State) error {
 		var proper []string
 		for j, written := range states[i].Notify {
 			parts := []string{strings.TrimSpace(written)}
-			if _, whole := named[strings.ToLower(parts[0])]; !whole {
+			if _, whole := named[nameKey(parts[0])]; !whole {
 				parts = spec.SplitList(written)
 			}
 			for _, name := range parts {
-				target, found := named[strings.ToLower(name)]
+				target, found := named[nameKey(name)]
 				switch path := fmt.Sprintf("%s.Notify[%d]", statePath(i), j); {
 				case errs.Full():
 				case !found:
@@ -59,6 +61,11 @@ func cleanNames(states []spec.State) error {
 		errs.Add(statePath(i)+".Notify", "leads back to %s itself, which would then act without end", spec.Quote(states[i].Name))
 	}
 	return errs.Err()
+}
+
+// nameKey is alike for names that a person could not tell apart, or that differ in case or spacing.
+func nameKey(name string) string {
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(name)), " "))
 }
 
 // findCircle returns a state from which targets lead back to it.

@@ -45,11 +45,7 @@ func Validate(t *spec.Template) error {
 	}
 	r := newResolver(*t, nil)
 	for i := 0; i < len(t.States) && !errs.Full() && !r.exhausted(); i++ {
-		err := r.clean(&t.States[i])
-		if err == nil {
-			err = r.check(t.States[i], i)
-		}
-		errs.Nest(statePath(i), err)
+		errs.Nest(statePath(i), r.clean(&t.States[i], i))
 	}
 	errs.Nest("", cleanNames(t.States))
 	return errs.Capped().Err()
@@ -97,8 +93,9 @@ func soleParameter(t spec.Template, state spec.State, path string) string {
 	return name
 }
 
-// clean checks a state as it is written, whatever its condition and items, and gives it the proper spellings.
-func (r *resolver) clean(state *spec.State) error {
+// clean checks a state as it is written, whatever its condition and items, and gives it the proper
+// spellings. Then it checks what is known of its resources.
+func (r *resolver) clean(state *spec.State, index int) error {
 	var errs spec.Errors
 	state.When = strings.TrimSpace(state.When)
 	if _, err := r.condition(*state); err != nil {
@@ -124,16 +121,25 @@ func (r *resolver) clean(state *spec.State) error {
 	}
 
 	r.enter(!state.ForEach.IsZero(), spec.Value{})
-	defer r.enter(false, spec.Value{})
 	p, err := r.properties(*state)
+	r.enter(false, spec.Value{})
 	errs.Nest("", err)
 	errs.Nest("", resources.CheckSecrets(state.ResourceType, p.secretive))
 	// A page is stored as written, even if it needs nothing that is unknown.
-	open := slices.DeleteFunc(state.Properties.Names(), func(name string) bool {
-		return !slices.Contains(p.open, name) && (state.Render == "" || !isRendered(name))
-	})
-	errs.Nest("", resources.Clean(state, among(state.Properties, open)))
-	return errs.Err()
+	for name := range state.Properties {
+		if state.Render != "" && isRendered(name) {
+			p.open = append(p.open, name)
+		}
+	}
+	pending := among(state.Properties, p.open)
+	errs.Nest("", resources.Clean(state, pending))
+	switch {
+	case len(errs) > 0:
+		return errs
+	case state.When == "" && state.ForEach.IsZero():
+		return r.claimSettled(*state, index, pending)
+	}
+	return r.check(*state, index)
 }
 
 // check resolves what it can of each resource that a state is known to give, and validates that much.
@@ -147,21 +153,28 @@ func (r *resolver) check(state spec.State, index int) error {
 		errs.Nest("", err)
 		one := state
 		one.Properties = p.values
-		errs.Nest("", resources.Clean(&one, among(p.values, p.open)))
-		if len(errs) > 0 {
+		pending := among(p.values, p.open)
+		if errs.Nest("", resources.Clean(&one, pending)); len(errs) > 0 {
 			return errs
 		}
-		// If a File stands without its open properties, its path is known already.
-		// With other types, any of them may be what tells two claims apart.
-		if len(p.open) > 0 && strings.TrimPrefix(one.ResourceType, "ACS:") != "File" {
-			return nil
-		}
-		one.Properties = without(p.values, p.open)
-		if resource, err := resources.Build(one); err == nil {
-			return r.claim(resource, index)
-		}
-		return nil
+		return r.claimSettled(one, index, pending)
 	})
+}
+
+// claimSettled makes a valid state's claims, if they are known already. They are for a
+// File that stands without its pending properties. With other types, any of those may
+// be what tells two claims apart.
+func (r *resolver) claimSettled(state spec.State, index int, pending func(spec.Value) bool) error {
+	given := len(state.Properties)
+	state.Properties = maps.Clone(state.Properties)
+	maps.DeleteFunc(state.Properties, func(_ string, v spec.Value) bool { return pending(v) })
+	if len(state.Properties) < given && strings.TrimPrefix(state.ResourceType, "ACS:") != "File" {
+		return nil
+	}
+	if resource, err := resources.Build(state); err == nil {
+		return r.claim(resource, index)
+	}
+	return nil
 }
 
 // UsesFacts reports whether resolving t may need any fact. It may say yes in vain.
