@@ -152,6 +152,8 @@ func TestBadInputIsRefused(t *testing.T) {
 		{"mode: a\ntemplate: \x01", "f:2: control"},
 		{"targets:\n\tall: true", "not tabs"},
 		{"```yaml\nmode: a\n```", "f:1: this line is a Markdown fence"},
+		{"template: ! tls", `the YAML tag "!" is not supported; if it is text, put it in quotes`},
+		{"template: !tls || a", "put a value that starts with ! in quotes"},
 		{"mode:\u00a0a\ntemplate: b", "has a no-break space"},
 		{"// the base\n{\n  \"mode\": \"a\"\n}", "has // comments"},
 		{"template: \"a\nmode: b\n", "line 1"},

@@ -22,6 +22,7 @@ var (
 	tabIndent  = regexp.MustCompile(`^ *\t`)
 	// These come with text that was copied from a web page.
 	noBreakSpace = regexp.MustCompile(`^ *-?\x{A0}|:\x{A0}`)
+	bareBang     = regexp.MustCompile(`^[\s-]*\w+:\s+!`)
 	jsonComment  = regexp.MustCompile(`(?m)^\s*//.*\n\s*["{\[]`)
 )
 
@@ -84,6 +85,8 @@ func syntaxFault(data []byte, err error) Errors {
 		return at.tooDeep()
 	case bareBraces.Match(line):
 		return at.fault("%s; %s", load.Message, quoteHint)
+	case bareBang.Match(line):
+		return at.fault("%s; put a value that starts with ! in quotes", load.Message)
 	case tabIndent.Match(line) && !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
 		return at.fault("%s; YAML is indented with spaces, not tabs", load.Message)
 	case bytes.HasPrefix(line, []byte("```")):
@@ -172,7 +175,8 @@ func (c *converter) build(y *yaml.Node, depth int) (*node, Errors) {
 		return nil, errs
 	}
 	tag := ""
-	if y.Style&yaml.TaggedStyle != 0 {
+	// A lone "!" is a tag too. Dropping it would turn the condition "! tls" into its opposite.
+	if y.Style&yaml.TaggedStyle != 0 || y.Tag == "!" {
 		tag = y.Tag
 	}
 	switch tag {
