@@ -82,9 +82,9 @@ func (r *run) marked(mark string) bool {
 // markSensitive remembers the paths of the sensitive resources before anything is written to them,
 // so that no later state shows what they held as removed lines.
 func (r *run) markSensitive() (int, error) {
-	first, fresh := -1, map[string]string{}
+	fresh := map[string]string{}
 	for i, resource := range r.list {
-		if !resource.Sensitive || r.host.Traceless {
+		if r.host.Traceless || !resource.Sensitive && !r.copiesSensitive(resource) {
 			continue
 		}
 		for _, claim := range resource.Claims() {
@@ -93,20 +93,27 @@ func (r *run) markSensitive() (int, error) {
 			}
 			for _, mark := range r.marks(claim.Path) {
 				if _, err := os.Lstat(filepath.Join(r.host.StateDir, sensitiveDir, mark)); err != nil {
-					if fresh[mark] = ""; first < 0 {
-						first = i
-					}
+					fresh[mark] = ""
 				}
 			}
 		}
-	}
-	if first < 0 {
-		return 0, nil
-	}
-	if err := r.host.keep(sensitiveDir, fresh); err != nil {
-		return first, fmt.Errorf("%w: %w", errUnmarked, err)
+		if len(fresh) == 0 {
+			continue
+		}
+		if err := r.host.keep(sensitiveDir, fresh); err != nil {
+			return i, fmt.Errorf("%w: %w", errUnmarked, err)
+		}
+		// A later resource may copy from these.
+		clear(fresh)
+		r.anyMarks = nil
 	}
 	return 0, nil
+}
+
+// copiesSensitive reports whether a resource is a file whose source is a sensitive path.
+func (r *run) copiesSensitive(resource Resource) bool {
+	_, isFile := resource.planner.(*file)
+	return isFile && slices.ContainsFunc(resource.Claims(), func(c Claim) bool { return c.Watch && r.sensitivePath(c.Path) })
 }
 
 var errUnmarked = errors.New("cannot record in the state folder that it is sensitive")

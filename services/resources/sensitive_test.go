@@ -39,6 +39,14 @@ func TestAPathThatWasSensitiveStaysSo(t *testing.T) {
 	}
 }
 
+func TestACopyOfASensitiveFileIsSensitive(t *testing.T) {
+	s := newScratch(t)
+	wantHidden(t, s.walk(protocol.Apply, "repaired repaired",
+		"ResourceType: File, Sensitive: true, Properties: {DestinationPath: DIR/a, Contents: hunter2}",
+		"ResourceType: File, Properties: {DestinationPath: DIR/b, SourcePath: DIR/a}"))
+	wantHidden(t, s.walk(protocol.Monitor, "drifted", "ResourceType: File, Properties: {DestinationPath: DIR/b, Contents: plain}"))
+}
+
 func TestKeysAndPasswordFilesAreSensitiveUnasked(t *testing.T) {
 	key := "-----BEGIN OPENSSH PRIVATE KEY-----\n" + strings.Repeat("filler\n", 9) + "hunter2\n"
 	for path, contents := range map[string]string{
