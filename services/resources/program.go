@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -43,6 +44,8 @@ type program struct {
 	stdin string
 	// as is the account to run under, if not Drover's own.
 	as *syscall.Credential
+	// omit matches the lines that exec must not show.
+	omit *regexp.Regexp
 }
 
 // command is the program with these arguments.
@@ -78,7 +81,12 @@ func exited(err error) (status int, ok bool) {
 // result and, line by line, to the host's sink. Any status but 0 is an error.
 func (r *run) exec(p program) error {
 	var last lastLine
-	lines := &lineWriter{line: func(line string) { last.note(line); r.show(line) }}
+	lines := &lineWriter{line: func(line string) {
+		if p.omit == nil || !p.omit.MatchString(line) {
+			last.note(line)
+			r.show(line)
+		}
+	}}
 	err := r.launch(p, lines, lines)
 	lines.flush()
 	return last.explain(err)
