@@ -18,7 +18,9 @@ test: test-packages
 	go test -timeout 15m ./...
 
 # Adds the tests that take minutes, which carry the build tag "long".
+# They boot containers, so they need root.
 test-all: test-packages
+	@sh .ci/need mmdebstrap systemd-container
 	go test -timeout 60m -tags long ./...
 
 test-packages:

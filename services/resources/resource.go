@@ -113,6 +113,11 @@ var types = []Type{
 	fileType,
 	commandType,
 	verifyType,
+	packageType,
+	repositoryType,
+	serviceType,
+	userType,
+	groupType,
 }
 
 // Types lists the kinds of resource.

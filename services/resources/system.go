@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -29,4 +30,40 @@ func (r *run) rest(d time.Duration) error {
 func (r *run) outOfTime() bool {
 	_, ok := errors.AsType[timeoutError](context.Cause(r.ctx))
 	return ok
+}
+
+// wish is a KindBool that may be unset.
+type wish uint8
+
+const (
+	indifferent wish = iota
+	wishNo
+	wishYes
+)
+
+func wishFor(yes bool) wish {
+	if yes {
+		return wishYes
+	}
+	return wishNo
+}
+
+// denies reports whether found is the opposite of what is wished.
+func (w wish) denies(found bool) bool { return w == wishFor(!found) }
+
+func (p properties) choice(name string) wish {
+	if !p.has(name) {
+		return indifferent
+	}
+	return wishFor(p.flag(name))
+}
+
+// distinct drops the repeats from a list, and keeps its order.
+func distinct(list []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(list, func(item string) bool {
+		repeat := seen[item]
+		seen[item] = true
+		return repeat
+	})
 }
