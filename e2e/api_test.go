@@ -129,7 +129,7 @@ func (c apiClient) send(target, body string) answer {
 	} else if media == "application/json" {
 		conform(got.body, "responses", status, "content", media)
 	}
-	if json.Valid([]byte(body)) && operation.RequestBody != nil && path != "/apply" {
+	if json.Valid([]byte(body)) && operation.RequestBody != nil && !strings.HasPrefix(path, "/apply") {
 		conform(body, "requestBody", "content", "application/json")
 	}
 	return got
@@ -169,8 +169,9 @@ func (c apiClient) furnish() map[string]string {
 	c.startAgent("web-1", "--tag", "frontend")
 	c.awaitCompliance("web-1", protocol.Compliant)
 	c.awaitModel("web-1", models.ModelWaiting)
-	ids := map[string]string{"tags": "frontend"}
-	for _, collection := range []string{"nodes", "templates", "configurations", "reports", "tokens", "domains", "models", "policies", "active-models"} {
+	c.want(201, "POST /secrets", `{"name": "db-password", "spec": {"value": "correct horse"}}`)
+	ids := map[string]string{"tags": "frontend", "runs": c.awaitRun(fromJSON[models.Run](c.t, c.want(202, "POST /configurations/greeting/run", ""))).ID.String()}
+	for _, collection := range []string{"nodes", "templates", "configurations", "reports", "tokens", "domains", "models", "policies", "active-models", "secrets"} {
 		ids[collection] = items[struct{ ID string }](c.server, "/"+collection)[0].ID
 	}
 	return ids
@@ -178,7 +179,7 @@ func (c apiClient) furnish() map[string]string {
 
 func TestAPIServesWhatItDocuments(t *testing.T) {
 	c := startAPI(t)
-	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs"} {
+	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs", "secrets"} {
 		c.want(200, "GET /"+list, "", `{"items":[],"total":0,"next":""}`)
 	}
 	ids := c.furnish()
@@ -213,6 +214,9 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 		t.Errorf("next runs = %q", runs)
 	}
 	c.want(200, "POST /apply", c.want(200, "GET /export", "", "kind: StateTemplate"), `"action":"unchanged"`)
+
+	c.walkSecrets(ids)
+	c.walkRollouts()
 
 	c.want(200, "PUT /freeze", `{"reason": "audit"}`, `"frozen":true`)
 	c.want(200, "PUT /freeze", "")
@@ -342,12 +346,15 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				"PATCH /nodes/{ref}", "DELETE /nodes/{ref}", "POST /nodes/tags", "DELETE /tags/{ref}",
 				"POST /active-models/{ref}/approve", "POST /active-models/{ref}/reject", "POST /active-models/{ref}/retry",
 				"DELETE /active-models/{ref}", "POST /active-models/remove",
+				"POST /configurations/{ref}/rollout/halt", "POST /configurations/{ref}/rollout/resume", "POST /configurations/{ref}/rollback", "POST /configurations/{ref}/run",
 			},
 			spec.PermitAuthor: {
 				"POST /templates", "PUT /templates/{ref}", "DELETE /templates/{ref}", "POST /apply",
 				"POST /configurations", "PUT /configurations/{ref}", "DELETE /configurations/{ref}",
 				"POST /tags", "PUT /tags/{ref}", "POST /models", "PUT /models/{ref}", "DELETE /models/{ref}",
 				"POST /policies", "PUT /policies/{ref}", "DELETE /policies/{ref}", "POST /policies/{ref}/move",
+				"POST /secrets", "PUT /secrets/{ref}", "DELETE /secrets/{ref}",
+				"POST /templates/{ref}/preview", "POST /configurations/{ref}/preview", "POST /apply/preview",
 			},
 			spec.PermitAdmin:  {"GET /tokens", "GET /tokens/{ref}", "POST /tokens", "DELETE /tokens/{ref}"},
 			spec.PermitSystem: {"POST /domains", "DELETE /domains/{ref}", "PUT /freeze", "DELETE /freeze"},
@@ -393,7 +400,7 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				}
 				continue
 			}
-			for _, private := range slices.AppendSeq([]string{"web-1", "banner", "greeting", "vetted", "intake", `"online":1`, `"waiting":1`}, maps.Values(ids)) {
+			for _, private := range slices.AppendSeq([]string{"web-1", "banner", "greeting", "vetted", "intake", "db-password", `"online":1`, `"waiting":1`}, maps.Values(ids)) {
 				if strings.Contains(got.body, private) {
 					t.Errorf("%s shows another's %s: %s", target, private, got.body)
 				}

@@ -65,11 +65,13 @@ type Configuration struct {
 	TemplateVersion int       `json:"template_version"`
 	// NextRuns are the next five, before a node's offset. A cron line without a
 	// zone is read in UTC here, and in each node's own zone there.
-	NextRuns  []time.Time `json:"next_runs" gorm:"-" nullable:"false"`
-	Nodes     Tally       `json:"nodes" gorm:"-"`
-	Rollout   Rollout     `json:"rollout" gorm:"-"`
-	CreatedAt time.Time   `json:"created_at" gorm:"default:now()"`
-	UpdatedAt time.Time   `json:"updated_at" gorm:"default:now()"`
+	NextRuns []time.Time `json:"next_runs" gorm:"-" nullable:"false"`
+	Nodes    Tally       `json:"nodes" gorm:"-"`
+	Rollout  Rollout     `json:"rollout" gorm:"-"`
+	// Withheld counts the targets that are given nothing, because it has secrets and they are targets only by their own word.
+	Withheld  int       `json:"withheld" gorm:"-"`
+	CreatedAt time.Time `json:"created_at" gorm:"default:now()"`
+	UpdatedAt time.Time `json:"updated_at" gorm:"default:now()"`
 }
 
 // Revision is a configuration as it stood after one change. It never changes.

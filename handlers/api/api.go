@@ -20,6 +20,7 @@ import (
 	"drover/services/gateway"
 	"drover/services/nodes"
 	"drover/services/policies"
+	"drover/services/secrets"
 	"drover/services/states"
 )
 
@@ -38,6 +39,7 @@ type Deps struct {
 	Auth     *auth.Service
 	Nodes    *nodes.Service
 	States   *states.Service
+	Vault    *secrets.Vault
 	Policies *policies.Service
 	Events   *events.Service
 	Gateway  *gateway.Gateway
@@ -58,6 +60,9 @@ func Mount(e *echo.Echo, deps Deps) {
 	s.mountNodes()
 	s.mountTags()
 	s.mountStates()
+	s.mountRollouts()
+	s.mountRuns()
+	s.mountSecrets()
 	s.mountPolicies()
 	s.mountActiveModels()
 	s.mountEvents()

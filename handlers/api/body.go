@@ -54,7 +54,8 @@ func (c *call) read(limit int64) ([]byte, error) {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, err
 	case err != nil:
-		return nil, problem.New(http.StatusBadRequest, "the body did not arrive whole: "+err.Error())
+		// Its text could quote a piece of a secret's body.
+		return nil, problem.New(http.StatusBadRequest, "the body did not arrive whole, or not within "+spec.Duration(uploadTime).String())
 	}
 	return text, connection.SetReadDeadline(time.Time{})
 }

@@ -28,84 +28,119 @@ type definition[S, T any] struct {
 	save       database.Saver[S]
 	get        func(context.Context, models.Actor, string) (T, error)
 	name       func(T) string
+	// previews says that nodes can check a change to one before it is saved.
+	previews bool
+	// unreadable, if set, rewords the faults of a body that cannot be decoded.
+	unreadable func(error) error
 }
 
 // mount adds POST, which makes one under a free name, and PUT, which makes or replaces one.
 func (d definition[S, T]) mount(s *server) {
+	if d.unreadable == nil {
+		d.unreadable = func(err error) error { return err }
+	}
 	handle(s, route{
 		method: http.MethodPost, path: d.path, id: "create-" + d.noun, summary: "Make a " + d.noun + " under a name that is free",
 		needs: spec.PermitAuthor, status: http.StatusCreated, params: []*huma.Param{dryRunParam}, body: bodyOf[named[S]](s),
-	}, func(c *call) (models.Change, error) { return d.post(s, c) })
+	}, func(c *call) (models.Change, error) { return d.store(s, c, d.readNamed) })
 	handle(s, route{
 		method: http.MethodPut, path: d.path + "/{ref}", id: "save-" + d.noun, summary: "Make or replace the " + d.noun + " with this name or whole id",
 		needs: spec.PermitAuthor, params: []*huma.Param{dryRunParam, ifVersionParam}, body: bodyOf[S](s),
-	}, func(c *call) (models.Change, error) { return d.put(s, c) })
+	}, func(c *call) (models.Change, error) { return d.store(s, c, d.readItem) })
+	if d.previews {
+		handle(s, route{
+			method: http.MethodPost, path: d.path + "/{ref}/preview", id: "preview-" + d.noun, summary: "Have the online targets check what saving this " + d.noun + " would do, and save nothing",
+			needs: spec.PermitAuthor, params: []*huma.Param{ifVersionParam}, body: bodyOf[S](s),
+		}, func(c *call) (Preview, error) { return d.preview(s, c) })
+	}
 }
 
-func (d definition[S, T]) post(s *server, c *call) (change models.Change, err error) {
+// draft is an edit with the places where it was written. Outer is that of its name, if that was in the request's body.
+type draft[S any] struct {
+	models.Edit[S]
+	body, outer spec.Document
+}
+
+// locate gives the faults that a save found their lines.
+func (d draft[S]) locate(err error) error {
+	faults, ok := errors.AsType[spec.Errors](err)
+	if !ok {
+		return err
+	}
+	var located spec.Errors
+	for _, fault := range faults.Capped() {
+		where := d.body
+		if fault.Path == "name" {
+			where = d.outer
+		}
+		located.Nest("", where.Locate(spec.Errors{fault}))
+	}
+	return located
+}
+
+func (d definition[S, T]) readNamed(c *call) (in draft[S], err error) {
 	text, err := c.read(maxDefinition)
 	if err != nil {
-		return change, err
+		return in, err
 	}
 	var body named[spec.Document]
-	whole, err := spec.Decode("", text, &body)
-	if err != nil {
-		return change, err
+	if in.outer, err = spec.Decode("", text, &body); err != nil {
+		return in, d.unreadable(err)
 	}
 	if body.Spec.IsZero() {
-		return change, whole.Locate(spec.Invalid("spec", "a spec is required"))
+		return in, in.outer.Locate(spec.Invalid("spec", "a spec is required"))
 	}
-	return d.store(s, c, models.Edit[S]{Name: body.Name, Base: new(0)}, body.Spec, whole)
+	in.Name, in.Base, in.body = body.Name, new(0), body.Spec
+	return in, d.unreadable(in.body.Decode(&in.Spec))
 }
 
-func (d definition[S, T]) put(s *server, c *call) (change models.Change, err error) {
-	edit := models.Edit[S]{Name: c.ref}
-	if edit.Base, err = c.ifVersion(); err != nil {
-		return change, err
+func (d definition[S, T]) readItem(c *call) (in draft[S], err error) {
+	in.Name = c.ref
+	if in.Base, err = c.ifVersion(); err != nil {
+		return in, err
 	}
 	// An id is also a valid name, but nobody means it as one.
 	if uuid.Validate(c.ref) == nil {
 		stored, err := d.get(c.ctx, c.actor, c.ref)
 		if err != nil {
-			return change, err
+			return in, err
 		}
-		edit.Name = d.name(stored)
+		in.Name = d.name(stored)
 	}
 	text, err := c.read(maxDefinition)
 	if err != nil {
-		return change, err
+		return in, err
 	}
-	var body spec.Document
-	if _, err := spec.Decode("", text, &body); err != nil {
-		return change, err
+	if in.body, err = spec.Decode("", text, &in.Spec); err != nil {
+		return in, d.unreadable(err)
 	}
 	// YAML has comments to keep; JSON is usually a program's, on one line.
 	if text = bytes.TrimPrefix(text, []byte("\ufeff")); utf8.Valid(text) && !json.Valid(text) {
-		edit.Source = string(text)
+		in.Source = string(text)
 	}
-	return d.store(s, c, edit, body, spec.Document{})
+	return in, nil
 }
 
-// store saves the spec in body. Outer is where the name was written, if that was in the request's body.
-func (d definition[S, T]) store(s *server, c *call, edit models.Edit[S], body, outer spec.Document) (change models.Change, err error) {
+func (d definition[S, T]) store(s *server, c *call, read func(*call) (draft[S], error)) (change models.Change, err error) {
 	dryRun, err := c.dryRun()
 	if err != nil {
 		return change, err
 	}
-	if err := body.Decode(&edit.Spec); err != nil {
+	in, err := read(c)
+	if err != nil {
 		return change, err
 	}
-	change, err = database.Save(c.ctx, s.DB, dryRun, c.actor, edit, d.save)
-	if faults, ok := errors.AsType[spec.Errors](err); ok {
-		var located spec.Errors
-		for _, fault := range faults.Capped() {
-			where := body
-			if fault.Path == "name" {
-				where = outer
-			}
-			located.Nest("", where.Locate(spec.Errors{fault}))
-		}
-		return change, located
+	change, err = database.Save(c.ctx, s.DB, dryRun, c.actor, in.Edit, d.save)
+	return change, in.locate(err)
+}
+
+func (d definition[S, T]) preview(s *server, c *call) (Preview, error) {
+	in, err := d.readItem(c)
+	if err != nil {
+		return Preview{}, err
 	}
-	return change, err
+	return s.preview(c, func(tx *database.Tx) ([]models.Change, error) {
+		change, err := d.save(tx, c.actor, in.Edit)
+		return []models.Change{change}, in.locate(err)
+	})
 }

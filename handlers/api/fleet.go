@@ -15,6 +15,20 @@ type Overview struct {
 	Nodes        models.Fleet      `json:"nodes"`
 	ActiveModels models.ModelTally `json:"active_models"`
 	Freeze       models.Freeze     `json:"freeze"`
+	Rollouts     []OpenRollout     `json:"rollouts" doc:"Those that are running or halted"`
+	Withheld     []Withholding     `json:"withheld" doc:"The configurations with secrets that some of their targets may not have"`
+}
+
+// OpenRollout is a roll-out that is not complete.
+type OpenRollout struct {
+	Configuration string `json:"configuration"`
+	models.Rollout
+}
+
+// Withholding counts the nodes that a configuration is withheld from.
+type Withholding struct {
+	Configuration string `json:"configuration"`
+	Nodes         int    `json:"nodes"`
 }
 
 // FreezeRequest is the body that freezes Drover.
@@ -23,7 +37,7 @@ type FreezeRequest struct {
 }
 
 func (s *server) mountFleet() {
-	handle(s, route{method: http.MethodGet, path: "/overview", id: "overview", summary: "Count the nodes by presence and compliance, and the active models by state", needs: spec.PermitRead}, s.overview)
+	handle(s, route{method: http.MethodGet, path: "/overview", id: "overview", summary: "Count the nodes by presence and compliance, and the active models by state, and list the open roll-outs", needs: spec.PermitRead}, s.overview)
 	handle(s, route{method: http.MethodGet, path: "/freeze", id: "show-freeze", summary: "Show whether Drover is frozen", needs: spec.PermitRead},
 		func(c *call) (models.Freeze, error) { return s.Gateway.Frozen(c.ctx, c.actor) })
 	handle(s, route{
@@ -34,12 +48,24 @@ func (s *server) mountFleet() {
 }
 
 func (s *server) overview(c *call) (o Overview, err error) {
-	o = Overview{Version: protocol.Release, Domain: c.actor.Domain}
+	o = Overview{Version: protocol.Release, Domain: c.actor.Domain, Rollouts: []OpenRollout{}, Withheld: []Withholding{}}
 	if o.Nodes, err = s.Nodes.Fleet(c.ctx, c.actor); err != nil {
 		return o, err
 	}
 	if o.ActiveModels, err = s.Policies.Tally(c.ctx, c.actor); err != nil {
 		return o, err
+	}
+	unsettled, err := s.States.Unsettled(c.ctx, c.actor)
+	if err != nil {
+		return o, err
+	}
+	for _, one := range unsettled {
+		if one.Rollout.State != models.RolloutComplete {
+			o.Rollouts = append(o.Rollouts, OpenRollout{one.Name, one.Rollout})
+		}
+		if one.Withheld > 0 {
+			o.Withheld = append(o.Withheld, Withholding{one.Name, one.Withheld})
+		}
 	}
 	o.Freeze, err = s.Gateway.Frozen(c.ctx, c.actor)
 	return o, err

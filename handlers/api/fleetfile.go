@@ -14,6 +14,7 @@ import (
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/database"
 	"drover/services/fleetfile"
 )
 
@@ -27,17 +28,21 @@ type Applied struct {
 
 func (s *server) mountFleetFile() {
 	file := &huma.Schema{Type: huma.TypeString, Format: "binary"}
+	body := &huma.RequestBody{
+		Required:    true,
+		Description: "One fleet file, or a form with a part for each. A fleet file is documents of `kind`, `name` and `spec`.",
+		Content: map[string]*huma.MediaType{mediaYAML: {}, mediaJSON: {}, mediaForm: {Schema: &huma.Schema{
+			Type: huma.TypeObject, Properties: map[string]*huma.Schema{"file": {Type: huma.TypeArray, Items: file}},
+		}}},
+	}
 	handle(s, route{
 		method: http.MethodPost, path: "/apply", id: "apply", summary: "Save every document of some fleet files, or none",
-		needs: spec.PermitAuthor, params: []*huma.Param{dryRunParam},
-		body: &huma.RequestBody{
-			Required:    true,
-			Description: "One fleet file, or a form with a part for each. A fleet file is documents of `kind`, `name` and `spec`.",
-			Content: map[string]*huma.MediaType{mediaYAML: {}, mediaJSON: {}, mediaForm: {Schema: &huma.Schema{
-				Type: huma.TypeObject, Properties: map[string]*huma.Schema{"file": {Type: huma.TypeArray, Items: file}},
-			}}},
-		},
+		needs: spec.PermitAuthor, params: []*huma.Param{dryRunParam}, body: body,
 	}, s.apply)
+	handle(s, route{
+		method: http.MethodPost, path: "/apply/preview", id: "preview-apply", summary: "Have the online targets check what applying some fleet files would do, and save nothing",
+		needs: spec.PermitAuthor, body: body,
+	}, s.previewApply)
 	handle(s, route{method: http.MethodGet, path: "/export", id: "export", summary: "Return every definition as one fleet file", needs: spec.PermitRead},
 		func(c *call) (yamlFile, error) { return s.Fleet.Export(c.ctx, c.actor) })
 }
@@ -46,18 +51,33 @@ func (s *server) apply(c *call) (applied Applied, err error) {
 	if applied.DryRun, err = c.dryRun(); err != nil {
 		return applied, err
 	}
+	save, err := s.prepareApply(c)
+	if err == nil {
+		applied.Changes, err = database.Try(c.ctx, s.DB, applied.DryRun, save)
+	}
+	return applied, err
+}
+
+func (s *server) previewApply(c *call) (Preview, error) {
+	save, err := s.prepareApply(c)
+	if err != nil {
+		return Preview{}, err
+	}
+	return s.preview(c, save)
+}
+
+func (s *server) prepareApply(c *call) (func(*database.Tx) ([]models.Change, error), error) {
 	text, err := c.read(maxDefinition)
 	if err != nil {
-		return applied, err
+		return nil, err
 	}
 	files := []fleetfile.File{{Content: text}}
 	if media, options, _ := mime.ParseMediaType(c.echo.Request().Header.Get("Content-Type")); media == mediaForm {
 		if files, err = readParts(multipart.NewReader(bytes.NewReader(text), options["boundary"])); err != nil {
-			return applied, problem.New(http.StatusBadRequest, "the form cannot be read: "+err.Error())
+			return nil, problem.New(http.StatusBadRequest, "the form cannot be read: "+err.Error())
 		}
 	}
-	applied.Changes, err = s.Fleet.Apply(c.ctx, c.actor, files, applied.DryRun)
-	return applied, err
+	return s.Fleet.Prepare(c.actor, files)
 }
 
 func readParts(form *multipart.Reader) (files []fleetfile.File, err error) {

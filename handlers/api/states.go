@@ -1,10 +1,16 @@
 package api
 
 import (
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/states"
 )
+
+var nodeParam = &huma.Param{Name: "node", In: "query", Required: true, Description: "A name, an id or a short id", Schema: &oneText}
 
 func (s *server) mountStates() {
 	list(s, route{path: "/templates", id: "list-templates", summary: "List state templates", needs: spec.PermitRead},
@@ -17,7 +23,7 @@ func (s *server) mountStates() {
 		s.States.DeleteTemplate)
 	definition[spec.Template, models.TemplateDetail]{
 		noun: "template", path: "/templates", save: s.States.SaveTemplate, get: s.States.Template,
-		name: func(t models.TemplateDetail) string { return t.Name },
+		name: func(t models.TemplateDetail) string { return t.Name }, previews: true,
 	}.mount(s)
 
 	list(s, route{path: "/configurations", id: "list-configurations", summary: "List state configurations", needs: spec.PermitRead},
@@ -30,8 +36,14 @@ func (s *server) mountStates() {
 		s.States.DeleteConfiguration)
 	definition[spec.Configuration, models.Configuration]{
 		noun: "configuration", path: "/configurations", save: s.States.SaveConfiguration, get: s.States.Configuration,
-		name: func(c models.Configuration) string { return c.Name },
+		name: func(c models.Configuration) string { return c.Name }, previews: true,
 	}.mount(s)
+	handle(s, route{
+		method: http.MethodGet, path: "/configurations/{ref}/resolution", id: "resolve-configuration",
+		summary: "Show a configuration as one node gets it, and where each value came from", needs: spec.PermitRead, params: []*huma.Param{nodeParam},
+	}, func(c *call) (models.Resolution, error) {
+		return s.States.Resolve(c.ctx, c.actor, c.ref, c.params.Get(nodeParam.Name))
+	})
 
 	list(s, route{path: "/assignments", id: "list-assignments", summary: "List which node has which configuration, why, and how it stands", needs: spec.PermitRead},
 		states.AssignmentSchema, s.States.Assignments)

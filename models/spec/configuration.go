@@ -69,7 +69,8 @@ type Window struct {
 
 // Secret is a value for templates to use. Drover never shows it again.
 type Secret struct {
-	Value       string `json:"value"`
+	// Value may be left out to change only the description.
+	Value       string `json:"value,omitempty"`
 	Description string `json:"description,omitempty"`
 }
 

@@ -43,6 +43,15 @@ type File struct {
 // Apply saves every document of the files, or none. It deletes nothing.
 // Faults come back together as spec.Errors, each with its file and line.
 func (s *Service) Apply(ctx context.Context, actor models.Actor, files []File, dryRun bool) ([]models.Change, error) {
+	save, err := s.Prepare(actor, files)
+	if err != nil {
+		return nil, err
+	}
+	return database.Try(ctx, s.db, dryRun, save)
+}
+
+// Prepare reads files, and returns the save that Apply runs, for a preview to run instead.
+func (s *Service) Prepare(actor models.Actor, files []File) (func(*database.Tx) ([]models.Change, error), error) {
 	if err := actor.Need(spec.PermitAuthor); err != nil {
 		return nil, err
 	}
@@ -60,7 +69,7 @@ func (s *Service) Apply(ctx context.Context, actor models.Actor, files []File, d
 	for _, d := range documents {
 		names[d.Kind] = append(names[d.Kind], d.Name)
 	}
-	return database.Try(ctx, s.db, dryRun, func(tx *database.Tx) ([]models.Change, error) {
+	return func(tx *database.Tx) ([]models.Change, error) {
 		var changes []models.Change
 		for _, kind := range s.kinds(names) {
 			var errs spec.Errors
@@ -83,7 +92,7 @@ func (s *Service) Apply(ctx context.Context, actor models.Actor, files []File, d
 			}
 		}
 		return changes, policies.Foresee(tx, actor, changes)
-	})
+	}, nil
 }
 
 // Export returns every definition of the domain as one fleet file. The same definitions give the same bytes.

@@ -86,14 +86,16 @@ func addProgress(db *gorm.DB, configurations []models.Configuration) error {
 	var rows []struct {
 		ConfigurationID uuid.UUID
 		models.Tally
+		Withheld int
 	}
-	err := db.Raw("SELECT configuration_id, "+nodes.TallyColumns("status")+" FROM assignments WHERE configuration_id = ANY (?::uuid[]) GROUP BY 1",
-		database.Array(ids)).Scan(&rows).Error
+	err := db.Raw("SELECT configuration_id, "+nodes.TallyColumns("status")+`, count(*) FILTER (WHERE revision IS NULL AND starts_with(message, 'withheld')) AS withheld
+		FROM assignments WHERE configuration_id = ANY (?::uuid[]) GROUP BY 1`, database.Array(ids)).Scan(&rows).Error
 	if err != nil {
 		return err
 	}
 	for _, row := range rows {
-		configurations[slices.Index(ids, row.ConfigurationID)].Nodes = row.Tally
+		c := &configurations[slices.Index(ids, row.ConfigurationID)]
+		c.Nodes, c.Withheld = row.Tally, row.Withheld
 	}
 	return addRollouts(db, configurations, ids)
 }

@@ -93,6 +93,9 @@ func (s *Service) Resolve(ctx context.Context, actor models.Actor, ref, nodeRef 
 	if err != nil {
 		return r, err
 	}
+	if strings.TrimSpace(nodeRef) == "" {
+		return r, spec.Invalid("node", "a node is required")
+	}
 	id, err := nodes.Find(db, actor, nodeRef)
 	if err != nil {
 		return r, err

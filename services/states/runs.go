@@ -32,6 +32,9 @@ const (
 	RunTime      = 20 * time.Minute
 )
 
+// ErrNothingToPreview refuses a preview of a save that makes no revision.
+var ErrNothingToPreview = models.Refuse(models.Conflict, "this changes no configuration, so there is nothing to preview")
+
 // survey gathers the requests of one run.
 type survey struct {
 	kind     protocol.RequestKind
@@ -62,7 +65,7 @@ func (s *Service) Preview(ctx context.Context, actor models.Actor, save func(*da
 			return run, err
 		}
 		if len(revised) == 0 {
-			return run, models.Refuse(models.Conflict, "this changes no configuration, so there is nothing to preview")
+			return run, ErrNothingToPreview
 		}
 		v := survey{kind: protocol.RequestPreview}
 		for _, key := range revised {
