@@ -71,3 +71,10 @@ type FaultGroup struct {
 	Message string `json:"message"`
 	Nodes   Reach  `json:"nodes"`
 }
+
+// FactName is a fact that a rule can use.
+type FactName struct {
+	Name string
+	// Example is the start of its most common value, as JSON.
+	Example string
+}

@@ -26,6 +26,7 @@ var Schema = query.Schema{
 		query.Tag("tag", "tags"),
 		query.Choice("compliance", "compliance", Statuses...),
 		query.Flag("online", "online"),
+		query.Flag("bound", "(id IN (SELECT node_id FROM active_models))").Describe("Whether the node has an active model"),
 		query.Choice("status", "status", string(models.NodeActive)),
 		query.Text("address", "address"),
 		query.Text("os", "os"),

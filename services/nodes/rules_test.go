@@ -98,3 +98,15 @@ func TestTryingARuleChangesNothing(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestFactNamesComeWithTheirCommonestValue(t *testing.T) {
+	t.Parallel()
+	f := fleettest.New(t)
+	for name, facts := range map[string]string{"a": `{"site": "ams", "cpus": 2}`, "b": `{"site": "nyc"}`, "c": `{"site": "nyc"}`} {
+		f.Connect(f.Join(name), factsFrom(t, facts))
+	}
+	f.Settle()
+	if got := fmt.Sprint(fleettest.Must(f.Nodes.FactNames(t.Context(), f.Admin))(t)); got != `[{cpus 2} {site "nyc"}]` {
+		t.Errorf("the names are %s", got)
+	}
+}
