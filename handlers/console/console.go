@@ -20,20 +20,22 @@ import (
 	"drover/services/fleetfile"
 	"drover/services/gateway"
 	"drover/services/nodes"
+	"drover/services/policies"
 	"drover/services/states"
 	"drover/static"
 )
 
 // Deps are the services that the handlers call.
 type Deps struct {
-	DB      *database.DB
-	Auth    *auth.Service
-	Nodes   *nodes.Service
-	States  *states.Service
-	Events  *events.Service
-	Gateway *gateway.Gateway
-	Fleet   *fleetfile.Service
-	Log     *slog.Logger
+	DB       *database.DB
+	Auth     *auth.Service
+	Nodes    *nodes.Service
+	States   *states.Service
+	Policies *policies.Service
+	Events   *events.Service
+	Gateway  *gateway.Gateway
+	Fleet    *fleetfile.Service
+	Log      *slog.Logger
 }
 
 // Console holds the pages' handlers.
@@ -59,6 +61,10 @@ func (s *Console) Mount(e *echo.Echo) {
 	s.mountSignIn(r)
 	r.page("/", spec.PermitRead, s.overview)
 	s.mountNodes(r)
+	s.mountTags(r)
+	s.mountModels(r)
+	s.mountPolicies(r)
+	s.mountActiveModels(r)
 	s.mountTemplates(r)
 	s.mountConfigurations(r)
 	s.mountReports(r)

@@ -58,6 +58,10 @@ func (s *Console) node(v *visit) (layout.Page, error) {
 	}
 	// A page that was opened by name must outlive a renaming.
 	v.ref = node.ID.String()
+	why, err := s.Policies.Why(v.ctx, v.actor, v.ref)
+	if err != nil {
+		return layout.Page{}, err
+	}
 	assignments, err := s.States.Assignments(v.ctx, v.actor, query.List{Limit: query.MaxLimit}.Where("node", v.ref))
 	var timeline logs.Log
 	if err == nil && v.actor.Can(spec.PermitLogs) {
@@ -67,7 +71,7 @@ func (s *Console) node(v *visit) (layout.Page, error) {
 			timeline, err = s.log(v, list.Where("node", v.ref), logs.Style{OfNode: true})
 		}
 	}
-	return layout.Page{Title: node.Name, Body: nodes.Show(node, assignments.Items, timeline)}, err
+	return layout.Page{Title: node.Name, Body: nodes.Show(node, why, assignments.Items, timeline)}, err
 }
 
 func (s *Console) editNode(v *visit) (layout.Page, error) {

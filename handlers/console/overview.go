@@ -23,7 +23,7 @@ func (s *Console) overview(v *visit) (layout.Page, error) {
 	d := overview.Data{Now: time.Now()}
 	var err error
 	if d.Fleet, err = s.Nodes.Fleet(v.ctx, v.actor); err == nil && d.Fleet.Total() > 0 {
-		err = errors.Join(s.loadMap(v, &d), s.loadWork(v, &d))
+		err = errors.Join(s.loadMap(v, &d), s.loadStalled(v, &d), s.loadWork(v, &d))
 	}
 	return layout.Page{Title: "Overview", Body: overview.Page(d)}, err
 }
@@ -39,6 +39,15 @@ func (s *Console) loadMap(v *visit, d *overview.Data) (err error) {
 	} else {
 		d.Cells, err = s.Nodes.Cells(v.ctx, v.actor, overview.MaxCells)
 	}
+	return err
+}
+
+func (s *Console) loadStalled(v *visit, d *overview.Data) (err error) {
+	if d.Models, err = s.Policies.Tally(v.ctx, v.actor); err != nil || d.Models.Failed+d.Models.Waiting == 0 {
+		return err
+	}
+	failedFirst := query.List{Limit: overviewRows, Sort: []query.Order{{Field: "state"}, {Field: "updated_at"}}}
+	d.Stalled, err = s.Policies.ActiveModels(v.ctx, v.actor, failedFirst.Where("state", string(models.ModelFailed), string(models.ModelWaiting)))
 	return err
 }
 

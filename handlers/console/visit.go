@@ -95,6 +95,13 @@ func (v *visit) refuse(f ui.Form, err error, draw func(ui.Form) templ.Component)
 	return v.render(http.StatusUnprocessableEntity, draw(f))
 }
 
+// review answers by opening a dialog that holds a ui.Review.
+func (v *visit) review(question templ.Component) error {
+	v.echo.Response().Header().Set("HX-Retarget", "#"+ui.ReviewID)
+	v.echo.Response().Header().Set("HX-Reswap", "innerHTML")
+	return v.render(http.StatusOK, question)
+}
+
 // done ends an action with a notice. The page's socket brings the change itself.
 func (v *visit) done(notice string) error {
 	v.notify(notice)

@@ -15,7 +15,7 @@ document.addEventListener("input", ({ target }) => {
 // A form that is used again and again, such as "add a tag", empties once it has worked.
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.xhr.status === 204 && detail.elt.matches("form[data-reset]")) {
-    for (const input of detail.elt.querySelectorAll("input[type=text]")) input.value = "";
+    for (const input of detail.elt.querySelectorAll("input[type=text], textarea")) input.value = "";
   }
 });
 

@@ -36,6 +36,7 @@ function disturbs(region, next) {
 }
 
 function applyRegion(region, next, insist) {
+  if (region.querySelector("[data-moving]")) return false;
   if (!insist && disturbs(region, next)) {
     // The rows stay where they are, but what they say is kept current.
     for (const row of region.querySelectorAll("[data-rows] > [id]")) {
@@ -107,7 +108,7 @@ document.documentElement.addEventListener("pointerleave", () => {
   pointer = null;
   flush();
 });
-document.addEventListener("change", () => flush());
+for (const name of ["change", "live:release"]) document.addEventListener(name, () => flush());
 document.addEventListener("toggle", () => flush(), true);
 button.addEventListener("click", () => flush(true));
 

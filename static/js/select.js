@@ -15,4 +15,8 @@ document.addEventListener("click", ({ target }) => {
   if (all) for (const box of boxes()) box.checked = Boolean(all.checked);
   if (all || target.matches("[data-select]")) count();
 });
+// Rows that have been dealt with are let go, so that the page may take them away.
+document.getElementById("review").addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.xhr.status === 204) document.querySelector("[data-select-none]")?.click();
+});
 for (const name of ["live:updated", "htmx:afterSettle"]) document.addEventListener(name, count);

@@ -13,3 +13,15 @@ func ConfigurationURL(id uuid.UUID) string { return "/configurations/" + id.Stri
 
 // ReportURL is the address of a report's page.
 func ReportURL(id uuid.UUID) string { return "/reports/" + id.String() }
+
+// TagURL is the address of a tag rule's page.
+func TagURL(id uuid.UUID) string { return "/tags/" + id.String() }
+
+// ModelURL is the address of a model's page.
+func ModelURL(id uuid.UUID) string { return "/models/" + id.String() }
+
+// PolicyURL is the address of a policy's page.
+func PolicyURL(id uuid.UUID) string { return "/policies/" + id.String() }
+
+// ActiveModelURL is the address of an active model's page.
+func ActiveModelURL(id uuid.UUID) string { return "/active-models/" + id.String() }

@@ -26,6 +26,12 @@ var navigation = []group{
 		{"Overview", "layout-grid", "/", spec.PermitRead},
 		{"Nodes", "server", "/nodes", spec.PermitRead},
 	}},
+	{"Provisioning", []item{
+		{"Tags", "tag", "/tags", spec.PermitRead},
+		{"Models", "workflow", "/models", spec.PermitRead},
+		{"Policies", "list-ordered", "/policies", spec.PermitRead},
+		{"Active models", "activity", "/active-models", spec.PermitRead},
+	}},
 	{"State", []item{
 		{"Templates", "file-code", "/templates", spec.PermitRead},
 		{"Configurations", "sliders-horizontal", "/configurations", spec.PermitRead},
@@ -52,7 +58,7 @@ func (i item) address(ctx context.Context) string {
 func (i item) holds(path string) bool { return path == i.path || strings.HasPrefix(path, i.path+"/") }
 
 // scripts each do one job, named in their first line.
-var scripts = []string{"time", "toast", "confirm", "copy", "forms", "keys", "select", "editor", "unsaved", "live", "socket"}
+var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "select", "editor", "insert", "reorder", "unsaved", "live", "socket"}
 
 // htmxConfig keeps htmx within the Content-Security-Policy, makes Back load the
 // address afresh, and lets a refused form (422) be swapped in.

@@ -28,6 +28,10 @@ func look(e models.Event) ui.Look {
 // kinds lists the nouns that events are about. Those with a path have pages under it.
 var kinds = []struct{ noun, label, icon, path string }{
 	{"node", "Nodes", "server", ""},
+	{"tag", "Tag rules", "tag", "/tags/"},
+	{"model", "Models", "workflow", "/models/"},
+	{"policy", "Policies", "list-ordered", "/policies/"},
+	{"active_model", "Active models", "activity", "/active-models/"},
 	{"report", "Reports", "clipboard-check", "/reports/"},
 	{"template", "Templates", "file-code", "/templates/"},
 	{"configuration", "Configurations", "sliders-horizontal", "/configurations/"},
@@ -59,7 +63,7 @@ func noun(e models.Event) string {
 // subjectURL is the page of what an event is about, if there is one.
 func subjectURL(e models.Event) string {
 	for _, k := range kinds {
-		if k.noun == noun(e) && k.path != "" && e.SubjectID != nil && !strings.HasSuffix(e.Kind, ".deleted") {
+		if k.noun == noun(e) && k.path != "" && e.SubjectID != nil && !strings.HasSuffix(e.Kind, ".deleted") && !strings.HasSuffix(e.Kind, ".removed") {
 			return k.path + e.SubjectID.String()
 		}
 	}

@@ -47,6 +47,8 @@ func origin(tag models.NodeTag) string {
 		return "From join token " + tag.GivenBy
 	case models.TagByAgent:
 		return "Claimed by its agent"
+	case models.TagByRule:
+		return "From the rule " + tag.GivenBy
 	default:
 		return string(tag.Source)
 	}

@@ -1,0 +1,11 @@
+// Opens the dialog in which a change is looked over, when the server has filled it.
+const dialog = document.getElementById("review");
+
+dialog.addEventListener("htmx:afterSwap", () => {
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector("[data-close]").focus({ preventScroll: true });
+  dialog.scrollTop = 0;
+});
+dialog.addEventListener("click", ({ target }) => target.closest("[data-close]") && dialog.close());
+// A refusal closes it too: its notice would be behind the dialog.
+dialog.addEventListener("htmx:afterRequest", ({ detail }) => detail.xhr.status !== 200 && dialog.close());

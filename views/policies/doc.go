@@ -1,0 +1,2 @@
+// Package policies draws the policy table and its models.
+package policies

@@ -1,0 +1,57 @@
+package policies
+
+import (
+	"cmp"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"drover/models"
+	"drover/models/spec"
+	ui "drover/views/components"
+)
+
+// stepFields are repeated once for each step, so that their order in the form is the order of the steps.
+// The key keeps a row's ids the same wherever it is moved.
+var stepFields = []string{"key", "kind", "apply", "approve", "timeout", "attempts"}
+
+// AddStep appends the fields of a step to those of a form.
+func AddStep(fields url.Values, key string, step spec.Step) {
+	row := map[string]string{"key": key, "kind": string(models.StepApply), "apply": step.Apply}
+	if !step.Approve.IsZero() {
+		row["kind"] = string(models.StepApprove)
+	}
+	if step.Approve.Kind() == spec.String {
+		row["approve"] = step.Approve.Text()
+	}
+	if step.Timeout != 0 {
+		row["timeout"] = step.Timeout.String()
+	}
+	if step.Attempts != 0 {
+		row["attempts"] = strconv.Itoa(step.Attempts)
+	}
+	for _, name := range stepFields {
+		fields.Add(name, row[name])
+	}
+}
+
+// StepPath is how a fault names the step at an index: as a person counts.
+func StepPath(i int) string { return "step " + strconv.Itoa(i+1) }
+
+// Steps returns a form for each step in f, with its own values and faults.
+func Steps(f ui.Form) []ui.Form {
+	rows := make([]ui.Form, len(f.Values["key"]))
+	for i, key := range f.Values["key"] {
+		rows[i] = ui.Form{ID: "step-" + key, Values: url.Values{}}
+		for _, name := range stepFields {
+			if i < len(f.Values[name]) {
+				rows[i].Values.Set(name, f.Values[name][i])
+			}
+		}
+		for _, fault := range f.Faults(StepPath(i)) {
+			_, field, _ := strings.Cut(fault.Path, ".")
+			rows[i].Errors.Add(cmp.Or(field, "kind"), "%s", fault.Message)
+		}
+	}
+	return rows
+}

@@ -1,0 +1,2 @@
+// Package tags draws tags and the rules that give them.
+package tags
