@@ -25,7 +25,13 @@ func TestTheDemoKeepsAFileWrittenInTheConsole(t *testing.T) {
 	b.withoutReload(func() {
 		b.awaitCount("#map .cell.good:not(.away)", 12)
 		b.awaitTexts("#count-compliant strong", "12")
+		b.awaitTexts("#attention .name", "db-2")
 	})
+	b.click(`#attention a[href^="/active-models/"]`)
+	b.click("#approve")
+	b.awaitText("#state", "Complete")
+	b.open("/active-models")
+	b.awaitTexts("#count-complete strong", "12")
 
 	b.click(`nav a[href="/templates"]`)
 	b.awaitText("h1", "Templates")

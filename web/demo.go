@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,20 +13,19 @@ import (
 	"drover/handlers/cli"
 	"drover/models"
 	"drover/services/agent"
+	"drover/services/agent/facts"
 	"drover/services/fleetfile"
 )
 
 //go:embed demo.yaml
 var demoFleet []byte
 
-var demoNodes = []struct {
-	name string
-	tags []string
-}{
-	{"web-1", []string{"web", "eu"}}, {"db-1", []string{"db", "eu"}}, {"web-2", []string{"web", "eu"}},
-	{"edge-1", []string{"edge", "eu"}}, {"web-3", []string{"web", "us"}}, {"cache-1", []string{"cache", "eu"}},
-	{"db-2", []string{"db", "us"}}, {"web-4", []string{"web", "us"}}, {"edge-2", []string{"edge", "us"}},
-	{"cache-2", []string{"cache", "us"}}, {"build-1", []string{"build", "eu"}}, {"build-2", []string{"build", "eu"}},
+// demoNodes have no tags of their own: the rules in demoFleet make them from these custom facts.
+var demoNodes = []struct{ name, role, site, rack string }{
+	{"web-1", "web", "ams", "a1"}, {"db-1", "db", "ams", "a1"}, {"web-2", "web", "ams", "a2"},
+	{"edge-1", "edge", "ams", "a2"}, {"web-3", "web", "nyc", "b1"}, {"cache-1", "cache", "ams", "a1"},
+	{"db-2", "db", "nyc", "b2"}, {"web-4", "web", "nyc", "b1"}, {"edge-2", "edge", "nyc", "b1"},
+	{"cache-2", "cache", "nyc", "b1"}, {"build-1", "build", "ams", "a2"}, {"build-2", "build", "ams", "a2"},
 }
 
 // arrivalGap spreads the first arrivals out, so that there is time to open the console and watch them.
@@ -50,6 +50,7 @@ func Demo(ctx context.Context, opts cli.ServerOptions) error {
 			return err
 		}
 		fmt.Fprintf(opts.Out, "The demo is running. Sign in with this link:\n\n  %s\n\n"+
+			"Policies set the nodes up as they join, and one waits for your approval.\n"+
 			"Each node's files are in a folder of its own. Change one, and watch the console:\n\n  echo oops > %s\n\n"+
 			"For the command line, run `export DROVER_DATA=%s` first. Ctrl-C stops the demo.\n",
 			link.URL, filepath.Join(s.demoFolder("web-1"), "root/etc/motd"), s.folder.path)
@@ -70,6 +71,13 @@ func (s *server) prepareDemo(ctx context.Context, admin models.Actor) error {
 	if err := os.MkdirAll(nodes, 0o700); err != nil {
 		return err
 	}
+	for _, node := range demoNodes {
+		folder := filepath.Join(s.demoFolder(node.name), "root", facts.SystemFolder)
+		text := fmt.Appendf(nil, "role=%s\nsite=%s\nrack=%s\n", node.role, node.site, node.rack)
+		if err := errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, "place.txt"), text, 0o644)); err != nil {
+			return err
+		}
+	}
 	_, err := s.fleet.Apply(ctx, admin, []fleetfile.File{{Name: "demo.yaml", Content: demoFleet}}, false)
 	return err
 }
@@ -88,7 +96,7 @@ func (s *server) runDemoAgents(ctx context.Context, opts cli.ServerOptions) erro
 			log := opts.Log.With("node", node.name)
 			// One agent's end, as when someone revokes the join token, is not the demo's.
 			if err := agent.Run(ctx, agent.Config{
-				Server: s.listener.localURL, JoinToken: token, Name: node.name, Tags: node.tags, Log: log,
+				Server: s.listener.localURL, JoinToken: token, Name: node.name, Log: log,
 				DataDir: filepath.Join(s.demoFolder(node.name), "agent"), Root: filepath.Join(s.demoFolder(node.name), "root"),
 			}); err != nil {
 				log.Error("the agent stopped", "error", err)

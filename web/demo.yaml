@@ -26,6 +26,7 @@ spec:
   template: base
   mode: ApplyAndAutoCorrect
   targets: {all: true}
+  rollout: none
 ---
 kind: StateTemplate
 name: sshd
@@ -54,7 +55,6 @@ spec:
   template: sshd
   mode: ApplyAndMonitor
   schedule: {cron: "0 3 * * * Europe/Berlin"}
-  targets: {all: true, exclude: [build]}
 ---
 kind: StateTemplate
 name: nginx-site
@@ -93,7 +93,6 @@ spec:
   parameters: {site: shop.example.com}
   mode: ApplyAndAutoCorrect
   schedule: {rate: 10 minutes}
-  targets: {tags: [web]}
 ---
 kind: StateTemplate
 name: postgresql-tuning
@@ -116,4 +115,97 @@ spec:
   description: Written once for each revision.
   template: postgresql-tuning
   mode: ApplyOnly
-  targets: {tags: [db]}
+---
+kind: Tag
+name: site
+spec:
+  description: Where the machine stands.
+  value: facts.site
+---
+kind: Tag
+name: rack
+spec:
+  description: Its rack, if it knows.
+  rule: has(facts.rack)
+  value: facts.rack
+---
+kind: Tag
+name: web
+spec:
+  description: Serves the shop.
+  rule: facts.role == "web"
+---
+kind: Tag
+name: db
+spec:
+  description: Holds a database.
+  rule: facts.role == "db" && facts.cpus >= 1
+---
+kind: Tag
+name: public
+spec:
+  description: Can be reached from the internet.
+  rule: facts.role in ["web", "edge"]
+---
+kind: Model
+name: web-server
+spec:
+  description: Locks sshd down, then serves the shop.
+  steps:
+    - apply: sshd
+    - {apply: shop, timeout: 5 minutes}
+---
+kind: Model
+name: database
+spec:
+  description: Locks sshd down, then tunes PostgreSQL.
+  steps:
+    - apply: sshd
+    - apply: postgresql-tuning
+---
+kind: Model
+name: inspected-database
+spec:
+  description: A database that a person has looked at first.
+  steps:
+    - apply: sshd
+    - approve: Rack b2 is new. Check that both power feeds are connected.
+    - apply: postgresql-tuning
+---
+kind: Model
+name: plain
+spec:
+  description: Only locks sshd down.
+  steps:
+    - apply: sshd
+---
+kind: Policy
+name: new-rack
+spec:
+  description: Databases in the new rack wait for a person.
+  order: 10
+  tags: [db, "rack:b2"]
+  model: inspected-database
+---
+kind: Policy
+name: databases
+spec:
+  order: 20
+  tags: [db]
+  maximum: 2
+  model: database
+---
+kind: Policy
+name: web
+spec:
+  order: 30
+  tags: [web]
+  maximum: 8
+  model: web-server
+---
+kind: Policy
+name: others
+spec:
+  description: Whatever no other policy takes.
+  default: true
+  model: plain
