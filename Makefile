@@ -24,7 +24,7 @@ test-all: test-packages
 	go test -timeout 60m -tags long ./...
 
 test-packages:
-	@sh .ci/need postgresql chromium curl systemd iproute2
+	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2
 
 generate:
 	go tool templ generate -path views

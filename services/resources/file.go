@@ -207,9 +207,9 @@ func (p *filePlan) replaceKind() (*change, error) {
 
 	switch {
 	case found.Kind == disk.Missing:
-		p.report.note(p.tense("created", "missing"))
+		p.report.note(p.run.tense("created", "missing"))
 	case p.kind == disk.Missing:
-		p.report.note(p.tense("removed", "should be absent"))
+		p.report.note(p.run.tense("removed", "should be absent"))
 	default:
 		p.report.note(found.Kind.String() + " → " + p.kind.String())
 	}
@@ -232,8 +232,8 @@ func describe(kind disk.Kind, target string) string {
 	return kind.String()
 }
 
-func (p *filePlan) tense(applied, checked string) string {
-	if p.run.apply {
+func (r *run) tense(applied, checked string) string {
+	if r.apply {
 		return applied
 	}
 	return checked

@@ -35,12 +35,12 @@ func within(dir, name string) bool { return strings.HasPrefix(name+"/", dir+"/")
 // walker goes through what lies below a directory, for as long and as far as it may.
 type walker struct {
 	*run
-	seen int
+	count int
 }
 
 func (w *walker) each(dir disk.Entry, visit func(child disk.Entry) error) error {
 	return dir.Each(func(child disk.Entry) error {
-		if w.seen++; w.seen > MaxWalk {
+		if w.count++; w.count > MaxWalk {
 			return fmt.Errorf("there are more than %d entries to go through", MaxWalk)
 		}
 		if err := context.Cause(w.ctx); err != nil {
@@ -119,7 +119,7 @@ func (p *filePlan) planBelow() (*change, error) {
 
 func (p *filePlan) diffStrays(strays []string) {
 	if len(strays) > 0 {
-		p.report.note(p.tense("purged ", "should be purged of ") + entries(len(strays)))
+		p.report.note(p.run.tense("purged ", "should be purged of ") + entries(len(strays)))
 	}
 	for _, stray := range strays {
 		p.report.listed("deleted %s", printable(stray))

@@ -111,6 +111,11 @@ const typePrefix = "ACS:"
 
 var types = []Type{
 	fileType,
+	lineType,
+	archiveType,
+	sysctlType,
+	cronType,
+	sshKeyType,
 	commandType,
 	verifyType,
 	packageType,

@@ -106,7 +106,7 @@ func (e Entry) Symlink(target string, want Meta) error {
 		return err
 	}
 	if e.Kind == Link {
-		want = want.over(e.Meta)
+		want = want.Over(e.Meta)
 	}
 	temporary := e.dir.temporaryName()
 	if err := unix.Symlinkat(target, e.dir.fd, temporary); err != nil {
@@ -181,7 +181,7 @@ func (e Entry) Adjust(want Meta) error {
 	defer unix.Close(fd)
 	e.forget()
 
-	if next := want.over(e.Meta); next.UID != e.UID || next.GID != e.GID {
+	if next := want.Over(e.Meta); next.UID != e.UID || next.GID != e.GID {
 		// In between, neither the old owner nor the new may have more than they should.
 		if both := e.Mode & next.Mode; both != e.Mode {
 			if err := unix.Fchmod(fd, uint32(both)); err != nil {

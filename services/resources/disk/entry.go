@@ -35,8 +35,8 @@ const Keep = -1
 // Meta is a mode, with its setuid, setgid and sticky bits, and an owner.
 type Meta struct{ Mode, UID, GID int }
 
-// over returns m, with what it leaves open taken from base.
-func (m Meta) over(base Meta) Meta {
+// Over returns m, with what it leaves open taken from base.
+func (m Meta) Over(base Meta) Meta {
 	pick := func(want, found int) int {
 		if want == Keep {
 			return found
@@ -47,7 +47,7 @@ func (m Meta) over(base Meta) Meta {
 }
 
 // Differs reports whether want sets anything to other than it is in m.
-func (m Meta) Differs(want Meta) bool { return want.over(m) != m }
+func (m Meta) Differs(want Meta) bool { return want.Over(m) != m }
 
 func metaOf(st *unix.Stat_t) Meta { return Meta{int(st.Mode & 0o7777), int(st.Uid), int(st.Gid)} }
 

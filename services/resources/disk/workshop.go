@@ -27,6 +27,7 @@ func (t *Tree) NewWorkshop(name string) (*Workshop, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.sweep(d)
 	// A descriptor of its own keeps the lock that wards off sweepers.
 	home := &dir{id: d.id, path: d.path, exposed: true}
 	if home.fd, err = openat(d.fd, ".", unix.O_DIRECTORY, 0); err != nil {

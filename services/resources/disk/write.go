@@ -90,10 +90,10 @@ func (e Entry) fill(fd int, contents Contents, want Meta) error {
 		return failure("write", e.path, err)
 	}
 	fresh := metaOf(&st)
-	next := want.over(Meta{fileMode, fresh.UID, fresh.GID})
+	next := want.Over(Meta{fileMode, fresh.UID, fresh.GID})
 	privileged := false
 	if e.Kind == File {
-		next = want.over(e.Meta)
+		next = want.Over(e.Meta)
 		// Privileges do not pass to another owner, nor from a file that may be any file.
 		privileged = next.UID == e.UID && next.GID == e.GID && !e.Planted()
 		if want.Mode == Keep && !privileged {
