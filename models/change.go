@@ -10,6 +10,8 @@ const (
 	Created   Action = "created"
 	Updated   Action = "updated"
 	Unchanged Action = "unchanged"
+	// Deleted is what pruning does.
+	Deleted Action = "deleted"
 )
 
 // Change is what a save did or, in a dry run, would do.
@@ -18,7 +20,7 @@ type Change struct {
 	Kind   string    `json:"kind"`
 	ID     uuid.UUID `json:"id"`
 	Name   string    `json:"name"`
-	Action Action    `json:"action" enum:"created,updated,unchanged"`
+	Action Action    `json:"action" enum:"created,updated,unchanged,deleted"`
 	// Version is the definition's version or revision afterwards.
 	Version int    `json:"version"`
 	Diff    string `json:"diff"`

@@ -14,6 +14,7 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/database"
+	"drover/services/fleetfile"
 )
 
 // named is the body that makes a definition.
@@ -130,7 +131,7 @@ func (d definition[S, T]) store(s *server, c *call, read func(*call) (draft[S], 
 	if err != nil {
 		return change, err
 	}
-	change, err = database.Save(c.ctx, s.DB, dryRun, c.actor, in.Edit, d.save)
+	change, err = database.Save(c.ctx, s.DB, dryRun, c.actor, in.Edit, fleetfile.Warned(d.save))
 	return change, in.locate(err)
 }
 

@@ -41,7 +41,11 @@ func (p *preview) draw(out *screen, changes []models.Change) {
 		}
 	}
 	if len(changes) > 1 {
-		out.line("%d created, %d updated, %d unchanged.", counts[models.Created], counts[models.Updated], counts[models.Unchanged])
+		summary := fmt.Sprintf("%d created, %d updated, %d unchanged", counts[models.Created], counts[models.Updated], counts[models.Unchanged])
+		if counts[models.Deleted] > 0 {
+			summary += fmt.Sprintf(", %d deleted", counts[models.Deleted])
+		}
+		out.line("%s.", summary)
 	}
 	if p.dryRun {
 		out.line("This was a dry run: nothing was changed.")
@@ -102,7 +106,24 @@ func (v saving) file(s *session, name, path string) error {
 	if err != nil {
 		return err
 	}
+	// The server says what is wrong with the syntax.
+	if documents, _ := spec.Parse(file, text); len(documents) == 1 {
+		if found, err := includeBeside(documents[0], path); err != nil {
+			return err
+		} else if found {
+			return unplaced(v.document(s, name, documents[0]))
+		}
+	}
 	return inFile(file, v.text(s, name, text))
+}
+
+// document saves one whose files have been put in, so that its lines are no longer those that were typed.
+func (v saving) document(s *session, name string, document spec.Document) error {
+	text, err := document.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return v.text(s, name, text)
 }
 
 func (v saving) text(s *session, name string, body []byte) error {

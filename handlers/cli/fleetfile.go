@@ -2,100 +2,89 @@ package cli
 
 import (
 	"bytes"
-	"fmt"
-	"io/fs"
+	"maps"
 	"mime"
 	"mime/multipart"
 	"net/http"
 	"net/textproto"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"drover/handlers/api"
+	"drover/models"
 	"drover/models/spec"
+	"drover/services/fleetfile"
 )
 
 func newApplyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "apply -f FILE|DIR|-", Short: "Save the definitions in fleet files",
-		Long: "It saves every document or none, deletes nothing, and changes nothing when run again. It does not wait for nodes.\n" +
+		Long: "It saves every document or none, deletes nothing without --prune, and changes nothing when run again. It does not wait for nodes.\n" +
 			"A folder stands for the .yaml, .yml and .json files in it and below it, leaving out names that start with a dot.",
-		Example: "  drover apply -f fleet/ --dry-run\n  drover apply -f templates.yaml -f configurations.yaml",
+		Example: "  drover apply -f fleet/ --dry-run\n  drover apply -f fleet/ --source git --prune --yes",
 	}
 	paths := cmd.Flags().StringArrayP("file", "f", nil, "the `path` of a file or folder, or - for standard input; repeat for more")
 	_ = cmd.MarkFlagRequired("file") // it fails only for a flag that is not declared
+	source := cmd.Flags().String("source", "", "a `name` for where the files are kept, which becomes the owner of what they define")
+	prune := cmd.Flags().Bool("prune", false, "delete what the source owns and no longer defines")
+	takeOver := cmd.Flags().Bool("take-over", false, "take definitions that another source owns")
+	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask before pruning")
 	p := declarePreview(cmd)
 	return clientCommand(cmd, spec.PermitAuthor, func(s *session, _ []string) error {
-		var files []string
-		for _, path := range *paths {
-			found, err := fleetFiles(path)
-			if err != nil {
-				return err
-			}
-			files = append(files, found...)
-		}
-		slices.Sort(files)
-		body, media, err := fleetForm(cmd, slices.Compact(files))
+		bundle, err := readBundle(cmd, *paths)
 		if err != nil {
 			return err
 		}
-		return present(s, request{method: http.MethodPost, path: "/apply", query: p.query(), body: body, media: media},
-			func(out *screen, applied api.Applied) { p.draw(out, applied.Changes) })
+		apply := request{method: http.MethodPost, path: "/apply", query: p.query()}
+		apply.query.Set("source", *source)
+		apply.query.Set("prune", strconv.FormatBool(*prune))
+		apply.query.Set("take_over", strconv.FormatBool(*takeOver))
+		if apply.body, apply.media, err = fleetForm(bundle); err != nil {
+			return err
+		}
+		if *prune && !*yes && !p.dryRun {
+			if err := s.confirmPrune(apply); err != nil {
+				return err
+			}
+		}
+		return present(s, apply, func(out *screen, applied api.Applied) { p.draw(out, applied.Changes) })
 	})
 }
 
-// fleetFiles returns the files that a path stands for.
-func fleetFiles(path string) (files []string, err error) {
-	if path == "-" {
-		return []string{path}, nil
+// confirmPrune asks, if an apply would delete anything.
+func (s *session) confirmPrune(apply request) error {
+	apply.query = maps.Clone(apply.query)
+	apply.query.Set("dry_run", "true")
+	foreseen, err := fetch[api.Applied](s.client, apply)
+	if err != nil {
+		return err
 	}
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}, err
-	}
-	// The separator makes the walk enter path even if it is a link.
-	root := path + string(filepath.Separator)
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == root:
-			return err
-		case strings.HasPrefix(entry.Name(), "."):
-			if entry.IsDir() {
-				return filepath.SkipDir
-			}
-		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
-			files = append(files, path)
-		}
+	gone := slices.DeleteFunc(foreseen.value.Changes, func(c models.Change) bool { return c.Action != models.Deleted })
+	if len(gone) == 0 {
 		return nil
-	})
-	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("%s has no .yaml, .yml or .json files", path)
 	}
-	return files, err
+	for _, c := range gone {
+		s.note("%s %s%s", c.Kind, c.Name, reach("leaves", c.Leaves))
+	}
+	return s.confirm("Delete " + models.Count(len(gone), "definition") + "? Nothing on nodes is undone.")
 }
 
 // fleetForm sends each file byte for byte and with its name, so that the server can say where a fault is.
-func fleetForm(cmd *cobra.Command, paths []string) (body []byte, media string, err error) {
+func fleetForm(bundle fleetfile.Bundle) (body []byte, media string, err error) {
 	var buffer bytes.Buffer
 	form := multipart.NewWriter(&buffer)
-	for _, path := range paths {
-		name, text, err := readFile(cmd, path)
-		if err != nil {
-			return nil, "", err
-		}
-		disposition := mime.FormatMediaType("form-data", map[string]string{"name": "file", "filename": name})
-		part, err := form.CreatePart(textproto.MIMEHeader{"Content-Disposition": {disposition}})
-		if err == nil {
-			_, err = part.Write(text)
-		}
-		if err != nil {
-			return nil, "", err
-		}
-		if buffer.Len() > spec.MaxFile {
-			return nil, "", fmt.Errorf("the files are together larger than %d MiB; apply them in parts", spec.MaxFile>>20)
+	for field, files := range map[string][]fleetfile.File{"file": bundle.Files, "body": bundle.Bodies} {
+		for _, file := range files {
+			disposition := mime.FormatMediaType("form-data", map[string]string{"name": field, "filename": file.Name})
+			part, err := form.CreatePart(textproto.MIMEHeader{"Content-Disposition": {disposition}})
+			if err == nil {
+				_, err = part.Write(file.Content)
+			}
+			if err != nil {
+				return nil, "", err
+			}
 		}
 	}
 	err = form.Close()

@@ -228,6 +228,9 @@ func readStateDocument(cmd *cobra.Command, path string) (spec.Document, error) {
 	if err != nil {
 		return doc, err
 	}
+	if _, err := includeBeside(doc, path); err != nil {
+		return doc, err
+	}
 	for key := range keys {
 		if strings.EqualFold(strings.TrimSpace(key), "kind") {
 			return unwrapStateDocument(doc)

@@ -9,6 +9,7 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/database"
+	"drover/services/fleetfile"
 	ui "drover/views/components"
 )
 
@@ -78,7 +79,7 @@ func (e editor) save(v *visit) error {
 // saveDefinition saves a spec under the form's name, unless someone has saved since the form's base.
 func saveDefinition[S any](db *database.DB, v *visit, f ui.Form, dryRun bool, edit models.Edit[S], save database.Saver[S]) ([]models.Change, error) {
 	edit.Name, edit.Base = f.Values.Get("name"), baseOf(f)
-	change, err := database.Save(v.ctx, db, dryRun, v.actor, edit, save)
+	change, err := database.Save(v.ctx, db, dryRun, v.actor, edit, fleetfile.Warned(save))
 	return []models.Change{change}, err
 }
 

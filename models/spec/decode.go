@@ -176,6 +176,9 @@ func (d *decoder) value(n *node) Value {
 		}
 		return ListValue(items...)
 	case Object:
+		if e, ok := n.reference(); ok {
+			d.fail(e.position, "%s works only where drover reads the file itself, as in `drover apply`: put the text here instead", e.key)
+		}
 		fields := make(Values, len(n.entries))
 		d.eachEntry(n, func(e entry) { fields[e.key] = d.value(e.value) })
 		return ObjectValue(fields)

@@ -67,6 +67,12 @@ func Save[S any](ctx context.Context, db *DB, dryRun bool, actor models.Actor, e
 	return Try(ctx, db, dryRun, func(tx *Tx) (models.Change, error) { return save(tx, actor, edit) })
 }
 
+// Delete deletes one definition in a transaction of its own.
+func Delete(ctx context.Context, db *DB, actor models.Actor, ref string, remove func(*Tx, models.Actor, string) (models.Reach, error)) error {
+	_, err := Try(ctx, db, false, func(tx *Tx) (models.Reach, error) { return remove(tx, actor, ref) })
+	return err
+}
+
 // Context returns the context that the transaction runs under.
 func (tx *Tx) Context() context.Context { return tx.Statement.Context }
 

@@ -3,12 +3,8 @@ package fleetfile
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"drover/models"
 	"drover/models/spec"
@@ -17,9 +13,6 @@ import (
 	"drover/services/policies"
 	"drover/services/states"
 )
-
-// MaxDocuments is how many documents one apply takes.
-const MaxDocuments = 10_000
 
 // Service reads and writes fleet files.
 type Service struct {
@@ -34,65 +27,73 @@ func New(db *database.DB, nodes *nodes.Service, states *states.Service, policies
 	return &Service{db, nodes, states, policies}
 }
 
-// File is a fleet file, and its name for messages.
-type File struct {
-	Name    string
-	Content []byte
+// Apply is ApplyBundle for files that stand alone.
+func (s *Service) Apply(ctx context.Context, actor models.Actor, files []File, dryRun bool) ([]models.Change, error) {
+	return s.ApplyBundle(ctx, actor, Bundle{Files: files}, dryRun)
 }
 
-// Apply saves every document of the files, or none. It deletes nothing.
+// ApplyBundle saves every document of a bundle, or none. It deletes nothing unless asked to prune.
 // Faults come back together as spec.Errors, each with its file and line.
-func (s *Service) Apply(ctx context.Context, actor models.Actor, files []File, dryRun bool) ([]models.Change, error) {
-	save, err := s.Prepare(actor, files)
+func (s *Service) ApplyBundle(ctx context.Context, actor models.Actor, b Bundle, dryRun bool) ([]models.Change, error) {
+	save, err := s.Prepare(actor, b)
 	if err != nil {
 		return nil, err
 	}
 	return database.Try(ctx, s.db, dryRun, save)
 }
 
-// Prepare reads files, and returns the save that Apply runs, for a preview to run instead.
-func (s *Service) Prepare(actor models.Actor, files []File) (func(*database.Tx) ([]models.Change, error), error) {
+// Prepare reads a bundle, and returns the save that ApplyBundle runs, for a preview to run instead.
+func (s *Service) Prepare(actor models.Actor, b Bundle) (func(*database.Tx) ([]models.Change, error), error) {
 	if err := actor.Need(spec.PermitAuthor); err != nil {
 		return nil, err
 	}
-	documents, unread := s.read(files)
-	if len(documents) > MaxDocuments {
-		return nil, spec.Invalid("", "there are %d documents, and the limit is %d", len(documents), MaxDocuments)
+	documents, err := b.read()
+	return func(tx *database.Tx) ([]models.Change, error) { return s.save(tx, actor, b, documents) }, err
+}
+
+func (s *Service) save(tx *database.Tx, actor models.Actor, b Bundle, documents []document) (changes []models.Change, err error) {
+	if err := tx.EditDefinitions(actor); err != nil {
+		return nil, err
 	}
-	if len(unread) > 0 {
-		return nil, unread.Capped()
-	}
-	if len(documents) == 0 {
-		return nil, spec.Invalid("", "there are no documents to apply")
+	gone, err := b.doomed(tx, actor, documents)
+	if err != nil {
+		return nil, err
 	}
 	names := map[string][]string{}
 	for _, d := range documents {
 		names[d.Kind] = append(names[d.Kind], d.Name)
 	}
-	return func(tx *database.Tx) ([]models.Change, error) {
-		var changes []models.Change
-		for _, kind := range s.kinds(names) {
-			var errs spec.Errors
-			for _, d := range documents {
-				if d.Kind != kind.name {
-					continue
-				}
-				change, err := kind.save(tx, actor, d)
-				var faults spec.Errors
-				if err != nil && !errors.As(err, &faults) {
-					return nil, err
-				}
-				if errs, changes = append(errs, faults...), append(changes, change); errs.Full() {
-					break
-				}
+	for _, o := range gone {
+		names[o.Kind] = append(names[o.Kind], o.Name)
+	}
+	kinds := s.kinds(names)
+	for _, kind := range kinds {
+		var errs spec.Errors
+		for _, d := range documents {
+			if d.Kind != kind.name || errs.Full() {
+				continue
 			}
-			// Later kinds would only add that what they refer to is missing.
-			if len(errs) > 0 {
-				return nil, errs.Capped()
+			change, err := kind.save(tx, actor, d)
+			if err == nil {
+				err = b.own(tx, actor, d, &change)
 			}
+			var faults spec.Errors
+			if err != nil && !errors.As(err, &faults) {
+				return nil, err
+			}
+			errs, changes = append(errs, faults...), append(changes, change)
 		}
-		return changes, policies.Foresee(tx, actor, changes)
-	}, nil
+		// Later kinds would only add that what they refer to is missing.
+		if len(errs) > 0 {
+			return nil, errs.Capped()
+		}
+	}
+	pruned, err := prune(tx, actor, kinds, gone)
+	if err != nil {
+		return nil, err
+	}
+	err = policies.Foresee(tx, actor, changes)
+	return append(changes, pruned...), err
 }
 
 // Export returns every definition of the domain as one fleet file. The same definitions give the same bytes.
@@ -111,69 +112,4 @@ func (s *Service) Export(ctx context.Context, actor models.Actor) ([]byte, error
 		}
 		return bytes.Join(documents, []byte("---\n")), nil
 	})
-}
-
-type document struct {
-	Kind string        `json:"kind"`
-	Name string        `json:"name"`
-	Spec spec.Document `json:"spec"`
-}
-
-// read splits files into documents, and checks everything but their specs.
-func (s *Service) read(files []File) (documents []document, errs spec.Errors) {
-	var kinds []string
-	for _, kind := range s.kinds(nil) {
-		kinds = append(kinds, kind.name)
-	}
-	seen := map[[2]string]spec.Document{}
-	for _, file := range files {
-		parsed, err := spec.Parse(file.Name, file.Content)
-		errs.Nest("", err)
-		for _, whole := range unlisted(parsed) {
-			d, err := readDocument(whole, kinds)
-			key := [2]string{d.Kind, strings.ToLower(d.Name)}
-			if first, doubled := seen[key]; doubled && err == nil {
-				err = spec.Invalid("name", "%s %s is also defined at %s", d.Kind, d.Name, place(first))
-			}
-			seen[key] = whole
-			errs.Nest("", whole.Locate(err))
-			documents = append(documents, d)
-		}
-	}
-	slices.SortStableFunc(documents, func(a, b document) int { return cmp.Compare(a.Name, b.Name) })
-	return documents, errs
-}
-
-// unlisted puts the items of a list in its place, since that is how JSON holds several documents.
-func unlisted(parsed []spec.Document) (documents []spec.Document) {
-	for _, whole := range parsed {
-		var items []spec.Document
-		if whole.Decode(&items) != nil {
-			items = []spec.Document{whole}
-		}
-		documents = append(documents, items...)
-	}
-	return documents
-}
-
-func readDocument(whole spec.Document, kinds []string) (d document, err error) {
-	if err := whole.Decode(&d); err != nil {
-		return d, err
-	}
-	var errs spec.Errors
-	d.Kind, err = spec.Choose(d.Kind, kinds)
-	errs.Nest("kind", err)
-	d.Name, err = spec.CleanName(d.Name)
-	errs.Nest("name", err)
-	if d.Spec.IsZero() {
-		errs.Add("spec", "a spec is required")
-	}
-	return d, errs.Err()
-}
-
-// place says where a document's name is, as "file:line".
-func place(d spec.Document) string {
-	var at spec.Errors
-	at.Nest("", d.Locate(spec.Invalid("name", "")))
-	return fmt.Sprintf("%s:%d", at[0].File, at[0].Line)
 }

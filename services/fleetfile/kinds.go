@@ -1,6 +1,8 @@
 package fleetfile
 
 import (
+	"reflect"
+
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/database"
@@ -9,25 +11,35 @@ import (
 // kind is one kind of document.
 type kind struct {
 	name   string
+	spec   reflect.Type
 	save   func(*database.Tx, models.Actor, document) (models.Change, error)
 	export func(*database.Tx, models.Actor) ([][]byte, error)
+	// remove deletes one, and returns the nodes that it leaves.
+	remove func(*database.Tx, models.Actor, string) (models.Reach, error)
+	check  func(*checker, document) error
 }
 
 // kinds lists every kind, each after those that it can refer to.
-// Names holds the names of the documents being applied, by kind.
+// Names holds the names of the documents being applied or pruned, by kind.
 func (s *Service) kinds(names map[string][]string) []kind {
 	return []kind{
-		kindOf(models.KindTag, s.nodes.SaveRule, s.nodes.ExportRules),
-		kindOf(models.KindTemplate, s.states.SaveTemplateBefore(names[models.KindConfiguration]), s.states.ExportTemplates),
-		kindOf(models.KindConfiguration, s.states.SaveConfiguration, s.states.ExportConfigurations),
-		kindOf(models.KindModel, s.policies.SaveModel, s.policies.ExportModels),
-		kindOf(models.KindPolicy, s.policies.SavePolicyAmong(names[models.KindPolicy]), s.policies.ExportPolicies),
+		kindOf(models.KindTag, s.nodes.SaveRule, s.nodes.ExportRules, s.nodes.RemoveRule, (*checker).tag),
+		kindOf(models.KindTemplate, s.states.SaveTemplateBefore(names[models.KindConfiguration]), s.states.ExportTemplates, s.states.RemoveTemplate, (*checker).template),
+		kindOf(models.KindConfiguration, s.states.SaveConfiguration, s.states.ExportConfigurations, s.states.RemoveConfiguration, (*checker).configuration),
+		kindOf(models.KindModel, s.policies.SaveModel, s.policies.ExportModels, s.policies.RemoveModel, (*checker).model),
+		kindOf(models.KindPolicy, s.policies.SavePolicyAmong(names[models.KindPolicy]), s.policies.ExportPolicies, s.policies.RemovePolicy, (*checker).policy),
 	}
 }
 
-func kindOf[S any](name string, save database.Saver[S], all func(*database.Tx, models.Actor) ([]models.Edit[S], error)) kind {
+// offlineKinds is the table with no services behind it, of which only name, spec and check may be used.
+func offlineKinds() []kind { return new(Service).kinds(nil) }
+
+func kindOf[S any](
+	name string, save database.Saver[S], all func(*database.Tx, models.Actor) ([]models.Edit[S], error),
+	remove func(*database.Tx, models.Actor, string) (models.Reach, error), check func(*checker, models.Edit[S]) error,
+) kind {
 	return kind{
-		name: name,
+		name: name, spec: reflect.TypeFor[S](), remove: remove,
 		save: func(tx *database.Tx, actor models.Actor, d document) (models.Change, error) {
 			edit := models.Edit[S]{Name: d.Name}
 			if err := d.Spec.Decode(&edit.Spec); err != nil {
@@ -35,6 +47,13 @@ func kindOf[S any](name string, save database.Saver[S], all func(*database.Tx, m
 			}
 			change, err := save(tx, actor, edit)
 			return change, d.Spec.Locate(err)
+		},
+		check: func(c *checker, d document) error {
+			edit := models.Edit[S]{Name: d.Name}
+			if err := d.Spec.Decode(&edit.Spec); err != nil {
+				return err
+			}
+			return d.Spec.Locate(check(c, edit))
 		},
 		export: func(tx *database.Tx, actor models.Actor) ([][]byte, error) {
 			edits, err := all(tx, actor)

@@ -38,18 +38,11 @@ func (s *Service) SaveRule(tx *database.Tx, actor models.Actor, edit models.Edit
 	}
 	r.ID = change.ID
 	ruled, err := s.enforce(tx, actor, r)
-	var gained, lost []models.NodeRef
 	faults := map[string][]models.NodeRef{}
 	for _, v := range ruled {
-		if len(v.gained()) > 0 {
-			gained = append(gained, v.node)
-		}
-		if len(v.lost()) > 0 {
-			lost = append(lost, v.node)
-		}
 		faults[v.after.fault] = append(faults[v.after.fault], v.node)
 	}
-	change.Reaches, change.Leaves = models.ReachOf(gained), models.ReachOf(lost)
+	change.Reaches, change.Leaves = ruled.reach(revision.gained), ruled.reach(revision.lost)
 	for _, group := range groupFaults(faults) {
 		change.Warnings = append(change.Warnings, fmt.Sprintf("The rule fails on %s, such as %s, and leaves the tag off there: %s.",
 			models.Count(group.Nodes.Total, "node"), group.Nodes.Nodes[0].Name, group.Message))
@@ -58,6 +51,12 @@ func (s *Service) SaveRule(tx *database.Tx, actor models.Actor, edit models.Edit
 }
 
 var ruleKind = events.Kind{Name: models.KindTag, Noun: "tag", Table: "tag_rules", Limit: MaxRules}
+
+// CheckRule returns the faults that saving a rule would.
+func CheckRule(edit models.Edit[spec.Tag]) error {
+	_, err := cleanRule(edit.Name, edit.Spec)
+	return err
+}
 
 func cleanRule(name string, in spec.Tag) (*rule, error) {
 	var errs spec.Errors
@@ -157,23 +156,29 @@ func commonest[V any](groups map[string]V, limit int, size func(V) int) []string
 
 // DeleteRule removes a tag rule that no policy or configuration relies on, and takes its tags off the nodes.
 func (s *Service) DeleteRule(ctx context.Context, actor models.Actor, ref string) error {
-	return s.db.Transact(ctx, func(tx *database.Tx) error {
-		if err := tx.EditDefinitions(actor); err != nil {
-			return err
-		}
-		r, err := query.Get[rule](query.InDomain(tx.DB, "tag_rules", actor), "tag rule", ref)
-		if err != nil {
-			return err
-		}
-		err = query.Unused(query.InDomain(tx.DB, "tag_uses", actor).Where("split_part(tag, ':', 1) = ? AND (tag <> ?) = ?", r.Name, r.Name, r.Spec.Value != ""), "tag "+r.Name)
-		if err != nil {
-			return err
-		}
-		if _, err := s.enforce(tx, actor, &rule{ID: r.ID, Name: r.Name}); err != nil {
-			return err
-		}
-		return events.Undefine(tx, actor, ruleKind, r.ID, r.Name, r.Spec)
-	})
+	return database.Delete(ctx, s.db, actor, ref, s.RemoveRule)
+}
+
+// RemoveRule is DeleteRule within a transaction. It returns the nodes that this leaves.
+func (s *Service) RemoveRule(tx *database.Tx, actor models.Actor, ref string) (models.Reach, error) {
+	left := models.ReachOf(nil)
+	if err := tx.EditDefinitions(actor); err != nil {
+		return left, err
+	}
+	r, err := query.Get[rule](query.InDomain(tx.DB, "tag_rules", actor), "tag rule", ref)
+	if err != nil {
+		return left, err
+	}
+	err = query.Unused(query.InDomain(tx.DB, "tag_uses", actor).Where("split_part(tag, ':', 1) = ? AND (tag <> ?) = ?", r.Name, r.Name, r.Spec.Value != ""), "tag "+r.Name)
+	if err != nil {
+		return left, err
+	}
+	ruled, err := s.enforce(tx, actor, &rule{ID: r.ID, Name: r.Name})
+	if err != nil {
+		return left, err
+	}
+	left = ruled.reach(revision.lost)
+	return left, events.Undefine(tx, actor, ruleKind, r.ID, r.Name, r.Spec)
 }
 
 // ExportRules returns every tag rule, by name.

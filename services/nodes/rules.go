@@ -195,6 +195,17 @@ func without(tags, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return slices.Contains(others, tag) })
 }
 
+// reach returns the nodes that gain, or those that lose, a tag.
+func (r ruling) reach(tags func(revision) []string) models.Reach {
+	var found []models.NodeRef
+	for _, v := range r {
+		if len(tags(v)) > 0 {
+			found = append(found, v.node)
+		}
+	}
+	return models.ReachOf(found)
+}
+
 // retagged returns the nodes whose tags change.
 func (r ruling) retagged() (ids []uuid.UUID) {
 	for _, v := range r {

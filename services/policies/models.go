@@ -11,6 +11,7 @@ import (
 	"drover/services/database"
 	"drover/services/events"
 	"drover/services/query"
+	"drover/services/states"
 )
 
 // MaxModels is how many models a domain holds.
@@ -54,7 +55,7 @@ func (s *Service) SaveModel(tx *database.Tx, actor models.Actor, edit models.Edi
 	if err := tx.EditDefinitions(actor); err != nil {
 		return change, err
 	}
-	steps, err := cleanModel(tx, actor, &edit)
+	steps, err := cleanModel(func(ref string) (models.Configuration, error) { return states.FindConfiguration(tx.DB, actor, ref) }, &edit)
 	if err != nil {
 		return change, err
 	}
@@ -70,7 +71,13 @@ func (s *Service) SaveModel(tx *database.Tx, actor models.Actor, edit models.Edi
 	return change, err
 }
 
-func cleanModel(tx *database.Tx, actor models.Actor, edit *models.Edit[spec.Model]) (steps []models.Step, err error) {
+// CheckModel returns the faults that saving a model would, but for what it refers to.
+func CheckModel(edit models.Edit[spec.Model]) error {
+	_, err := cleanModel(func(ref string) (models.Configuration, error) { return models.Configuration{Name: ref}, nil }, &edit)
+	return err
+}
+
+func cleanModel(find finder, edit *models.Edit[spec.Model]) (steps []models.Step, err error) {
 	var errs spec.Errors
 	edit.Name, err = spec.CleanName(edit.Name)
 	errs.Nest("name", err)
@@ -81,7 +88,7 @@ func cleanModel(tx *database.Tx, actor models.Actor, edit *models.Edit[spec.Mode
 		return nil, errs
 	}
 	for i, in := range given {
-		step, err := freezeStep(tx, actor, &in)
+		step, err := freezeStep(find, &in)
 		if err := models.NestFaults(&errs, fmt.Sprintf("steps[%d]", i), err); err != nil {
 			return nil, err
 		}
@@ -92,19 +99,23 @@ func cleanModel(tx *database.Tx, actor models.Actor, edit *models.Edit[spec.Mode
 
 // DeleteModel removes a model that no policy uses. Active models keep their copies.
 func (s *Service) DeleteModel(ctx context.Context, actor models.Actor, ref string) error {
-	return s.db.Transact(ctx, func(tx *database.Tx) error {
-		if err := tx.EditDefinitions(actor); err != nil {
-			return err
-		}
-		model, err := query.Get[models.Model](modelReadings(tx.DB, actor), "model", ref)
-		if err != nil {
-			return err
-		}
-		if err := query.Unused(tx.Table("(SELECT 'policy ' || name AS used_by FROM policies WHERE model_id = ?) AS uses", model.ID), "model "+model.Name); err != nil {
-			return err
-		}
-		return events.Undefine(tx, actor, modelKind, model.ID, model.Name, model.Spec)
-	})
+	return database.Delete(ctx, s.db, actor, ref, s.RemoveModel)
+}
+
+// RemoveModel is DeleteModel within a transaction. It returns the nodes that this leaves.
+func (s *Service) RemoveModel(tx *database.Tx, actor models.Actor, ref string) (models.Reach, error) {
+	left := models.ReachOf(nil)
+	if err := tx.EditDefinitions(actor); err != nil {
+		return left, err
+	}
+	model, err := query.Get[models.Model](modelReadings(tx.DB, actor), "model", ref)
+	if err != nil {
+		return left, err
+	}
+	if err := query.Unused(tx.Table("(SELECT 'policy ' || name AS used_by FROM policies WHERE model_id = ?) AS uses", model.ID), "model "+model.Name); err != nil {
+		return left, err
+	}
+	return left, events.Undefine(tx, actor, modelKind, model.ID, model.Name, model.Spec)
 }
 
 // ExportModels returns every model, by name.

@@ -53,8 +53,9 @@ func (s *Service) SavePolicyAmong(names []string) database.Saver[spec.Policy] {
 	}
 }
 
-func cleanPolicy(tx *database.Tx, actor models.Actor, edit *models.Edit[spec.Policy], together []string) (model models.Model, err error) {
-	var errs spec.Errors
+// CheckPolicy cleans a policy, and returns the faults that it has by itself.
+func CheckPolicy(edit *models.Edit[spec.Policy]) (errs spec.Errors) {
+	var err error
 	p := &edit.Spec
 	edit.Name, err = spec.CleanName(edit.Name)
 	errs.Nest("name", err)
@@ -74,7 +75,13 @@ func cleanPolicy(tx *database.Tx, actor models.Actor, edit *models.Edit[spec.Pol
 	}
 	if strings.TrimSpace(p.Model) == "" {
 		errs.Add("model", "a model is required")
-	} else {
+	}
+	return errs
+}
+
+func cleanPolicy(tx *database.Tx, actor models.Actor, edit *models.Edit[spec.Policy], together []string) (model models.Model, err error) {
+	errs := CheckPolicy(edit)
+	if p := &edit.Spec; strings.TrimSpace(p.Model) != "" {
 		model, err = query.Get[models.Model](query.InDomain(tx.DB, "models", actor), "model", p.Model)
 		if err := models.NestFaults(&errs, "model", err); err != nil {
 			return model, err
@@ -170,14 +177,18 @@ func (t table) reorder(from, to int) table {
 
 // DeletePolicy takes a policy off the table. Its active models go on as they are.
 func (s *Service) DeletePolicy(ctx context.Context, actor models.Actor, ref string) error {
-	return s.db.Transact(ctx, func(tx *database.Tx) error {
-		if err := tx.EditDefinitions(actor); err != nil {
-			return err
-		}
-		p, err := findPolicy(tx.DB, actor, ref)
-		if err != nil {
-			return err
-		}
-		return events.Undefine(tx, actor, policyKind, p.ID, p.Name, p.Spec)
-	})
+	return database.Delete(ctx, s.db, actor, ref, s.RemovePolicy)
+}
+
+// RemovePolicy is DeletePolicy within a transaction. It returns the nodes that this leaves.
+func (s *Service) RemovePolicy(tx *database.Tx, actor models.Actor, ref string) (models.Reach, error) {
+	left := models.ReachOf(nil)
+	if err := tx.EditDefinitions(actor); err != nil {
+		return left, err
+	}
+	p, err := findPolicy(tx.DB, actor, ref)
+	if err != nil {
+		return left, err
+	}
+	return left, events.Undefine(tx, actor, policyKind, p.ID, p.Name, p.Spec)
 }

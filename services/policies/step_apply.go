@@ -20,8 +20,8 @@ func (applyStep) name() models.StepKind  { return models.StepApply }
 func (applyStep) asks(in spec.Step) bool { return strings.TrimSpace(in.Apply) != "" }
 func (applyStep) waitsForPerson() bool   { return false }
 
-func (applyStep) freeze(tx *database.Tx, actor models.Actor, in *spec.Step) (models.Step, error) {
-	c, err := states.FindConfiguration(tx.DB, actor, in.Apply)
+func (applyStep) freeze(find finder, in *spec.Step) (models.Step, error) {
+	c, err := find(in.Apply)
 	if err != nil {
 		return models.Step{}, err
 	}

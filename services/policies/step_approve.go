@@ -15,7 +15,7 @@ func (approveStep) name() models.StepKind  { return models.StepApprove }
 func (approveStep) asks(in spec.Step) bool { return !in.Approve.IsZero() }
 func (approveStep) waitsForPerson() bool   { return true }
 
-func (approveStep) freeze(_ *database.Tx, _ models.Actor, in *spec.Step) (models.Step, error) {
+func (approveStep) freeze(_ finder, in *spec.Step) (models.Step, error) {
 	step := models.Step{Name: "approve", Attempts: 1}
 	text := models.Description(in.Approve.Text())
 	switch yes, notBool := spec.ParseBool(text); {

@@ -18,13 +18,16 @@ const (
 	MaxTimeout  = 365 * 24 * time.Hour
 )
 
+// finder returns the configuration that a step names.
+type finder func(ref string) (models.Configuration, error)
+
 // stepKind is one kind of step. begin and look take runs whose nodes are locked.
 type stepKind interface {
 	name() models.StepKind
 	// asks reports whether a step is of this kind.
 	asks(spec.Step) bool
 	// freeze puts the kind's own field into its stored form, and returns the step with the kind's defaults.
-	freeze(*database.Tx, models.Actor, *spec.Step) (models.Step, error)
+	freeze(finder, *spec.Step) (models.Step, error)
 	waitsForPerson() bool
 	// begin sets off the attempt that each run has just started.
 	begin(*database.Tx, models.Actor, []*run) error
@@ -43,7 +46,7 @@ func kindOf(step models.Step) stepKind {
 	return stepKinds[at]
 }
 
-func freezeStep(tx *database.Tx, actor models.Actor, in *spec.Step) (step models.Step, err error) {
+func freezeStep(find finder, in *spec.Step) (step models.Step, err error) {
 	var names []string
 	var asked []stepKind
 	for _, kind := range stepKinds {
@@ -58,7 +61,7 @@ func freezeStep(tx *database.Tx, actor models.Actor, in *spec.Step) (step models
 		return step, spec.Invalid(string(asked[1].name()), `a step does one thing, and this one has %s already: start another with "- "`, asked[0].name())
 	}
 	var errs spec.Errors
-	step, err = asked[0].freeze(tx, actor, in)
+	step, err = asked[0].freeze(find, in)
 	if err := models.NestFaults(&errs, string(asked[0].name()), err); err != nil {
 		return step, err
 	}

@@ -32,6 +32,7 @@ const (
 
 // cleaner puts an edit into the one form that is stored, so that saving it again changes nothing.
 type cleaner struct {
+	// tx is nil away from a server, where nothing is looked up.
 	tx    *database.Tx
 	actor models.Actor
 	errs  spec.Errors
@@ -50,7 +51,26 @@ func (c *cleaner) fault(path string, err error) {
 }
 
 func cleanConfiguration(tx *database.Tx, actor models.Actor, edit *models.Edit[spec.Configuration]) (*cleaner, error) {
-	c, in := &cleaner{tx: tx, actor: actor}, &edit.Spec
+	c := &cleaner{tx: tx, actor: actor}
+	if c.settings(edit); edit.Spec.Template != "" && c.template(&edit.Spec) {
+		c.values(&edit.Spec, c.used.spec)
+	}
+	return c, cmp.Or(c.broken, c.errs.Capped().Err())
+}
+
+// CheckConfiguration returns the faults that saving a configuration would, as far as they
+// can be known without a server. If its template is nil, its parameters are not checked.
+func CheckConfiguration(edit models.Edit[spec.Configuration], t *spec.Template) error {
+	var c cleaner
+	if c.settings(&edit); t != nil {
+		c.values(&edit.Spec, *t)
+	}
+	return c.errs.Capped().Err()
+}
+
+// settings cleans all that does not depend on the template.
+func (c *cleaner) settings(edit *models.Edit[spec.Configuration]) {
+	in := &edit.Spec
 	var err error
 	edit.Name, err = spec.CleanName(edit.Name)
 	c.errs.Nest("name", err)
@@ -68,24 +88,27 @@ func cleanConfiguration(tx *database.Tx, actor models.Actor, edit *models.Edit[s
 	in.Targets.Exclude, err = spec.CleanTags(in.Targets.Exclude)
 	c.errs.Nest("targets.exclude", err)
 	in.Targets.Nodes, c.targets = c.nodes("targets.nodes", in.Targets.Nodes)
-	c.template(in)
-	return c, cmp.Or(c.broken, c.errs.Capped().Err())
+	if in.Template = strings.TrimSpace(in.Template); in.Template == "" {
+		c.errs.Add("template", "a template is required")
+	}
 }
 
-func (c *cleaner) template(in *spec.Configuration) {
-	if strings.TrimSpace(in.Template) == "" {
-		c.errs.Add("template", "a template is required")
-		return
-	}
+// template finds the template and its secrets, and reports whether the template exists.
+func (c *cleaner) template(in *spec.Configuration) bool {
 	var err error
 	if c.used, err = resolveTemplate(c.tx.DB, c.actor, in.Template); err != nil {
 		c.fault("template", err)
-		return
+		return false
 	}
 	in.Template = c.used.ref()
 	c.secrets, err = secrets.Hashes(c.tx.DB, c.actor, template.Secrets(c.used.spec))
 	c.fault("template", err)
-	if in.Parameters, err = cleanParameters(c.used.spec, nil, in.Parameters); err != nil {
+	return true
+}
+
+func (c *cleaner) values(in *spec.Configuration, t spec.Template) {
+	var err error
+	if in.Parameters, err = cleanParameters(t, nil, in.Parameters); err != nil {
 		c.errs.Nest("parameters", err)
 		return
 	}
@@ -95,11 +118,11 @@ func (c *cleaner) template(in *spec.Configuration) {
 	}
 	in.Overrides = slices.Clone(in.Overrides)
 	for i := 0; i < len(in.Overrides) && !c.errs.Full(); i++ {
-		c.override(fmt.Sprintf("overrides[%d]", i), in.Parameters, &in.Overrides[i])
+		c.override(fmt.Sprintf("overrides[%d]", i), t, in.Parameters, &in.Overrides[i])
 	}
 }
 
-func (c *cleaner) override(path string, base spec.Values, o *spec.Override) {
+func (c *cleaner) override(path string, t spec.Template, base spec.Values, o *spec.Override) {
 	var err error
 	o.Tags, err = spec.CleanTags(o.Tags)
 	c.errs.Nest(path+".tags", err)
@@ -107,7 +130,7 @@ func (c *cleaner) override(path string, base spec.Values, o *spec.Override) {
 		c.errs.Add(path, "an override is either for tags or for nodes")
 	}
 	o.Nodes, _ = c.nodes(path+".nodes", o.Nodes)
-	if o.Parameters, err = cleanParameters(c.used.spec, base, o.Parameters); err == nil && len(o.Parameters) == 0 {
+	if o.Parameters, err = cleanParameters(t, base, o.Parameters); err == nil && len(o.Parameters) == 0 {
 		err = spec.Invalid("", "an override needs at least one parameter")
 	}
 	c.errs.Nest(path+".parameters", err)
@@ -147,8 +170,7 @@ func (c *cleaner) nodes(path string, given []string) (refs []string, meant map[s
 	for i, ref := range given {
 		item := fmt.Sprintf("%s[%d]", path, i)
 		ref, err := spec.CleanNodeName(ref)
-		if err != nil {
-			c.errs.Nest(item, err)
+		if c.errs.Nest(item, err); err != nil || c.tx == nil {
 			continue
 		}
 		id, err := nodes.Find(c.tx.DB, c.actor, ref)

@@ -114,33 +114,39 @@ func (s *Service) Revisions(ctx context.Context, actor models.Actor, ref string,
 
 // DeleteConfiguration stops managing what a configuration declares. Nothing on its nodes is undone.
 func (s *Service) DeleteConfiguration(ctx context.Context, actor models.Actor, ref string) error {
-	return s.db.Transact(ctx, func(tx *database.Tx) error {
-		if err := tx.EditDefinitions(actor); err != nil {
-			return err
-		}
-		c, err := FindConfiguration(tx.DB, actor, ref)
-		if err != nil {
-			return err
-		}
-		if err := query.Unused(query.InDomain(tx.DB, "configuration_uses", actor).Where("configuration_id = ?", c.ID), "configuration "+c.Name); err != nil {
-			return err
-		}
-		event := models.Event{Kind: "configuration.deleted", Message: "Deleted configuration " + c.Name}.About(c.ID, c.Name).By(actor)
-		if event.Diff, err = events.Diff(c.Name, &c.Spec, nil); err != nil {
-			return err
-		}
-		c.Spec.Targets, c.Revision = spec.Targets{}, 0
-		if _, err := retargetConfiguration(tx, actor, c); err != nil {
-			return err
-		}
-		if err := tx.Delete(&c).Error; err != nil {
-			return err
-		}
-		if err := dropUnusedContents(tx, actor.DomainID); err != nil {
-			return err
-		}
-		return events.Record(tx, event)
-	})
+	return database.Delete(ctx, s.db, actor, ref, s.RemoveConfiguration)
+}
+
+// RemoveConfiguration is DeleteConfiguration within a transaction. It returns the nodes that this leaves.
+func (s *Service) RemoveConfiguration(tx *database.Tx, actor models.Actor, ref string) (models.Reach, error) {
+	left := models.ReachOf(nil)
+	if err := tx.EditDefinitions(actor); err != nil {
+		return left, err
+	}
+	c, err := FindConfiguration(tx.DB, actor, ref)
+	if err != nil {
+		return left, err
+	}
+	if err := query.Unused(query.InDomain(tx.DB, "configuration_uses", actor).Where("configuration_id = ?", c.ID), "configuration "+c.Name); err != nil {
+		return left, err
+	}
+	event := models.Event{Kind: "configuration.deleted", Message: "Deleted configuration " + c.Name}.About(c.ID, c.Name).By(actor)
+	if event.Diff, err = events.Diff(c.Name, &c.Spec, nil); err != nil {
+		return left, err
+	}
+	c.Spec.Targets, c.Revision = spec.Targets{}, 0
+	moved, err := retargetConfiguration(tx, actor, c)
+	if err != nil {
+		return left, err
+	}
+	left = models.ReachOf(moved.left)
+	if err := tx.Delete(&c).Error; err != nil {
+		return left, err
+	}
+	if err := dropUnusedContents(tx, actor.DomainID); err != nil {
+		return left, err
+	}
+	return left, events.Record(tx, event)
 }
 
 // ExportConfigurations returns every configuration, by name.

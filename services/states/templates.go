@@ -125,26 +125,30 @@ func findTemplate(db *gorm.DB, actor models.Actor, ref string) (models.Template,
 
 // DeleteTemplate removes a template that no configuration uses, with all its versions.
 func (s *Service) DeleteTemplate(ctx context.Context, actor models.Actor, ref string) error {
-	return s.db.Transact(ctx, func(tx *database.Tx) error {
-		if err := tx.EditDefinitions(actor); err != nil {
-			return err
-		}
-		template, err := findTemplate(tx.DB, actor, ref)
-		if err != nil {
-			return err
-		}
-		if len(template.UsedBy) > 0 {
-			return models.Refuse(models.Conflict, "template %s is in use by %s: %s",
-				template.Name, models.Count(len(template.UsedBy), "configuration"), strings.Join(template.UsedBy, ", "))
-		}
-		if err := tx.Delete(&template).Error; err != nil {
-			return err
-		}
-		if err := dropUnusedContents(tx, actor.DomainID); err != nil {
-			return err
-		}
-		return events.Record(tx, models.Event{Kind: "template.deleted", Message: "Deleted template " + template.Name}.About(template.ID, template.Name).By(actor))
-	})
+	return database.Delete(ctx, s.db, actor, ref, s.RemoveTemplate)
+}
+
+// RemoveTemplate is DeleteTemplate within a transaction. It returns the nodes that this leaves.
+func (s *Service) RemoveTemplate(tx *database.Tx, actor models.Actor, ref string) (models.Reach, error) {
+	left := models.ReachOf(nil)
+	if err := tx.EditDefinitions(actor); err != nil {
+		return left, err
+	}
+	template, err := findTemplate(tx.DB, actor, ref)
+	if err != nil {
+		return left, err
+	}
+	if len(template.UsedBy) > 0 {
+		return left, models.Refuse(models.Conflict, "template %s is in use by %s: %s",
+			template.Name, models.Count(len(template.UsedBy), "configuration"), strings.Join(template.UsedBy, ", "))
+	}
+	if err := tx.Delete(&template).Error; err != nil {
+		return left, err
+	}
+	if err := dropUnusedContents(tx, actor.DomainID); err != nil {
+		return left, err
+	}
+	return left, events.Record(tx, models.Event{Kind: "template.deleted", Message: "Deleted template " + template.Name}.About(template.ID, template.Name).By(actor))
 }
 
 // ExportTemplates returns every template's newest version, by name.
