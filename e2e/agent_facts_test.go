@@ -62,11 +62,9 @@ func TestCustomFactsDecideTheFirstPolicy(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	s.apply(placeFleet)
-	root := t.TempDir()
-	folder := filepath.Join(root, "etc/drover/facts.d")
+	folder := filepath.Join(t.TempDir(), "facts")
 	placeFacts(t, folder)
-	a := s.startAgent("web-1", "--root", root)
-	a.root = root
+	a := s.startAgent("web-1", "--facts-dir", folder)
 	a.awaitFile("/etc/place", "ams/12")
 
 	site := writeFile(t, filepath.Join(folder, "site.yaml"), "site: fra\n")
@@ -106,6 +104,19 @@ func TestAnObservingAgentRunsNoFactProgram(t *testing.T) {
 	}
 }
 
+func TestAFactProgramUnderTheRootIsNotRun(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	root := t.TempDir()
+	mark := placeFacts(t, filepath.Join(root, "etc/drover/facts.d"))
+	a := s.startAgent("web-1", "--root", root)
+	s.awaitFact(s.awaitOnline("web-1", true), "site", "ams")
+	a.await(t, "cannot be confined to --root")
+	if _, err := os.Stat(mark); err == nil {
+		t.Error("the program ran")
+	}
+}
+
 func TestAnImageEnrolsWithItsOwnFacts(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
@@ -122,10 +133,10 @@ func TestAnImageEnrolsWithItsOwnFacts(t *testing.T) {
 
 func TestStateSeesCustomFacts(t *testing.T) {
 	t.Parallel()
-	root := t.TempDir()
-	placeFacts(t, filepath.Join(root, "etc/drover/facts.d"))
-	broken := writeFile(t, filepath.Join(root, "etc/drover/facts.d/broken.txt"), "a=1\nb\n")
-	got := finish(t, command(nil, "state", "apply", writeFile(t, filepath.Join(t.TempDir(), "place.yaml"), placeTemplate), "--root", root))
+	root, folder := t.TempDir(), filepath.Join(t.TempDir(), "facts")
+	placeFacts(t, folder)
+	broken := writeFile(t, filepath.Join(folder, "broken.txt"), "a=1\nb\n")
+	got := finish(t, command(nil, "state", "apply", writeFile(t, filepath.Join(t.TempDir(), "place.yaml"), placeTemplate), "--root", root, "--facts-dir", folder))
 	if got.status != 0 || !strings.Contains(got.stderr, "warning: "+broken+":2: ") {
 		t.Fatalf("%+v", got)
 	}

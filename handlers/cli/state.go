@@ -191,11 +191,15 @@ func (s stateRun) resolve(cmd *cobra.Command, file string, mask *resources.Mask)
 
 // facts collects the facts, and warns of the custom ones that fail.
 func (s stateRun) facts(cmd *cobra.Command) (spec.Values, error) {
-	folder, err := filepath.Abs(cmp.Or(s.factsDir, filepath.Join(s.root, facts.SystemFolder)))
+	root, err := filepath.Abs(cmp.Or(s.root, "/"))
 	if err != nil {
 		return nil, err
 	}
-	values := facts.New(facts.Options{Folders: []string{folder}}, facts.Memory{}).Collect(cmd.Context())
+	folder, err := filepath.Abs(cmp.Or(s.factsDir, filepath.Join(root, facts.SystemFolder)))
+	if err != nil {
+		return nil, err
+	}
+	values := facts.New(facts.Options{Folders: []string{folder}, Root: root}, facts.Memory{}).Collect(cmd.Context())
 	for _, fault := range facts.ErrorsIn(values) {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", inert(fault))
 	}

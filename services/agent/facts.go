@@ -18,7 +18,7 @@ func openCollector(cfg Config, id identity) (*facts.Collector, error) {
 		return nil, err
 	}
 	system := cmp.Or(id.FactsDir, filepath.Join(id.Root, facts.SystemFolder))
-	opts := facts.Options{Folders: []string{filepath.Join(cfg.Image, system), own}}
+	opts := facts.Options{Folders: []string{filepath.Join(cfg.Image, system), own}, Root: id.Root}
 	switch {
 	case id.Observe:
 		opts.NoPrograms = "the agent only observes"

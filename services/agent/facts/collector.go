@@ -38,6 +38,8 @@ type Options struct {
 	Folders []string
 	// NoPrograms, if set, is why executables must not be run.
 	NoPrograms string
+	// Root is the folder that managed paths are confined to, if there is one.
+	Root string
 }
 
 // Memory is the last values, on which a probe or a source that fails falls back.

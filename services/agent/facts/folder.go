@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -94,6 +95,8 @@ func (c *Collector) inspect(path string) []source {
 		s.barred = "make it executable, or end its name in one of " + strings.Join(dataEndings, " ")
 	case c.opts.NoPrograms != "":
 		s.barred = "not run, because " + c.opts.NoPrograms
+	case confined(c.opts.Root, path):
+		s.barred = "not run, because a program cannot be confined to --root, and a template could have written this one; keep it in a facts folder outside the root"
 	default:
 		tree := disk.NewTree("/", false)
 		defer tree.Close()
@@ -102,6 +105,18 @@ func (c *Collector) inspect(path string) []source {
 		}
 	}
 	return []source{s}
+}
+
+// confined reports whether a path, its folder or what it links to lies under a root other than /.
+func confined(root, path string) bool {
+	resolve := func(path string) string {
+		resolved, _ := filepath.EvalSymlinks(path) // a path that does not exist leads nowhere else
+		return cmp.Or(resolved, path)
+	}
+	if root == "" || resolve(root) == "/" {
+		return false
+	}
+	return strings.HasPrefix(path, root+"/") || strings.HasPrefix(resolve(filepath.Dir(path))+"/", resolve(root)+"/") || strings.HasPrefix(resolve(path), resolve(root)+"/")
 }
 
 // reason is err without the path, which the message has already.
