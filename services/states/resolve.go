@@ -78,7 +78,7 @@ func (x *expander) expand(e *edition, id uuid.UUID) ([]template.Resolved, error)
 		masks[name] = "<secret " + name + ">"
 	}
 	return template.Expand(t, template.Scope{
-		Parameters: e.parameters(e.overrides(node)), Facts: x.facts[id], Secrets: masks,
+		Parameters: e.parameters(e.overrides(node)), Facts: x.facts[id], Secrets: masks, StandIns: true,
 		Node: protocol.Node{ID: id, Name: node.Name, Tags: node.Tags, Metadata: x.metadata[id]},
 	})
 }

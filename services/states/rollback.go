@@ -201,6 +201,8 @@ func notUndone(later, earlier []template.Resolved) (left [][3]string) {
 	identify := func(r template.Resolved) [2]string {
 		return [2]string{strings.TrimPrefix(r.State.ResourceType, "ACS:"), r.Resource.Name()}
 	}
+	leftOut := func(r template.Resolved) bool { return r.LeftOut != "" }
+	later, earlier = slices.DeleteFunc(later, leftOut), slices.DeleteFunc(earlier, leftOut)
 	before := make(map[[2]string]spec.Values, len(earlier))
 	for _, r := range earlier {
 		before[identify(r)] = r.State.Properties
@@ -220,7 +222,7 @@ func notUndone(later, earlier []template.Resolved) (left [][3]string) {
 			reason = "the earlier revision does not set " + strings.Join(dropped, ", ")
 		}
 		if reason != "" {
-			left = append(left, [3]string{key[0], key[1], reason})
+			left = append(left, [3]string{key[0], r.Resource.Label, reason})
 		}
 	}
 	return left
