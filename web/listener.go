@@ -34,7 +34,12 @@ func listen(opts cli.ServerOptions) (*listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	tcp, err := net.Listen("tcp", opts.Listen)
+	address := strings.TrimSpace(opts.Listen)
+	// A port alone takes the harmless meaning.
+	if _, err := strconv.ParseUint(address, 10, 16); err == nil {
+		address = "127.0.0.1:" + address
+	}
+	tcp, err := net.Listen("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
