@@ -68,7 +68,15 @@ func (h *Host) Run(ctx context.Context, list []Resource, mode protocol.RunMode) 
 		r.fail(i, err)
 	}
 	judges := r.lastJudges()
-	r.walk(0, judges)
+	from := 0
+	for i := range judges {
+		if list[i].judges() && !list[i].leftOut() {
+			r.walk(from, i)
+			r.reactBefore(i)
+			from = i
+		}
+	}
+	r.walk(from, judges)
 	r.react()
 	if r.settle(); r.failed && r.apply {
 		r.withdraw()

@@ -150,8 +150,8 @@ func (r *run) withdraw() {
 	}
 }
 
-// react has each notified resource act, after any that could notify it in turn.
-func (r *run) react() {
+// reactBefore has each notified resource before an index act, after any that could notify it in turn.
+func (r *run) reactBefore(end int) {
 	if len(r.notices.pending) == 0 {
 		return
 	}
@@ -160,10 +160,15 @@ func (r *run) react() {
 		if r.failed {
 			return
 		}
-		if pending && !r.interrupted(i) {
+		if pending && i < end && !r.interrupted(i) {
 			r.conclude(i, r.within(i, r.list[i].timeout, func() error { return r.reactOne(i, by) }))
 		}
 	}
+}
+
+// react has all the notified resources act.
+func (r *run) react() {
+	r.reactBefore(len(r.list))
 	// What is left is for states that the template no longer has here.
 	if !r.failed && r.apply && len(r.notices.pending) > 0 {
 		clear(r.notices.pending)

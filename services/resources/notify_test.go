@@ -63,6 +63,14 @@ func TestANotifiedStateActsOnceAfterAllChanges(t *testing.T) {
 	s.has("log", "AB")
 }
 
+func TestVerifyInTheMiddleSeesTheReactionsBeforeIt(t *testing.T) {
+	s := newScratch(t)
+	s.walk(protocol.Apply, "repaired repaired unchanged repaired repaired",
+		reaction("early", "cat a >> log", ""), notifier("a", "A", "early, late"), gate("log"),
+		reaction("late", "cat b >> log", ""), notifier("b", "B", "late"))
+	s.has("log", "AB")
+}
+
 func TestReactionsFollowThoseThatNotifyThem(t *testing.T) {
 	s := newScratch(t)
 	s.walk(protocol.Apply, "repaired repaired repaired",

@@ -64,8 +64,8 @@ type Type struct {
 	// Reacts says that its planners are reactors.
 	Reacts bool
 
-	// judges says that it tests the outcome of other states. At the end of a
-	// template, such states wait until the notified ones have acted.
+	// judges says that it tests the outcome of other states. Such a state waits until
+	// the notified ones before it have acted, and at the end of a template for them all.
 	judges bool
 	// check, if set, adds the faults that lie between properties.
 	check func(p properties, errs *spec.Errors)
