@@ -3,15 +3,21 @@ package resources
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 )
 
+// unconfinedError is errUnconfined, for something other than a program.
+type unconfinedError string
+
+func (e unconfinedError) Error() string { return string(e) + " cannot be confined to --root" }
+
+func (unconfinedError) Unwrap() error { return errUnconfined }
+
 // wholeMachine fails under --root, for something that only the machine itself has.
 func (r *run) wholeMachine(what string) error {
 	if r.host.root != "/" {
-		return fmt.Errorf("%s cannot be confined to --root", what)
+		return unconfinedError(what)
 	}
 	return nil
 }
