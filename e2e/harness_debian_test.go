@@ -29,6 +29,7 @@ var debianRecipe = []string{
 		mkdir -p /srv/mirror/partial /etc/rpm
 		apt-get install -y --download-only -o Dir::Cache::archives=/srv/mirror nginx openssh-server sudo
 		cd /srv/mirror
+		apt-get download prometheus-node-exporter
 		apt-ftparchive packages . > Packages
 		echo "deb [trusted=yes] copy:/srv/mirror ./" > /etc/apt/sources.list
 		echo "%_dbpath /var/lib/rpm" > /etc/rpm/macros
@@ -180,6 +181,12 @@ func (d debian) prints(script, want string) {
 func (d debian) write(path, text string) {
 	d.Helper()
 	d.sh(`mkdir -p "$(dirname "$1")"; printf %s "$2" > "$1"`, path, text)
+}
+
+// serve offers a folder at http://127.0.0.1:8000.
+func (d debian) serve(dir string) {
+	d.Helper()
+	d.sh(`systemd-run python3 -m http.server --directory "$1"; curl -s --retry 60 --retry-delay 1 --retry-connrefused http://127.0.0.1:8000`, dir)
 }
 
 // results is what one run reported.

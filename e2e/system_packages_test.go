@@ -96,7 +96,7 @@ func openShop(t *testing.T, m manager) shop {
 	s.write("/etc/dnf/plugins/local.conf", "[main]\nenabled=0\n")
 	key := s.sh("gpg --batch --passphrase '' --quick-generate-key repository rsa2048 sign; gpg --armor --export")
 	s.publish("t-first 1")
-	s.sh("systemd-run python3 -m http.server --directory /srv/repo; curl -s --retry 60 --retry-delay 1 --retry-connrefused http://127.0.0.1:8000")
+	s.serve("/srv/repo")
 	s.converge(s.managed("Repository", fmt.Sprintf("Name: local, %s, Key: %q", m.repository, key)))
 	return s
 }
