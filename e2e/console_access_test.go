@@ -152,15 +152,18 @@ func TestTheCookieIsSecureBehindTLS(t *testing.T) {
 func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 	s := startServer(t)
 	s.apply(greetingFleet)
-	s.enrolOnly("n", nil, "web")
+	s.apply(intakeFleet + "---\nkind: Tag\nname: any\nspec: {rule: 'true'}")
+	s.enrolOnly("n", nil, "web", "new")
+	s.awaitModel("n", models.ModelWaiting)
 	reader := call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: "reader"})).Secret
 	b := s.browse(reader)
 	for _, path := range []string{
 		"/", "/nodes", "/nodes/n", "/templates", "/templates/greeting", "/configurations", "/configurations/greeting", "/reports",
+		"/tags", "/tags/any", "/models", "/models/vetted", "/policies", "/policies/intake", "/active-models", "/active-models/n",
 		"/settings/fleet-file", "/settings/freeze",
 	} {
 		b.open(path)
-		if controls := b.texts("main :is([hx-post], [hx-delete], [data-select], #log)"); len(controls) > 0 {
+		if controls := b.texts("main :is([hx-post], [hx-delete], [data-select], [data-grip], #log, #transitions)"); len(controls) > 0 {
 			t.Errorf("%s offers %q", path, controls)
 		}
 		broken := script[[]string](b, `Promise.all([...new Set([...document.links].map((a) => a.href))].map(async (href) => (await fetch(href)).ok ? [] : [href])).then((all) => all.flat())`)
@@ -173,6 +176,9 @@ func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 	for _, route := range []string{
 		"GET /logs", "GET /settings", "GET /nodes/new", "GET /templates/new", "POST /templates", "POST /configurations/preview",
 		"POST /nodes/tags", "DELETE /nodes/n", "DELETE /configurations/greeting", "POST /settings/tokens", "POST /settings/freeze",
+		"GET /active-models/logs", "POST /tags", "DELETE /tags/any", "POST /models", "DELETE /models/vetted", "POST /policies/preview",
+		"POST /policies/intake/move", "POST /policies/intake/enabled", "DELETE /policies/intake", "POST /active-models/n/decision",
+		"POST /active-models/n/retry", "POST /active-models/remove/preview", "POST /active-models/remove",
 	} {
 		method, path, _ := strings.Cut(route, " ")
 		if got := s.request("", method, path, "", "Cookie", cookie); got.status != http.StatusForbidden || !strings.Contains(got.body, "permission") {

@@ -43,14 +43,36 @@ spec:
 ---
 kind: StateConfiguration
 name: c
-spec: {description: MARKUP, template: t, parameters: {text: MARKUP}, mode: MonitorOnly, targets: {nodes: [MARKUP]}}
+spec: {description: MARKUP, template: t, parameters: {text: MARKUP}, mode: MonitorOnly, rollout: none, targets: {nodes: [MARKUP]}}
+---
+kind: Tag
+name: r
+spec: {description: MARKUP, rule: 'facts["MARKUP"] != ""'}
+---
+kind: Model
+name: m
+spec: {description: MARKUP, steps: [{approve: MARKUP}]}
+---
+kind: Policy
+name: p
+spec: {description: MARKUP, default: true, model: m}
 `, "MARKUP", markup))
 	s.startAgent(markup)
 	node := "/nodes/" + s.awaitCompliance(markup, protocol.NotCompliant).ID.String()
-	s.enrolOnly("other", spec.Values{markup: spec.StringValue(markup), "os": spec.StringValue(markup)})
+	s.enrolOnly("other", spec.Values{markup: spec.StringValue(markup), "os": spec.StringValue(markup), "fact_errors": spec.ListValue(spec.StringValue(markup))})
 	wantText("#map")
 	wantText("#attention")
 	wantText("#activity")
+
+	active := "/active-models/" + s.awaitModel(markup, models.ModelWaiting).ID.String()
+	b.open(active)
+	wantText("#awaited")
+	b.fill("#decision-comment", markup)
+	b.click("#reject")
+	wantText("#cause")
+	wantText("#toasts")
+	b.click("#remove")
+	wantText("#review h2")
 
 	call[models.NodeDetail](s, http.MethodPatch, node, fmt.Sprintf(`{"metadata": {%q: %q}}`, markup, markup))
 	call[models.Freeze](s, http.MethodPut, "/freeze", fmt.Sprintf(`{"reason": %q}`, markup))
@@ -61,6 +83,10 @@ spec: {description: MARKUP, template: t, parameters: {text: MARKUP}, mode: Monit
 		"/configurations": "#frozen", "/configurations/c": "#assignments", "/configurations/c/revisions": "#revisions ins",
 		"/configurations/c/edit": "#edit-parameters-text", "/configurations/new?template=t": "#parameters",
 		"/reports": "#reports", report: "#resources ins", "/logs": "#log", "/logs?q=" + url.QueryEscape(markup): "#filter-q",
+		"/tags": "#tags", "/tags/r": "#trial .notice", "/tags/r/edit": "#fact-names", "/models": "#frozen", "/models/m": "#steps",
+		"/models/m/edit": "[name=approve]", "/policies": "#frozen", "/policies/p": "#active-models", "/policies/p/edit": "#edit-description",
+		"/active-models": "#active-models .reason", active: "#transitions", "/active-models/logs": "#transitions",
+		node + "?limit=5": "#rule-faults", "/nodes/other?limit=5": "#fact-errors",
 		"/settings": "#tokens", "/settings/join-tokens": "#tokens", "/settings/sessions": "#tokens", "/settings/domains": "#frozen",
 		"/settings/freeze": "#thaw", "/settings/fleet-file": "#frozen",
 	}
