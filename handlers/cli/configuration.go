@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"net/url"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"drover/models"
+	"drover/models/schedule"
 	"drover/models/spec"
 	"drover/services/states"
 )
@@ -16,12 +18,12 @@ import (
 var configurationNoun = noun{"configuration", "configurations", spec.PermitRead, spec.PermitAuthor}
 
 var assignmentTable = table[models.Assignment]{"CONFIGURATION,REVISION,NODE,STATUS,CHECKED,WHY,MESSAGE", func(a models.Assignment) []string {
-	return []string{a.Configuration, strconv.Itoa(a.Revision), a.NodeName, string(a.Status), clockOr(a.CheckedAt, "never"), a.Reason, a.Message}
+	return []string{a.Configuration, numberOrNone(a.Revision), a.NodeName, string(a.Status), clockOr(a.CheckedAt, "never"), a.Reason, a.Message}
 }}
 
 func newConfigurationCommand() *cobra.Command {
 	n := configurationNoun
-	return n.command("Save and show state configurations",
+	return n.command("Save, roll out and run state configurations",
 		listVerb(n, states.ConfigurationSchema, table[models.Configuration]{"ID,NAME,REVISION,TEMPLATE,MODE,COMPLIANT,ROLLOUT,SCHEDULE", func(c models.Configuration) []string {
 			return []string{
 				shortID(c.ID), c.Name, strconv.Itoa(c.Revision), c.Spec.Template, string(c.Spec.Mode),
@@ -29,7 +31,11 @@ func newConfigurationCommand() *cobra.Command {
 			}
 		}}),
 		showDefinitionVerb(n, "Show a configuration and how its nodes are doing", drawConfiguration, func(c models.Configuration) (any, string) { return withYAML(c.Spec) }),
-		saveVerb(n, "A new revision goes out to its targets."),
+		withPreview(saveVerb(n, "A new revision is rolled out to its targets.")),
+		newRolloutCommand(),
+		rolloutVerb("halt", "Stop a roll-out from starting more batches", "The nodes that have the new revision keep it."),
+		rolloutVerb("resume", "Let a halted roll-out go on", "Its failures so far are excused. One that only waits for its start_at starts now."),
+		newRollbackCommand(), newRunCommand(), newResolveCommand(),
 		clientCommand(&cobra.Command{Use: "nodes CONFIGURATION", Short: "List a configuration's nodes, with why each has it and its last result", Args: arguments(1, 1)},
 			spec.PermitRead, listConfigurationNodes),
 		listCommand(&cobra.Command{Use: "revisions CONFIGURATION", Short: "List a configuration's revisions", Args: arguments(1, 1)}, spec.PermitRead, states.RevisionSchema,
@@ -58,15 +64,37 @@ func drawConfiguration(out *screen, c models.Configuration) {
 	if len(c.NextRuns) > 0 {
 		next = clock(c.NextRuns[0]) + ", before each node's offset"
 	}
-	out.grid(
-		[]string{"Name:", c.Name},
-		[]string{"ID:", c.ID.String()},
-		[]string{"Revision:", fmt.Sprintf("%d, with version %d of its template", c.Revision, c.TemplateVersion)},
-		[]string{"Rollout:", string(c.Rollout.State)},
-		[]string{"Nodes:", tally(c.Nodes)},
-		[]string{"Next run:", next},
-		[]string{"Updated:", clock(c.UpdatedAt)},
-	)
+	rows := append([][]string{
+		{"Name:", c.Name},
+		{"ID:", c.ID.String()},
+		{"Revision:", fmt.Sprintf("%d, with version %d of its template", c.Revision, c.TemplateVersion)},
+	}, rolloutRows(c)...)
+	rows = append(rows, []string{"Nodes:", tally(c.Nodes)})
+	if c.Withheld > 0 {
+		rows = append(rows, []string{"Withheld:", fmt.Sprintf("from %s; `drover configuration nodes %s` says why", models.Count(c.Withheld, "node"), c.Name)})
+	}
+	if n := len(c.Spec.Overrides); n > 0 {
+		rows = append(rows, []string{"Overrides:", fmt.Sprintf("%d; `drover configuration resolve %s NODE` shows what one node gets", n, c.Name)})
+	}
+	if len(c.Spec.Windows) > 0 {
+		rows = append(rows, []string{"Window:", windowState(c.Spec.Windows, time.Now())})
+	}
+	out.grid(append(rows, []string{"Next run:", next}, []string{"Updated:", clock(c.UpdatedAt)})...)
+}
+
+func windowState(given []spec.Window, now time.Time) string {
+	windows, err := schedule.ParseWindows(given)
+	if err != nil {
+		return oneLine(err.Error())
+	}
+	switch opens, ever := windows.Opens(now); {
+	case !ever:
+		return "closed, and none opens again"
+	case opens.After(now):
+		return "closed until " + clock(opens)
+	default:
+		return "open"
+	}
 }
 
 func tally(t models.Tally) string {

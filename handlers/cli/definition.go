@@ -131,6 +131,9 @@ func (v saving) text(s *session, name string, body []byte) error {
 	if s.cmd.Flags().Changed("if-version") {
 		save.query.Set("if_version", fmt.Sprint(*v.base))
 	}
+	if s.previewing() {
+		return previewOnNodes(s, save)
+	}
 	return present(s, save, v.drawOne)
 }
 

@@ -21,7 +21,7 @@ import (
 func newApplyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "apply -f FILE|DIR|-", Short: "Save the definitions in fleet files",
-		Long: "It saves every document or none, deletes nothing without --prune, and changes nothing when run again. It does not wait for nodes.\n" +
+		Long: "It saves every document or none, deletes nothing without --prune, and changes nothing when run again.\n" +
 			"A folder stands for the .yaml, .yml and .json files in it and below it, leaving out names that start with a dot.",
 		Example: "  drover apply -f fleet/ --dry-run\n  drover apply -f fleet/ --source git --prune --yes",
 	}
@@ -31,7 +31,10 @@ func newApplyCommand() *cobra.Command {
 	prune := cmd.Flags().Bool("prune", false, "delete what the source owns and no longer defines")
 	takeOver := cmd.Flags().Bool("take-over", false, "take definitions that another source owns")
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask before pruning")
-	p := declarePreview(cmd)
+	wait := cmd.Flags().Bool("wait", false, "follow the roll-outs to their end, and fail if one halts")
+	p := declarePreview(withPreview(cmd))
+	cmd.MarkFlagsMutuallyExclusive("wait", "dry-run")
+	cmd.MarkFlagsMutuallyExclusive("wait", previewFlag)
 	return clientCommand(cmd, spec.PermitAuthor, func(s *session, _ []string) error {
 		bundle, err := readBundle(cmd, *paths)
 		if err != nil {
@@ -44,12 +47,22 @@ func newApplyCommand() *cobra.Command {
 		if apply.body, apply.media, err = fleetForm(bundle); err != nil {
 			return err
 		}
+		if s.previewing() {
+			return previewOnNodes(s, apply)
+		}
 		if *prune && !*yes && !p.dryRun {
 			if err := s.confirmPrune(apply); err != nil {
 				return err
 			}
 		}
-		return present(s, apply, func(out *screen, applied api.Applied) { p.draw(out, applied.Changes) })
+		applied, err := fetch[api.Applied](s.client, apply)
+		if err != nil {
+			return err
+		}
+		if err := s.print(applied, func(out *screen) { p.draw(out, applied.value.Changes) }); err != nil || !*wait {
+			return err
+		}
+		return awaitRollouts(s, applied.value.Changes)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,6 +30,9 @@ func newStatusCommand() *cobra.Command {
 					active.Complete, active.Running, active.Waiting, active.Failed, models.Count(active.Unbound, "node"))},
 				frozenRow(o.Freeze),
 			)
+			table[api.OpenRollout]{"ROLL-OUT,REVISION,STATE,SUCCEEDED,WAITING,DETAIL", func(r api.OpenRollout) []string {
+				return []string{r.Configuration, strconv.Itoa(r.Revision), string(r.State), strconv.Itoa(r.Succeeded), strconv.Itoa(r.Waiting), r.Reason}
+			}}.section(out, o.Rollouts)
 			drawNeeds(out, o)
 		})
 	})
@@ -45,6 +49,14 @@ func drawNeeds(out *screen, o api.Overview) {
 		{o.ActiveModels.Waiting, models.Count(o.ActiveModels.Waiting, "active model") + " waiting for approval", "active-model list --state waiting"},
 		{o.ActiveModels.Failed, models.Count(o.ActiveModels.Failed, "failed active model"), "active-model list --state failed"},
 	}, func(n need) bool { return n.count == 0 })
+	for _, r := range o.Rollouts {
+		if r.State == models.RolloutHalted {
+			needs = append(needs, need{1, "the halted roll-out of " + r.Configuration, "configuration rollout " + r.Configuration})
+		}
+	}
+	for _, w := range o.Withheld {
+		needs = append(needs, need{w.Nodes, w.Configuration + ", withheld from " + models.Count(w.Nodes, "node"), "configuration nodes " + w.Configuration})
+	}
 	table[need]{"NEEDS A PERSON,SEE", func(n need) []string { return []string{n.what, "drover " + n.command} }}.section(out, needs)
 }
 
