@@ -3,6 +3,7 @@ package spec
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -27,12 +28,28 @@ func (t *Time) UnmarshalText(text []byte) error {
 	if seconds == "" {
 		seconds = ":00"
 	}
-	parsed, err := time.ParseInLocation(time.DateTime, parts[1]+" "+parts[2]+seconds, zone)
-	if err != nil {
+	wall, err := time.Parse(time.DateTime, parts[1]+" "+parts[2]+seconds)
+	moments := momentsOf(wall, zone)
+	switch {
+	case err != nil || len(moments) == 0 || moments[0].Year() < 1970 || moments[0].Year() > 9999:
 		return fmt.Errorf("there is no such date and time as %s", Quote(string(text)))
+	case len(moments) > 1:
+		return fmt.Errorf("%s comes twice, as the clocks go back: write an offset, such as %s, for its zone", Quote(string(text)), moments[0].In(zone).Format("-07:00"))
 	}
-	*t = Time(parsed.UTC())
+	*t = Time(moments[0])
 	return nil
+}
+
+// momentsOf returns each time, in UTC, at which a zone's clocks read as wall does. Around a change of the clocks that is none, or two.
+func momentsOf(wall time.Time, zone *time.Location) (moments []time.Time) {
+	for _, days := range []int{-1, 1} {
+		_, offset := wall.AddDate(0, 0, days).In(zone).Zone()
+		moment := wall.Add(-time.Duration(offset) * time.Second)
+		if _, actual := moment.In(zone).Zone(); actual == offset {
+			moments = append(moments, moment)
+		}
+	}
+	return slices.CompactFunc(moments, time.Time.Equal)
 }
 
 func parseZone(name string) (*time.Location, error) {
