@@ -48,24 +48,21 @@ func (r *rollout) rollBack() (back models.Rollback, err error) {
 	if err != nil {
 		return back, err
 	}
-	var ahead []holder
-	err = r.tx.Raw(`
-		SELECT n.id, n.name, n.online, a.revision FROM assignments a JOIN node_readings n ON n.id = a.node_id
-		WHERE a.configuration_id = ? AND a.revision <> ? ORDER BY n.name, n.id`, r.c.ID, r.FromRevision).Scan(&ahead).Error
+	before, err := r.holders()
 	if err != nil {
 		return back, err
+	}
+	var ids []uuid.UUID
+	var ahead []holder
+	held := map[uuid.UUID]bool{}
+	for _, node := range before {
+		if held[node.ID] = true; node.Revision != r.FromRevision {
+			ids, ahead = append(ids, node.ID), append(ahead, node)
+		}
 	}
 	if back.NotUndone, err = r.leftovers(stable, ahead[:min(len(ahead), models.MaxReach)]); err != nil {
 		return back, err
 	}
-	var ids []uuid.UUID
-	var reached, offline []models.NodeRef
-	for _, node := range ahead {
-		if ids, reached = append(ids, node.ID), append(reached, node.NodeRef); !node.Online {
-			offline = append(offline, node.NodeRef)
-		}
-	}
-	back.Reaches, back.Offline = models.ReachOf(reached), models.ReachOf(offline)
 
 	r.RolledBack, r.DueAt, r.Batch = true, nil, 0
 	if stable == nil {
@@ -76,10 +73,22 @@ func (r *rollout) rollBack() (back models.Rollback, err error) {
 	if err != nil {
 		return back, err
 	}
+	// Those that the change dropped from the targets are given the configuration again.
+	after, err := r.holders()
+	if err != nil {
+		return back, err
+	}
+	var reached, offline []models.NodeRef
+	for _, node := range append(ahead, slices.DeleteFunc(after, func(node holder) bool { return held[node.ID] })...) {
+		if reached = append(reached, node.NodeRef); !node.Online {
+			offline = append(offline, node.NodeRef)
+		}
+	}
+	back.Reaches, back.Offline = models.ReachOf(reached), models.ReachOf(offline)
 	if err := r.forgetNodes(); err != nil {
 		return back, err
 	}
-	event := models.Event{Level: models.Warning, Kind: "rollout.rolled_back", Message: r.c.Name + ": " + r.Reason + ", on " + models.Count(len(ahead), "node"), Diff: back.Diff}
+	event := models.Event{Level: models.Warning, Kind: "rollout.rolled_back", Message: r.c.Name + ": " + r.Reason + ", on " + models.Count(len(reached), "node"), Diff: back.Diff}
 	if err := events.Record(r.tx, event.About(r.c.ID, r.c.Name).By(r.actor)); err != nil {
 		return back, err
 	}
@@ -91,6 +100,13 @@ type holder struct {
 	models.NodeRef
 	Online   bool
 	Revision int
+}
+
+func (r *rollout) holders() (holders []holder, err error) {
+	err = r.tx.Raw(`
+		SELECT n.id, n.name, n.online, a.revision FROM assignments a JOIN node_readings n ON n.id = a.node_id
+		WHERE a.configuration_id = ? AND a.revision IS NOT NULL ORDER BY n.name, n.id`, r.c.ID).Scan(&holders).Error
+	return holders, err
 }
 
 // withdraw takes a first revision off its nodes. With nothing to go back to, the roll-out stays halted.

@@ -192,6 +192,10 @@ func (r *rollout) advance() error {
 	case batch.Halt:
 		return r.haltOnFailures()
 	case batch.Complete:
+		if expected, err := r.expectsAny(members); err != nil || expected {
+			r.Reason = "waits a moment for targets that have just gone offline"
+			return err
+		}
 		return r.complete()
 	case batch.WaitForReady:
 		r.Reason = "waits for a target that is online and not paused, to try it on"
@@ -200,6 +204,23 @@ func (r *rollout) advance() error {
 	case batch.Wait:
 	}
 	return nil
+}
+
+// expectsAny reports whether a member that has yet to go may only be on its way back. After a
+// restart of the server that is most of them, and completing would skip their batches.
+func (r *rollout) expectsAny(members []batch.Member) (bool, error) {
+	var pending []uuid.UUID
+	for _, m := range members {
+		if m.State == models.MemberPending {
+			pending = append(pending, m.ID)
+		}
+	}
+	// One whose server's lease has run out is offline, and not yet marked so.
+	var last struct{ At *time.Time }
+	err := r.tx.Raw(`
+		SELECT max(CASE WHEN s.server_id IS NULL THEN s.presence_at ELSE clock_timestamp() END) AS at
+		FROM node_states s JOIN node_readings n ON n.id = s.node_id WHERE n.id = ANY (?::uuid[]) AND NOT n.online`, database.Array(pending)).Scan(&last).Error
+	return last.At != nil && r.clock.Now.Before(r.clock.Deadline(*last.At, gateway.ReconnectGrace)), err
 }
 
 func (r *rollout) complete() error {

@@ -135,7 +135,7 @@ func (s *Service) Halt(ctx context.Context, actor models.Actor, ref string) (mod
 func (s *Service) Resume(ctx context.Context, actor models.Actor, ref string) (models.Configuration, error) {
 	return s.control(ctx, actor, ref, func(r *rollout) error {
 		if r.State == models.RolloutRunning && r.StartAt == nil {
-			return models.Refuse(models.Conflict, "the roll-out of %s is not halted: it %s", r.c.Name, r.Reason)
+			return models.Refuse(models.Conflict, "the roll-out of %s is not halted (%s)", r.c.Name, r.Reason)
 		}
 		if err := r.tx.Exec("UPDATE rollout_nodes SET state = 'excused' WHERE configuration_id = ? AND state = 'failed'", r.c.ID).Error; err != nil {
 			return err

@@ -103,6 +103,7 @@ func TestARevisionGoesOutInBatches(t *testing.T) {
 	h.pass(6)
 	h.awaitRevisions("2222212")
 	h.pass(1, 3)
+	h.awaitRollout("running: waits a moment for targets that have just gone offline")
 	h.awaitRollout("complete")
 	r := h.rollout()
 	same(t, "counts", []int{r.Revision, r.From, r.Batch, r.Succeeded, r.Waiting}, []int{2, 1, 4, 6, 0})
@@ -188,6 +189,47 @@ func TestARolloutWaitsForItsTimeItsWindowAndANode(t *testing.T) {
 	h.awaitRollout("running: waits for a target that is online")
 	h.links[0] = h.Connect(h.links[0].Session.Actor, nil)
 	h.awaitRevisions("4")
+}
+
+func TestNodesThatReturnFromAnOutageStillGoInBatches(t *testing.T) {
+	h := newHerd(t, 3)
+	h.change("rollout: {batch: 1, pause: 0}")
+	h.awaitRevisions("211")
+	for _, link := range h.links[1:] {
+		link.Session.Close(t.Context())
+	}
+	h.pass(0)
+	h.awaitRollout("running: waits a moment")
+	for i := 1; i < 3; i++ {
+		h.links[i] = h.Connect(h.links[i].Session.Actor, nil)
+	}
+	h.awaitRevisions("221")
+}
+
+func TestACanaryWhoseWindowIsShutHoldsTheRestBack(t *testing.T) {
+	h := newHerd(t, 2)
+	h.change(`rollout: {pause: 0}, windows: [{cron: "0 0 * * * ?", duration: 1h}]`)
+	h.awaitRevisions("21")
+	early := h.links[0].Run("base", protocol.ResourceResult{Name: "/etc/motd", Result: protocol.ResultDrifted})
+	early.Mode, early.Held = protocol.Monitor, protocol.HeldByWindow
+	must(h.links[0].Send(early))(t)
+	fleettest.Eventually(t, "the canary", "working: waits for its window", func() string {
+		first := must(h.States.RolloutNodes(t.Context(), h.Admin, "base", query.List{}))(t).Items[0]
+		return fmt.Sprintf("%s: %s", first.State, first.Message)
+	})
+	h.awaitRevisions("21")
+	h.pass(0)
+	h.awaitRevisions("22")
+}
+
+func TestARollbackNamesTheNodesThatItGivesBack(t *testing.T) {
+	h := newHerd(t, 2)
+	must(h.Apply(base, "base", "{template: motd, targets: {nodes: [n0]}, rollout: none}"))(t)
+	h.awaitRevisions("20")
+	_, err := h.States.RunNow(t.Context(), h.Admin, "base", spec.Run{Nodes: []string{"n0", "n1"}})
+	same(t, "a run on a node without it", fmt.Sprint(err), "configuration base is not given to n1")
+	same(t, "reached", must(h.States.RollBack(t.Context(), h.Admin, "base", nil, false))(t).Reaches.Total, 2)
+	h.awaitRevisions("11")
 }
 
 func TestNewTargetsAndFirstRevisionsRollOutToo(t *testing.T) {

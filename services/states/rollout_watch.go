@@ -15,7 +15,10 @@ import (
 	"drover/services/gateway"
 )
 
-const awaitingReport = "has yet to report"
+const (
+	awaitingReport = "has yet to report"
+	wentOffline    = "it went offline and has not come back"
+)
 
 // progress is the part of a member that watching moves.
 type progress struct {
@@ -55,11 +58,17 @@ func (t trial) judge(revision int, plan spec.Rollout, clock gateway.Clock) progr
 	if answered {
 		status, held, said = t.Answer.Status, t.Answer.Held, "after the pause, "+t.Answer.Message
 	}
+	// It will apply the revision when its own clock opens the window. Were it skipped,
+	// a fleet whose clocks are a little behind would all be given the revision untried.
+	early := held == protocol.HeldByWindow && (status == protocol.NotCompliant || status == protocol.Failed)
+	lost := t.OfflineAt != nil && clock.Now.After(clock.Deadline(*t.OfflineAt, gateway.ReconnectGrace))
 	switch {
 	case t.Revision != revision:
 		return end(models.MemberSkipped, "%s", cmp.Or(t.Said, "is no longer a target"))
-	case status == protocol.NotCompliant && held == protocol.HeldByWindow:
-		return end(models.MemberSkipped, "its window had closed")
+	case early && lost:
+		return end(models.MemberFailed, wentOffline)
+	case early:
+		return progress{NodeID: p.NodeID, State: p.State, Message: "waits for its window", SentAt: p.SentAt}
 	case status == protocol.NotCompliant && held != "":
 		return end(models.MemberSkipped, "is %s", held)
 	case status == protocol.Failed, status == protocol.NotCompliant:
@@ -68,8 +77,8 @@ func (t trial) judge(revision int, plan spec.Rollout, clock gateway.Clock) progr
 		return end(models.MemberSucceeded, "")
 	case answered:
 		return end(models.MemberFailed, "after the pause, it had revision %d", t.Answer.Revision)
-	case t.OfflineAt != nil && clock.Now.After(clock.Deadline(*t.OfflineAt, gateway.ReconnectGrace)):
-		return end(models.MemberFailed, "it went offline and has not come back")
+	case lost:
+		return end(models.MemberFailed, wentOffline)
 	case status == protocol.Unknown && p.CompliantAt != nil:
 		// It has been given the revision afresh.
 		return progress{NodeID: p.NodeID, State: p.State, Message: awaitingReport, SentAt: clock.Now}

@@ -146,12 +146,22 @@ func (s *Service) RunNow(ctx context.Context, actor models.Actor, ref string, in
 				return run, err
 			}
 		}
+		var without []string
+		err = tx.Raw(`
+			SELECT name FROM nodes n WHERE id = ANY (?::uuid[])
+			AND NOT EXISTS (SELECT FROM assignments WHERE (node_id, configuration_id) = (n.id, ?) AND revision IS NOT NULL) ORDER BY name`, database.Array(chosen), c.ID).Scan(&without).Error
+		if err != nil {
+			return run, err
+		}
+		if len(without) > 0 {
+			return run, models.Refuse(models.Conflict, "configuration %s is not given to %s", c.Name, some(without))
+		}
 		ids, total, err := onlineTargets(tx.DB, c.ID, gorm.Expr("a.revision IS NOT NULL AND (? OR n.id = ANY (?::uuid[]))", len(chosen) == 0, database.Array(chosen)))
 		if err != nil {
 			return run, err
 		}
 		if len(ids) == 0 {
-			return run, models.Refuse(models.Conflict, "no such node has %s and is online", c.Name)
+			return run, models.Refuse(models.Conflict, "none of the nodes that would run %s is online", c.Name)
 		}
 		v := survey{kind: protocol.RequestRun, subjects: []string{c.Name}, targets: total}
 		for _, id := range ids {
