@@ -144,6 +144,8 @@ func (e *engine) pick(now time.Time) (*task, time.Duration) {
 		}
 		if now.Before(t.planned) { // the clock was set back
 			t.plan(e.id.NodeID.String(), now)
+			// Only a run works out when its window opens.
+			t.asked = t.asked || len(t.windows) > 0
 			e.publish()
 		}
 		if at, ok := t.due(now); ok {

@@ -14,8 +14,12 @@ import (
 	"drover/services/agent/queue"
 )
 
-// maxRequests is how many may wait for the engine. Any more are left to expire.
-const maxRequests = 1000
+const (
+	// maxRequests is how many may wait for the engine. Any more are left to expire.
+	maxRequests = 1000
+	// keptAnswers is how many answers to runs are kept, each of which may be as large as a report.
+	keptAnswers = 8
+)
 
 // errand is a request with the time at which it is no longer wanted.
 type errand struct {
@@ -31,6 +35,8 @@ type errands struct {
 	// taken holds those that are waiting, running or answered but not yet sent.
 	taken   map[uuid.UUID]bool
 	answers []protocol.Answer
+	// ran holds the answers to the latest runs. One that is lost on its way is asked for again, and a command must not run twice for that.
+	ran []protocol.Answer
 }
 
 func (q *errands) add(request protocol.Request) {
@@ -59,10 +65,23 @@ func (q *errands) next() (protocol.Request, bool) {
 	return protocol.Request{}, false
 }
 
-func (q *errands) answer(answer protocol.Answer) {
+// repeat sends the answer to a run again, if it has one.
+func (q *errands) repeat(id uuid.UUID) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.answers = append(q.answers, answer)
+	at := slices.IndexFunc(q.ran, func(answer protocol.Answer) bool { return answer.ID == id })
+	if at >= 0 {
+		q.answers = append(q.answers, q.ran[at])
+	}
+	return at >= 0
+}
+
+func (q *errands) answer(kind protocol.RequestKind, answer protocol.Answer) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.answers = append(q.answers, answer); kind == protocol.RequestRun {
+		q.ran = append(slices.Delete(q.ran, 0, max(len(q.ran)+1-keptAnswers, 0)), answer)
+	}
 }
 
 // send passes the answers to the link, and keeps those that it could not take.
@@ -86,9 +105,16 @@ func (q *errands) send(send func(protocol.Message) error) error {
 
 // serve carries a request out, and answers it.
 func (e *engine) serve(ctx context.Context, request protocol.Request) {
+	defer e.outputs.raise()
+	if e.errands.repeat(request.ID) {
+		return
+	}
 	r := queue.Fit(e.fulfil(ctx, request))
-	e.errands.answer(protocol.Answer{ID: request.ID, Revision: r.Revision, Status: r.Status, Held: r.Held, Message: r.Message, Resources: r.Resources})
-	e.outputs.raise()
+	// A check that the agent's stop cut short says nothing of the node.
+	if ctx.Err() != nil {
+		return
+	}
+	e.errands.answer(request.Kind, protocol.Answer{ID: request.ID, Revision: r.Revision, Status: r.Status, Held: r.Held, Message: r.Message, Resources: r.Resources})
 }
 
 func (e *engine) fulfil(ctx context.Context, request protocol.Request) protocol.Report {
@@ -108,7 +134,12 @@ func (e *engine) fulfil(ctx context.Context, request protocol.Request) protocol.
 	t := e.tasks[at]
 	if request.Kind == protocol.RequestRun {
 		t.demand = &request
-		defer func() { t.demand = nil }()
+		// A repair wakes an applied ApplyOnly configuration, which must then rest again.
+		defer func() {
+			t.demand = nil
+			e.rewatch()
+			e.publish()
+		}()
 	}
 	switch _, runs := e.mode(t); {
 	case runs && t.demand != nil:

@@ -137,6 +137,7 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 	if err != nil {
 		return nil, err
 	}
+	host.Traceless = t.preview
 	if mode == protocol.Apply {
 		host.Sink = func(resource, line string) { e.printed.add(t.section.Name, resource, line) }
 	}

@@ -40,6 +40,7 @@ type server struct {
 	withheld   string
 	fetched    []string
 	reports    []protocol.Report
+	answers    []protocol.Answer
 	acked      int64
 	attempts   int
 }
@@ -130,6 +131,8 @@ func (s *server) handle(conn *websocket.Conn, m protocol.Message) {
 				_ = conn.WriteJSON(protocol.Message{Content: &protocol.Content{Hash: hash, Body: s.content[hash]}})
 			}
 		}
+	case m.Answer != nil:
+		s.answers = append(s.answers, *m.Answer)
 	case m.Reports != nil:
 		// Nothing is filtered, so a report that is sent twice shows.
 		s.reports = append(s.reports, m.Reports.Items...)
