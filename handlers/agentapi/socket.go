@@ -44,9 +44,11 @@ type socket struct {
 	// checkpoint is that of the last manifest.
 	checkpoint string
 	alertUntil time.Time
-	ping       *time.Timer
-	closing    sync.Once
-	closed     chan struct{}
+	// drained is when the slowest link has carried what was sent. Pings wait behind that.
+	drained time.Time
+	ping    *time.Timer
+	closing sync.Once
+	closed  chan struct{}
 }
 
 func newSocket(conn *websocket.Conn) *socket {
@@ -62,19 +64,25 @@ func newSocket(conn *websocket.Conn) *socket {
 func (s *socket) expect() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.setDeadline()
+}
+
+// setDeadline needs mu held.
+func (s *socket) setDeadline() error {
+	silence := protocol.SilenceLimit
 	if time.Now().Before(s.alertUntil) {
-		return s.conn.SetReadDeadline(time.Now().Add(alertSilence))
+		silence = alertSilence
 	}
-	return s.conn.SetReadDeadline(time.Now().Add(protocol.SilenceLimit))
+	return s.conn.SetReadDeadline(time.Now().Add(silence + max(time.Until(s.drained), 0)))
 }
 
 // alert needs mu held.
 func (s *socket) alert() {
-	if s.ping != nil && !time.Now().Before(s.alertUntil) {
+	begins := !time.Now().Before(s.alertUntil)
+	if s.alertUntil = time.Now().Add(alertTime); begins && s.ping != nil {
 		s.ping.Reset(alertPing)
-		_ = s.conn.SetReadDeadline(time.Now().Add(alertSilence)) // the reader meets any error
+		_ = s.setDeadline() // the reader meets any error
 	}
-	s.alertUntil = time.Now().Add(alertTime)
 }
 
 func (s *socket) sendPing() {
@@ -121,7 +129,14 @@ func (s *socket) send(message protocol.Message) error {
 	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout + time.Duration(len(frame)/slowestLink)*time.Second)) // it only records the time
+	transit := time.Duration(len(frame)/slowestLink) * time.Second
+	if transit > 0 {
+		s.mu.Lock()
+		s.drained = time.Now().Add(transit + max(time.Until(s.drained), 0))
+		_ = s.setDeadline() // the reader meets any error
+		s.mu.Unlock()
+	}
+	_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout + transit)) // it only records the time
 	if err := s.conn.WriteMessage(websocket.TextMessage, frame); err != nil {
 		return gone{err}
 	}
