@@ -184,6 +184,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	}
 	ids := c.furnish()
 	c.walkProvisioning(ids)
+	c.walkPauses()
 
 	c.want(200, "GET /nodes?tag=frontend&online=true", "", `"total":1`, `"index":-1`, `"metadata":{}`)
 	c.want(200, "GET /nodes/"+ids["nodes"][:8], "", `"hostname"`)
@@ -344,6 +345,7 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 			spec.PermitLogs: {"GET /events", "GET /events/follow", "GET /active-models/{ref}/log", "GET /active-model-logs"},
 			spec.PermitOperate: {
 				"PATCH /nodes/{ref}", "DELETE /nodes/{ref}", "POST /nodes/tags", "DELETE /tags/{ref}",
+				"POST /nodes/{ref}/pauses", "DELETE /nodes/{ref}/pauses",
 				"POST /active-models/{ref}/approve", "POST /active-models/{ref}/reject", "POST /active-models/{ref}/retry",
 				"DELETE /active-models/{ref}", "POST /active-models/remove",
 				"POST /configurations/{ref}/rollout/halt", "POST /configurations/{ref}/rollout/resume", "POST /configurations/{ref}/rollback", "POST /configurations/{ref}/run",

@@ -36,6 +36,10 @@ type Node struct {
 	OS           string          `json:"os"`
 	// Observe says that its agent changes nothing.
 	Observe bool `json:"observe"`
+	// Paused says that it has a pause in force. Overdue and Restless say that one of its configurations is so.
+	Paused   bool `json:"paused"`
+	Overdue  bool `json:"overdue"`
+	Restless bool `json:"restless"`
 	// PresenceAt is when it last came online or went offline.
 	PresenceAt *time.Time `json:"presence_at"`
 	Version    int        `json:"version"`
@@ -48,6 +52,7 @@ type NodeDetail struct {
 	Node
 	Facts      spec.Values `json:"facts"`
 	TagSources []NodeTag   `json:"tag_sources" nullable:"false"`
+	Pauses     []Pause     `json:"pauses" nullable:"false"`
 	// RuleFaults lists the tag rules that cannot be evaluated for it.
 	RuleFaults []RuleFault `json:"rule_faults" nullable:"false"`
 }
@@ -82,8 +87,11 @@ func (t Tally) Total() int { return t.Compliant + t.NotCompliant + t.Failed + t.
 // Fleet counts a domain's nodes.
 type Fleet struct {
 	Tally
-	Online  int `json:"online"`
-	Offline int `json:"offline"`
+	Online   int `json:"online"`
+	Offline  int `json:"offline"`
+	Paused   int `json:"paused"`
+	Overdue  int `json:"overdue"`
+	Restless int `json:"restless"`
 }
 
 // Group counts the nodes that have a tag or, if Tag is empty, those that have none.

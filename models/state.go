@@ -107,6 +107,12 @@ type Assignment struct {
 	Message string          `json:"message"`
 	// Held says why the node holds changes back, if it does.
 	Held protocol.Held `json:"held"`
+	// Restless names the paths that something keeps rewriting.
+	Restless Strings `json:"restless" nullable:"false"`
+	// Clash names the configuration that holds something which this one claims.
+	Clash string `json:"clash"`
+	// Overdue says that the next check is well past its schedule.
+	Overdue bool `json:"overdue"`
 	// ReportID is the last stored report, and CheckedAt the last run, stored or not.
 	ReportID  *uuid.UUID `json:"report_id"`
 	CheckedAt *time.Time `json:"checked_at"`
@@ -124,6 +130,10 @@ type Report struct {
 	Revision        int              `json:"revision"`
 	Mode            protocol.RunMode `json:"mode" enum:"Apply,Monitor"`
 	Status          protocol.Status  `json:"status" enum:"Compliant,NotCompliant,Failed"`
+	// Held, Restless and Clash are as in an Assignment.
+	Held     protocol.Held `json:"held"`
+	Restless Strings       `json:"restless" nullable:"false"`
+	Clash    string        `json:"clash"`
 	// Message sums the run up in one line.
 	Message    string                    `json:"message"`
 	DurationMS int64                     `json:"duration_ms"`

@@ -45,6 +45,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.fleet = fleetfile.New(db, s.nodes, s.states, s.policies)
 
 	queue.Handle(s.nodes.Worker(states.Retarget, s.policies.Bind))
+	queue.Handle(s.nodes.PauseWorker())
 	queue.Handle(s.states.Workers()...)
 	queue.Handle(s.policies.Workers()...)
 	queue.Handle(s.gateway.Worker(), jobs.Worker{

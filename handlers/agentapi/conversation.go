@@ -54,6 +54,8 @@ func (h *Handler) answer(ctx context.Context, session *gateway.Session, s *socke
 		return h.States.Answer(ctx, session, *message.Answer)
 	case message.Facts != nil:
 		return session.SetFacts(ctx, message.Facts)
+	case message.Pauses != nil:
+		return session.SetPauses(ctx, *message.Pauses)
 	case message.Output != nil:
 		return session.Print(ctx, message.Output)
 	case message.Fetch != nil:

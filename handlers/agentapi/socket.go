@@ -39,6 +39,7 @@ type socket struct {
 
 	mu       sync.Mutex
 	pending  *protocol.Manifest
+	pauses   *protocol.Pauses
 	requests []protocol.Request
 	pushing  bool
 	// checkpoint is that of the last manifest.
@@ -154,6 +155,14 @@ func (s *socket) Push(manifest protocol.Manifest) {
 	s.startWriter()
 }
 
+// Pause implements gateway.Link.
+func (s *socket) Pause(pauses protocol.Pauses) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pauses = &pauses
+	s.startWriter()
+}
+
 // Ask implements gateway.Link.
 func (s *socket) Ask(request protocol.Request) {
 	s.mu.Lock()
@@ -177,11 +186,18 @@ func (s *socket) flush() {
 	for {
 		var message protocol.Message
 		s.mu.Lock()
-		if message.Manifest, s.pending = s.pending, nil; message.Manifest == nil && len(s.requests) > 0 {
+		more := true
+		switch {
+		case s.pauses != nil:
+			message.Pauses, s.pauses = s.pauses, nil
+		case s.pending != nil:
+			message.Manifest, s.pending = s.pending, nil
+		case len(s.requests) > 0:
 			message.Request = new(s.requests[0])
 			s.requests = slices.Delete(s.requests, 0, 1)
+		default:
+			more = false
 		}
-		more := message.Manifest != nil || message.Request != nil
 		s.pushing = more
 		s.mu.Unlock()
 		if !more {

@@ -58,6 +58,7 @@ func Mount(e *echo.Echo, deps Deps) {
 	// The group's middleware also sees the paths that no route takes.
 	s.huma = humaecho.NewV4WithGroup(e, e.Group(Prefix, s.guard), huma.Config{OpenAPI: newDocument()})
 	s.mountNodes()
+	s.mountPauses()
 	s.mountTags()
 	s.mountStates()
 	s.mountRollouts()

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"drover/models"
 	"drover/services/agent"
 )
 
@@ -62,6 +63,7 @@ func drawAgentStatus(out *screen, s agent.Status) {
 		rows = append(rows, []string{"Fact error:", fault})
 	}
 	out.grid(rows...)
+	localPauseTable.section(out, s.Pauses)
 	out.line("")
 
 	if len(s.Configurations) == 0 {
@@ -72,7 +74,7 @@ func drawAgentStatus(out *screen, s agent.Status) {
 	for _, c := range s.Configurations {
 		var last, result string
 		if c.Last != nil {
-			last, result = humanize.Time(c.Last.Time), c.Last.String()
+			last, result = humanize.Time(c.Last.Time), flagged(c.Last.String(), flagsOf(models.Assignment{Held: c.Last.Held, Restless: c.Last.Restless}))
 		}
 		rows = append(rows, []string{c.Name, strconv.Itoa(c.Revision), string(c.Mode), clockOr(c.NextRun, ""), last, result})
 	}

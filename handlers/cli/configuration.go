@@ -18,7 +18,7 @@ import (
 var configurationNoun = noun{"configuration", "configurations", spec.PermitRead, spec.PermitAuthor}
 
 var assignmentTable = table[models.Assignment]{"CONFIGURATION,REVISION,NODE,STATUS,CHECKED,WHY,MESSAGE", func(a models.Assignment) []string {
-	return []string{a.Configuration, numberOrNone(a.Revision), a.NodeName, string(a.Status), clockOr(a.CheckedAt, "never"), a.Reason, a.Message}
+	return []string{a.Configuration, numberOrNone(a.Revision), a.NodeName, string(a.Status), clockOr(a.CheckedAt, "never"), a.Reason, flagged(a.Message, flagsOf(a))}
 }}
 
 func newConfigurationCommand() *cobra.Command {

@@ -18,18 +18,19 @@ import (
 
 var nodeNoun = noun{"node", "nodes", spec.PermitRead, spec.PermitOperate}
 
-var nodeTable = table[models.Node]{"ID,NAME,STATUS,ONLINE,COMPLIANCE,ADDRESS,TAGS", func(n models.Node) []string {
-	return []string{shortID(n.ID), n.Name, string(n.Status), yesNo(n.Online), string(n.Compliance), n.Address, commas(n.Tags)}
+var nodeTable = table[models.Node]{"ID,NAME,STATUS,ONLINE,COMPLIANCE,ADDRESS,TAGS,FLAGS", func(n models.Node) []string {
+	return []string{shortID(n.ID), n.Name, string(n.Status), yesNo(n.Online), string(n.Compliance), n.Address, commas(n.Tags), nodeFlags(n)}
 }}
 
 func newNodeCommand() *cobra.Command {
-	return nodeNoun.command("List, tag, rename and delete nodes",
+	return nodeNoun.command("List, tag, rename, pause and delete nodes",
 		listVerb(nodeNoun, nodes.Schema, nodeTable),
 		clientCommand(nodeNoun.showCommand("Show a node with its tags, active model, configurations and facts"), spec.PermitRead, showNode),
 		nodeEdit("rename NODE NAME", "Rename a node", 2, func(args []string) spec.NodeUpdate { return spec.NodeUpdate{Name: &args[0]} }),
 		nodeEdit("tag NODE TAG...", "Give a node tags", many, func(tags []string) spec.NodeUpdate { return spec.NodeUpdate{AddTags: tags} }),
 		nodeEdit("untag NODE TAG...", "Take tags off a node", many, func(tags []string) spec.NodeUpdate { return spec.NodeUpdate{RemoveTags: tags} }),
 		newNodeMetadataCommand(),
+		newNodePauseCommand(), newNodeResumeCommand(), newNodePausesCommand(),
 		deleteVerb(nodeNoun, "A deleted node's agent is shut out, and its machine is left as it is."),
 	)
 }
@@ -105,6 +106,7 @@ func showNode(s *session, args []string) error {
 			[]string{"Observing only:", yesNo(n.Observe)},
 			[]string{"Joined:", clock(n.CreatedAt)},
 		)
+		pauseTable.section(out, n.Pauses)
 		table[models.NodeTag]{"TAG,SOURCE,GIVEN BY", func(t models.NodeTag) []string {
 			return []string{t.Tag, string(t.Source), t.GivenBy}
 		}}.section(out, n.TagSources)

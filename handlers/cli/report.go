@@ -29,7 +29,7 @@ func drawReport(out *screen, r models.Report) {
 		[]string{"Configuration:", fmt.Sprintf("%s, revision %d", r.Configuration, r.Revision)},
 		[]string{"Time:", fmt.Sprintf("%s, for %s", clock(r.Time), time.Duration(r.DurationMS)*time.Millisecond)},
 		[]string{"Mode:", string(r.Mode)},
-		[]string{"Message:", r.Message},
+		[]string{"Message:", flagged(r.Message, flagsOf(models.Assignment{Held: r.Held, Restless: r.Restless, Clash: r.Clash}))},
 	)
 	out.line("")
 	drawResults(out, r.Status, r.Resources)

@@ -62,7 +62,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "The fleet", newStatusCommand(), newApplyCommand(), newValidateCommand(), newExportCommand(), newSchemaCommand(), newLogsCommand(),
 		newLoginLinkCommand(), newFreezeCommand(), newResumeCommand())
 	addGroup(root, "Objects", newNodeCommand(), newTagCommand(), newTemplateCommand(), newConfigurationCommand(),
-		newSecretCommand(), newReportCommand(), newTokenCommand(), newDomainCommand())
+		newSecretCommand(), newAssignmentCommand(), newReportCommand(), newTokenCommand(), newDomainCommand())
 	addGroup(root, "Provisioning", newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())
 	addGroup(root, "On a node", newAgentCommand(), newStateCommand())
 	root.AddCommand(newVersionCommand())

@@ -48,6 +48,9 @@ func drawNeeds(out *screen, o api.Overview) {
 	needs := slices.DeleteFunc([]need{
 		{o.ActiveModels.Waiting, models.Count(o.ActiveModels.Waiting, "active model") + " waiting for approval", "active-model list --state waiting"},
 		{o.ActiveModels.Failed, models.Count(o.ActiveModels.Failed, "failed active model"), "active-model list --state failed"},
+		{o.Nodes.Restless, models.Count(o.Nodes.Restless, "node") + " where something keeps rewriting a path", "assignment list --restless true"},
+		{o.Nodes.Overdue, models.Count(o.Nodes.Overdue, "node") + " with an overdue check", "assignment list --overdue true"},
+		{o.Nodes.Paused, models.Count(o.Nodes.Paused, "paused node"), "node pauses"},
 	}, func(n need) bool { return n.count == 0 })
 	for _, r := range o.Rollouts {
 		if r.State == models.RolloutHalted {

@@ -37,6 +37,8 @@ func (s *Console) mountNodes(r router) {
 	r.still("/nodes/:id/edit", spec.PermitOperate, s.editNode)
 	r.post("/nodes/:id", spec.PermitOperate, s.saveNode)
 	r.delete("/nodes/:id", spec.PermitOperate, s.deleteNode)
+	r.post("/nodes/:id/pauses", spec.PermitOperate, s.pauseNode)
+	r.delete("/nodes/:id/pauses", spec.PermitOperate, s.resumeNode)
 	r.post("/nodes/:id/tags", spec.PermitOperate, s.tagNode)
 	r.delete("/nodes/:id/tags", spec.PermitOperate, s.untagNode)
 }

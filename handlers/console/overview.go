@@ -23,7 +23,7 @@ func (s *Console) overview(v *visit) (layout.Page, error) {
 	d := overview.Data{Now: time.Now()}
 	var err error
 	if d.Fleet, err = s.Nodes.Fleet(v.ctx, v.actor); err == nil && d.Fleet.Total() > 0 {
-		err = errors.Join(s.loadMap(v, &d), s.loadStalled(v, &d), s.loadWork(v, &d))
+		err = errors.Join(s.loadMap(v, &d), s.loadStalled(v, &d), s.loadGuards(v, &d), s.loadWork(v, &d))
 	}
 	return layout.Page{Title: "Overview", Body: overview.Page(d)}, err
 }

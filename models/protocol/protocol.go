@@ -44,6 +44,8 @@ const (
 	MaxDiff = 64 << 10
 	// MaxOutput bounds what one resource's programs printed.
 	MaxOutput = 32 << 10
+	// MaxRestless is how many restless paths one report names.
+	MaxRestless = 20
 	// MaxReport bounds one report as JSON. An agent drops diffs, then results, to fit.
 	MaxReport = 4 << 20
 )
@@ -89,6 +91,9 @@ type Message struct {
 	Reports *Reports    `json:"reports,omitempty"`
 	Answer  *Answer     `json:"answer,omitempty"`
 	Output  []Output    `json:"output,omitempty"`
+
+	// From either.
+	Pauses *Pauses `json:"pauses,omitempty"`
 
 	// From the server.
 	Welcome  *Welcome  `json:"welcome,omitempty"`

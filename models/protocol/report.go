@@ -34,6 +34,13 @@ type Report struct {
 	Status     Status    `json:"status"`
 	// Held says why the run could not change all that its mode would have.
 	Held Held `json:"held,omitempty"`
+	// Restless names the paths that something keeps rewriting, and that the agent has backed off from.
+	Restless []string `json:"restless,omitempty"`
+	// Clash names the configuration that holds something which this one claims.
+	Clash string `json:"clash,omitempty"`
+	// NextMS is how long after Time the next scheduled run is, or 0 for never, and PeriodMS how long after that the one that follows.
+	NextMS   int64 `json:"next_ms,omitempty"`
+	PeriodMS int64 `json:"period_ms,omitempty"`
 	// Message says why a run failed, in one line.
 	Message   string           `json:"message,omitempty"`
 	Resources []ResourceResult `json:"resources"`
@@ -89,6 +96,8 @@ type ResourceResult struct {
 	Message string `json:"message"`
 	// Output is the end of what its programs printed.
 	Output string `json:"output,omitempty"`
+	// Paused says that a pause covers it, or a part of it.
+	Paused bool `json:"paused,omitempty"`
 }
 
 // StatusOf sums up a run. One that repaired all its drift is Compliant.

@@ -28,15 +28,19 @@ import (
 
 // What the data folder holds.
 const (
-	lockFile     = "agent.lock"
-	identityFile = "identity.json"
-	factsFile    = "facts.json"
-	ledgerFile   = "ledger.json"
-	statusFile   = "status.json"
-	factsDir     = "facts.d"
-	cacheDir     = "cache"
-	queueDir     = "queue"
-	stateDir     = "state"
+	lockFile      = "agent.lock"
+	identityFile  = "identity.json"
+	factsFile     = "facts.json"
+	ledgerFile    = "ledger.json"
+	statusFile    = "status.json"
+	pauseFile     = "pauses.json"
+	pauseLockFile = "pauses.lock"
+	runLockFile   = "run.lock"
+	bellFile      = "bell"
+	factsDir      = "facts.d"
+	cacheDir      = "cache"
+	queueDir      = "queue"
+	stateDir      = "state"
 )
 
 // lockPatience outlasts a status command's look at the lock, and a killed agent's exit.
@@ -83,10 +87,11 @@ type agent struct {
 	removed atomic.Bool
 	facts   atomic.Pointer[spec.Values]
 
+	pauses  pauses
 	errands errands
 	// asks tells the engine that there are requests.
 	asks signal
-	// inputs tells the engine that the cache, the facts or removed changed.
+	// inputs tells the engine that the cache, the facts, the pauses or removed changed.
 	inputs signal
 	// outputs tells the link that there may be reports or facts to send.
 	outputs signal
@@ -123,6 +128,7 @@ func run(ctx context.Context, cfg Config) error {
 	defer lock.Close()
 
 	a := &agent{dir: cfg.DataDir, log: cfg.logger(), inputs: make(signal, 1), outputs: make(signal, 1), asks: make(signal, 1), printed: newPrinted()}
+	a.pauses.moved, a.pauses.heard = make(signal, 1), make(signal, 1)
 	a.board = openBoard(a.dir, a.log)
 	if a.id, err = establish(ctx, cfg); err != nil {
 		return err
@@ -153,6 +159,7 @@ func run(ctx context.Context, cfg Config) error {
 		a.log.Warn(removedAdvice(a.dir))
 	}
 	var loops sync.WaitGroup
+	loops.Go(func() { a.keepPauses(ctx) })
 	loops.Go(func() { e.loop(ctx) })
 	loops.Go(func() { a.stayConnected(ctx) })
 	collector.Follow(ctx, func(current spec.Values) { a.setFacts(current, collector.Memory()) })

@@ -36,6 +36,8 @@ type engine struct {
 	// turn is where the search for a due task starts, so that a busy one starves no other.
 	turn  int
 	scope scope
+	// paused are the paths that the tasks were last asked to run for.
+	paused []string
 }
 
 // scope is what templates see of the node.
@@ -67,6 +69,11 @@ func newEngine(a *agent) (*engine, error) {
 
 func (e *engine) loop(ctx context.Context) {
 	defer e.watcher.Close()
+	select {
+	case <-e.pauses.heard:
+	case <-time.After(startPatience):
+	case <-ctx.Done():
+	}
 	if err := e.takeBack(); err != nil {
 		e.log.Error("cannot take back a change that was not validated", "error", err)
 	}
@@ -117,7 +124,8 @@ func (e *engine) takeBack() error {
 	if err != nil || e.id.Observe {
 		return err
 	}
-	host.StateDir = filepath.Join(e.dir, stateDir)
+	defer e.enterRun()()
+	host.StateDir, host.Paused = filepath.Join(e.dir, stateDir), e.pauses.paths
 	return host.Recover()
 }
 
@@ -172,6 +180,9 @@ func (e *engine) reload() {
 	}
 	rerun := !reflect.DeepEqual(current, e.scope) || e.removed.Load()
 	e.scope, e.checkpoint = current, snapshot.Checkpoint
+	paused := e.pauses.paths()
+	repaused := !slices.Equal(paused, e.paused)
+	e.paused = paused
 
 	sections := slices.DeleteFunc(snapshot.Sections, func(s protocol.Section) bool { return s.Kind != protocol.SectionConfiguration })
 	slices.SortStableFunc(sections, func(a, b protocol.Section) int { return cmp.Compare(a.Serial, b.Serial) })
@@ -190,7 +201,7 @@ func (e *engine) reload() {
 			t.definition = loadDefinition(snapshot, section)
 			t.asked = t.asked || t.fault == nil
 		}
-		t.asked = t.asked || rerun
+		t.asked = t.asked || rerun || repaused || t.held && len(paused) == 0
 		e.tasks = append(e.tasks, t)
 	}
 	// A cache without a manifest says nothing about what was dropped.
@@ -205,7 +216,7 @@ func (e *engine) reload() {
 // unblock gives another try to the tasks that wait for a path.
 func (e *engine) unblock() {
 	for _, t := range e.tasks {
-		t.asked = t.asked || t.blocked
+		t.asked = t.asked || t.blocked != ""
 	}
 }
 

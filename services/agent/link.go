@@ -22,6 +22,7 @@ func (a *agent) stayConnected(ctx context.Context) {
 	for attempt := 0; ; attempt++ {
 		began := time.Now()
 		welcomed, err := a.connect(ctx)
+		a.pauses.heard.raise()
 		if ctx.Err() != nil {
 			a.board.update(func(s *Status) { s.Connected = false })
 			return

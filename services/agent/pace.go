@@ -40,6 +40,8 @@ type damper struct {
 	until time.Time
 	// excused is when the last drift's delay ended.
 	excused time.Time
+	// blamed is what reports call the path, while it is restless.
+	blamed string
 }
 
 // note records a run that the path set off, and returns how long the next is held back because of drift.

@@ -154,10 +154,11 @@ func (e *engine) fulfil(ctx context.Context, request protocol.Request) protocol.
 
 // look checks a task, and neither reports nor moves its timers.
 func (e *engine) look(ctx context.Context, t *task) protocol.Report {
+	e.syncPauses(protocol.Pauses{}, false)
 	began := time.Now()
 	results, err := e.execute(ctx, t, protocol.Monitor)
 	report := t.report(protocol.Monitor, began, results, err)
-	report.Message = e.mask.Apply(report.Message)
+	report.Message, report.Held = e.mask.Apply(report.Message), e.held(results, "")
 	return report
 }
 

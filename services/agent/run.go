@@ -23,22 +23,35 @@ const stopPatience = time.Minute
 
 // run runs t once, reports it and sets its timers.
 func (e *engine) run(ctx context.Context, t *task) protocol.Report {
+	defer e.enterRun()()
 	began := time.Now()
 	mode, _ := e.mode(t)
 	mode, held, opens := t.window(mode, began)
+	if e.nodePaused() {
+		mode, held = protocol.Monitor, protocol.HeldByPause
+	}
 	at, timed := t.timer(began)
 	timed = timed && !at.After(began)
 	stirred := t.stirred
-	t.asked, t.blocked, t.stirred = false, false, map[string]bool{}
+	t.asked, t.blocked, t.stirred = false, "", map[string]bool{}
 
 	ctx, cancel := linger(ctx)
 	defer cancel()
 	results, err := e.execute(ctx, t, mode)
 	report := t.report(mode, began, results, err)
-	report.Message, report.Held = e.mask.Apply(report.Message), held
+	report.Message, report.Held = e.mask.Apply(report.Message), e.held(results, held)
+	t.held, report.Clash = report.Held == protocol.HeldByPause, t.blocked
 
 	settled := outcomeOf(report)
 	news := settled != t.settled || count(results, protocol.ResultRepaired) > 0
+	noted := e.damp(t, stirred, began, news)
+	report.Restless, t.calm = t.findRestless(time.Now())
+	news, t.restless = news || !slices.Equal(report.Restless, t.restless), report.Restless
+	// One that a pause covers must run once more after it, to say that it is no longer held.
+	applied := mode == protocol.Apply && report.Status == protocol.Compliant && !t.held
+	if _, runs := decide(t.config.Mode, applied || e.ledger.applied(t.section), e.id.Observe); runs {
+		report.NextMS, report.PeriodMS = t.outlook(e.id.NodeID.String(), began, time.Now())
+	}
 	queued := true
 	if timed || news {
 		if queued = e.record(t, report, news); queued {
@@ -47,8 +60,8 @@ func (e *engine) run(ctx context.Context, t *task) protocol.Report {
 	}
 	// The report is on disk before the mark, so a crash between them repeats the
 	// apply rather than leaving an ApplyOnly configuration silent for ever.
-	succeeded := report.Status == protocol.Compliant && queued
-	if mode == protocol.Apply && succeeded {
+	succeeded := queued && (report.Status == protocol.Compliant || report.Status == protocol.NotCompliant && t.held)
+	if applied && queued {
 		e.ledger.markApplied(t.section)
 	}
 	e.saveLedger()
@@ -65,16 +78,10 @@ func (e *engine) run(ctx context.Context, t *task) protocol.Report {
 		t.plan(e.id.NodeID.String(), now)
 	}
 	t.next = earlier(t.next, opens)
-	for path := range stirred {
-		if d := t.watched[path]; d != nil && !d.until.After(began) {
-			if delay := d.note(now, news); delay > 0 {
-				e.log.Warn("something keeps changing a managed path, so it is checked less often",
-					"configuration", t.name(), "path", path, "delay", delay)
-			}
-			// A change that Validate takes back stirs its own path, and would be tried again without end.
-			if d.idles > 1 && t.retry.After(d.until) {
-				d.until = t.retry
-			}
+	for _, d := range noted {
+		// A change that Validate takes back stirs its own path, and would be tried again without end.
+		if d.idles > 1 && t.retry.After(d.until) {
+			d.until = t.retry
 		}
 	}
 	if _, runs := e.mode(t); !runs {
@@ -122,6 +129,7 @@ func (e *engine) prepare(d *definition) ([]resources.Resource, *resources.Host, 
 	}
 	host.StateDir, host.Observe, host.Mask = filepath.Join(e.dir, stateDir), e.id.Observe, &e.mask
 	host.Owner, host.Foreign = d.config.ID.String(), e.ledger.foreign(d.section.Name)
+	host.Paused = e.pauses.paths
 	return list, host, nil
 }
 
@@ -155,8 +163,8 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 		}
 	}
 	if clash := e.claim(t, located); clash != nil {
-		t.blocked, watched = true, nil
-		err = fmt.Errorf("%s is already managed on this node by the configuration %s", describeClaim(list, clash.index), e.nameOf(clash.owner))
+		t.blocked, watched = e.nameOf(clash.owner), nil
+		err = fmt.Errorf("%s is already managed on this node by the configuration %s", describeClaim(list, clash.index), t.blocked)
 	}
 	// Watching comes first, so that a change during the run sets off another.
 	if !t.preview && t.watch(watched) {
@@ -165,7 +173,9 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 	if err != nil {
 		return nil, err
 	}
-	return host.Run(ctx, list, mode), nil
+	results = host.Run(ctx, list, mode)
+	t.differing = e.differing(host, list, results)
+	return results, nil
 }
 
 // describeClaim words the claim at an index among all those of list.
@@ -209,6 +219,7 @@ func (e *engine) record(t *task, r protocol.Report, news bool) bool {
 	t.last = &Result{
 		Time: r.Time.Round(time.Second), Revision: r.Revision, Mode: r.Mode, Status: r.Status, Message: r.Message,
 		Repaired: count(r.Resources, protocol.ResultRepaired), Drifted: count(r.Resources, protocol.ResultDrifted),
+		Held: r.Held, Restless: r.Restless,
 	}
 	if news {
 		e.log.Info("ran", "configuration", t.name(), "revision", r.Revision, "mode", r.Mode, "result", t.last.String())

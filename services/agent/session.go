@@ -8,6 +8,7 @@ import (
 
 	"drover/models/protocol"
 	"drover/models/spec"
+	"drover/services/agent/pause"
 )
 
 // answerLimit is how long a server that still pings may take to welcome or to acknowledge.
@@ -19,7 +20,8 @@ type session struct {
 	wire     *wire
 	welcomed bool
 	// told is the facts as the server has them.
-	told spec.Values
+	told       spec.Values
+	toldPauses pause.List
 	// unanswered is set while a Hello or a batch waits for its answer.
 	unanswered <-chan time.Time
 	// hushed is set while it is too soon to send more output.
@@ -76,7 +78,11 @@ func (s *session) handle(m protocol.Message) error {
 		s.queue.Ack(m.Ack.Seq)
 		s.unanswered = nil
 		return s.flush()
+	case m.Pauses != nil:
+		s.syncPauses(*m.Pauses, false)
+		s.pauses.heard.raise()
 	case m.Manifest != nil:
+		s.pauses.heard.raise()
 		return s.offer(*m.Manifest)
 	case m.Content != nil:
 		return s.store(*m.Content)
@@ -97,7 +103,7 @@ func (s *session) passRequests() {
 	s.asks.raise()
 }
 
-// flush sends changed facts, answers, and the next batch unless one is on its way.
+// flush sends changed facts and pauses, answers, and the next batch unless one is on its way.
 func (s *session) flush() error {
 	if !s.welcomed {
 		return nil
@@ -107,6 +113,9 @@ func (s *session) flush() error {
 		if err := s.wire.send(protocol.Message{Facts: facts}); err != nil {
 			return err
 		}
+	}
+	if err := s.sendPauses(); err != nil {
+		return err
 	}
 	if err := s.errands.send(s.wire.send); err != nil {
 		return err

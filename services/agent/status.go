@@ -37,6 +37,7 @@ type Status struct {
 	Checkpoint     string                `json:"checkpoint"`
 	QueuedReports  int                   `json:"queued_reports"`
 	FactErrors     []string              `json:"fact_errors"`
+	Pauses         []PauseStatus         `json:"pauses"`
 	Configurations []ConfigurationStatus `json:"configurations"`
 }
 
@@ -62,6 +63,8 @@ type Result struct {
 	Message  string           `json:"message,omitempty"`
 	Repaired int              `json:"repaired"`
 	Drifted  int              `json:"drifted"`
+	Held     protocol.Held    `json:"held,omitempty"`
+	Restless []string         `json:"restless,omitempty"`
 }
 
 func (r Result) String() string {
@@ -78,16 +81,16 @@ func (r Result) String() string {
 
 // ReadStatus describes the agent whose data folder is dir, whether or not it runs.
 func ReadStatus(dir string) (Status, error) {
-	id, err := loadIdentity(dir)
-	switch {
-	case errors.Is(err, fs.ErrPermission):
-		return Status{}, fmt.Errorf("%w: run this as the agent's user", err)
-	case err != nil:
+	id, err := enrolledIn(dir)
+	if err != nil {
 		return Status{}, err
-	case !id.enrolled():
-		return Status{}, fmt.Errorf("no agent is enrolled in %s: give its folder with --data", dir)
+	}
+	pauses, _, err := readPauses(dir)
+	if err != nil {
+		return Status{}, err
 	}
 	s := readBoard(dir)
+	s.Pauses = statusOf(pauses)
 	s.NodeID, s.Name, s.Server = id.NodeID, cmp.Or(s.Name, id.Name), id.Server
 	s.Root, s.Observe, s.Removed = id.Root, id.Observe, id.Removed
 	s.FactErrors = append([]string{}, s.FactErrors...)
@@ -109,6 +112,17 @@ func ReadStatus(dir string) (Status, error) {
 	}
 	s.QueuedReports, err = queue.Count(filepath.Join(dir, queueDir))
 	return s, err
+}
+
+func enrolledIn(dir string) (identity, error) {
+	id, err := loadIdentity(dir)
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		err = fmt.Errorf("%w: run this as the agent's user", err)
+	case err == nil && !id.enrolled():
+		err = fmt.Errorf("no agent is enrolled in %s: give its folder with --data", dir)
+	}
+	return id, err
 }
 
 // board is where a running agent posts the parts of its Status that only it knows.

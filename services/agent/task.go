@@ -17,8 +17,10 @@ type task struct {
 	// retry is when a failed apply is tried again. Zero is never.
 	retry    time.Time
 	failures int
-	// blocked is set while another configuration owns one of its paths.
-	blocked bool
+	// blocked names the configuration that owns one of its paths, while there is one.
+	blocked string
+	// held is set while a pause covers any of it.
+	held bool
 
 	// demand is set while it runs because a person asked.
 	demand *protocol.Request
@@ -28,6 +30,12 @@ type task struct {
 	// watched holds its real paths; stirred, those that may have changed since its last run began.
 	watched map[string]*damper
 	stirred map[string]bool
+
+	// differing names the watched paths that its last run found wrong.
+	differing map[string]string
+	// restless are the paths that it last reported as such, and calm is when to look whether they still are.
+	restless []string
+	calm     time.Time
 
 	// settled sums up how its last run left the machine.
 	settled outcome
@@ -43,6 +51,19 @@ func (t *task) plan(nodeID string, now time.Time) {
 	if next, ok := t.schedule.NextFor(nodeID+t.config.ID.String(), t.planned); ok {
 		t.next = next.Round(0)
 	}
+}
+
+// outlook returns how long after began t's next scheduled run is, or 0 for never, and the time from that to the next.
+func (t *task) outlook(nodeID string, began, now time.Time) (nextMS, periodMS int64) {
+	key := nodeID + t.config.ID.String()
+	next, ok := t.schedule.NextFor(key, now.Round(0))
+	if !ok || t.fault != nil {
+		return 0, 0
+	}
+	if after, ok := t.schedule.NextFor(key, next); ok {
+		periodMS = after.Sub(next).Milliseconds()
+	}
+	return max((now.Sub(began) + next.Sub(now)).Milliseconds(), 1), periodMS
 }
 
 // window holds an apply back outside t's windows, unless a person asked for it. It returns how
@@ -64,7 +85,7 @@ func (t *task) timer(now time.Time) (at time.Time, ok bool) {
 	if !t.next.IsZero() {
 		at = now.Add(t.next.Sub(now))
 	}
-	at = earlier(at, t.retry)
+	at = earlier(earlier(at, t.retry), t.calm)
 	return at, !at.IsZero()
 }
 

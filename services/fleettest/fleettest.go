@@ -64,7 +64,7 @@ func On(t testing.TB, url string) *Fleet {
 	f.joinToken = sync.OnceValue(func() string {
 		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret
 	})
-	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Gateway.Worker())
+	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Nodes.PauseWorker(), f.Gateway.Worker())
 	queue.Handle(append(f.States.Workers(), f.Policies.Workers()...)...)
 	dbtest.Background(t, queue.Run)
 	dbtest.Background(t, f.Gateway.Run)

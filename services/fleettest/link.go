@@ -23,6 +23,7 @@ type Link struct {
 	mu       sync.Mutex
 	manifest protocol.Manifest
 	requests []protocol.Request
+	pauses   protocol.Pauses
 	code     int
 }
 
@@ -41,6 +42,20 @@ func (l *Link) Push(manifest protocol.Manifest) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.manifest = manifest
+}
+
+// Pause implements gateway.Link.
+func (l *Link) Pause(pauses protocol.Pauses) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pauses = pauses
+}
+
+// Pauses returns what the node was last told of its pauses.
+func (l *Link) Pauses() protocol.Pauses {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.pauses
 }
 
 // Ask implements gateway.Link.

@@ -29,6 +29,8 @@ type Source interface {
 type Link interface {
 	// Push sends a manifest, in place of any that has not gone out yet.
 	Push(protocol.Manifest)
+	// Pause sends a node's pauses, in place of any that have not gone out yet, and ahead of any manifest.
+	Pause(protocol.Pauses)
 	// Ask sends a request, after any manifest that was pushed before it.
 	Ask(protocol.Request)
 	Close(code int, reason string)

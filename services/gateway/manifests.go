@@ -128,6 +128,11 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 	if err != nil {
 		return err
 	}
+	// Read after the sections, so that no revision arrives without a pause that was made before it.
+	pauses, err := nodes.PausesFor(g.db.Read(ctx), ids)
+	if err != nil {
+		return err
+	}
 	standings := make(map[uuid.UUID]standing, len(rows))
 	for _, row := range rows {
 		standings[row.ID] = row
@@ -139,7 +144,10 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 			s.link.Close(protocol.CloseRemoved, "this node was deleted")
 		case node.Session != s.Welcome.Session:
 			s.supersede()
-		case !node.Frozen:
+		case node.Frozen:
+			s.offerPauses(pauses[node.ID])
+		default:
+			s.offerPauses(pauses[node.ID])
 			if err := s.offer(node, sections[node.ID], again); err != nil {
 				return err
 			}

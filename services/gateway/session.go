@@ -32,6 +32,8 @@ type Session struct {
 	printLimit *rate.Limiter
 	// sent holds the open requests that the agent has been sent. Only the sender of manifests uses it.
 	sent map[uuid.UUID]bool
+	// pauses are those that it was last sent.
+	pauses protocol.Pauses
 
 	mu       sync.Mutex
 	manifest protocol.Manifest
@@ -197,6 +199,13 @@ func (s *Session) SetFacts(ctx context.Context, facts spec.Values) error {
 	if err != nil {
 		return spec.Invalid("facts", "%s", err)
 	}
+	return s.Write(ctx, func(tx *database.Tx, node *nodes.State) error {
+		return s.gateway.nodes.SetFacts(tx, map[uuid.UUID]*nodes.State{node.NodeID: node}, map[uuid.UUID]spec.Values{node.NodeID: facts})
+	})
+}
+
+// Write calls write with the node locked, unless the session has ended.
+func (s *Session) Write(ctx context.Context, write func(*database.Tx, *nodes.State) error) error {
 	return s.gateway.db.Transact(ctx, func(tx *database.Tx) error {
 		states, err := nodes.Lock(tx, []uuid.UUID{s.Actor.ID})
 		if err != nil {
@@ -205,7 +214,7 @@ func (s *Session) SetFacts(ctx context.Context, facts spec.Values) error {
 		if !s.Holds(states[s.Actor.ID]) {
 			return ErrSessionEnded
 		}
-		return s.gateway.nodes.SetFacts(tx, states, map[uuid.UUID]spec.Values{s.Actor.ID: facts})
+		return write(tx, states[s.Actor.ID])
 	})
 }
 

@@ -32,6 +32,7 @@ const (
 	RollOut          Task = "roll-out"
 	EndLostSessions  Task = "end-lost-sessions"
 	SampleCompliance Task = "sample-compliance"
+	EndPauses        Task = "end-pauses"
 	Tidy             Task = "tidy"
 )
 

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"drover/models"
+	"drover/models/spec"
 	"drover/services/database"
 )
 
@@ -60,9 +61,11 @@ func NotifyAll(tx *database.Tx) error {
 	return tx.Exec("INSERT INTO node_notices DEFAULT VALUES").Error
 }
 
-// Tidy drops notices that every live server has long since read.
+// Tidy drops notices that every live server has long since read, and pauses that no node can still hold.
 func (s *Service) Tidy(ctx context.Context) error {
-	return s.db.Read(ctx).Exec("DELETE FROM node_notices WHERE created_at < now() - interval '1 hour'").Error
+	return s.db.Read(ctx).Exec(`
+		WITH notices AS (DELETE FROM node_notices WHERE created_at < now() - interval '1 hour')
+		DELETE FROM pauses WHERE over AND ends_at < now() - make_interval(secs => ?)`, 2*spec.MaxPause.Seconds()).Error
 }
 
 // changed follows up a change to what selects the locked nodes: their names or tags.

@@ -27,6 +27,9 @@ var Schema = query.Schema{
 		query.Choice("compliance", "compliance", Statuses...),
 		query.Flag("online", "online"),
 		query.Flag("bound", "(id IN (SELECT node_id FROM active_models))").Describe("Whether the node has an active model"),
+		query.Flag("paused", "paused"),
+		query.Flag("overdue", "overdue"),
+		query.Flag("restless", "restless"),
 		query.Choice("status", "status", string(models.NodeActive)),
 		query.Text("address", "address"),
 		query.Text("os", "os"),
@@ -88,6 +91,9 @@ func Detail(db *gorm.DB, actor models.Actor, ref string) (node models.NodeDetail
 	if node.Facts = facts[node.ID]; node.Facts == nil {
 		node.Facts = spec.Values{}
 	}
+	if node.Pauses, err = pausesOf(db, actor.DomainID, node.ID); err != nil {
+		return node, err
+	}
 	node.TagSources, node.RuleFaults = []models.NodeTag{}, []models.RuleFault{}
 	err = db.Raw("SELECT r.name AS rule, f.message FROM rule_faults f JOIN tag_rules r ON r.id = f.rule_id WHERE f.node_id = ? ORDER BY 1", node.ID).Scan(&node.RuleFaults).Error
 	if err != nil {
@@ -126,6 +132,14 @@ func (s *Service) Fleet(ctx context.Context, actor models.Actor) (fleet models.F
 	}
 	err = readings(s.db.Read(ctx), actor).Select(TallyColumns("compliance") +
 		", count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE NOT online) AS offline").Scan(&fleet).Error
+	if err != nil {
+		return fleet, err
+	}
+	// The readings would look each node up in turn.
+	err = s.db.Read(ctx).Raw(`
+		SELECT (?), count(DISTINCT node_id) FILTER (WHERE revision IS NOT NULL AND overdue_at < now()), count(DISTINCT node_id) FILTER (WHERE restless <> '{}')
+		FROM assignments JOIN node_states USING (node_id) WHERE domain_id = ? AND (overdue_at < now() OR restless <> '{}')`,
+		pausesInForce(s.db.Read(ctx), actor.DomainID).Select("count(DISTINCT node_id)"), actor.DomainID).Row().Scan(&fleet.Paused, &fleet.Overdue, &fleet.Restless)
 	return fleet, err
 }
 

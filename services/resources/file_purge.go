@@ -52,7 +52,7 @@ func (w *walker) each(dir disk.Entry, visit func(child disk.Entry) error) error 
 
 // offLimits reports whether e, with all that it holds, is another's business.
 func (w *walker) offLimits(e disk.Entry) bool {
-	return e.Transient() || e.Kind == disk.Device || w.declares(e.Path()) || e.Mounted()
+	return e.Transient() || e.Kind == disk.Device || w.declares(e.Path()) || e.Mounted() || w.spared(e)
 }
 
 // strays returns the topmost entries in dir that may go with all that they hold, and whether that is all of them.

@@ -170,7 +170,12 @@ func (t *trial) end() error {
 
 // Recover takes back the changes that were on trial when their process died. Every apply begins with it.
 func (h *Host) Recover() error {
-	return h.deadTrials((*trial).end)
+	return h.deadTrials(func(t *trial) error {
+		if h.awaitsPause(t) {
+			return nil
+		}
+		return t.end()
+	})
 }
 
 // resume is Recover for an apply. A check notes the paths instead, to report them as drift.

@@ -24,6 +24,9 @@ type Host struct {
 	Sink func(resource, line string)
 	// Foreign lists the paths that other configurations hold, as Locate gives them.
 	Foreign []string
+	// Paused, if set, returns the paths that may not be changed at present, as templates
+	// name them. An empty one is the whole machine. It is asked before each resource.
+	Paused func() []string
 	// Owner says whose resources it runs. Each owner has pending notifications of its own.
 	Owner string
 	// Mask, if set, is applied to every result and line of output.
@@ -82,6 +85,7 @@ func (h *Host) Run(ctx context.Context, list []Resource, mode protocol.RunMode) 
 		r.withdraw()
 	}
 	r.walk(judges, len(list))
+	r.reportSpared()
 	r.conceal()
 	r.nameKept()
 	return r.results

@@ -160,7 +160,7 @@ func (r *run) reactBefore(end int) {
 		if r.failed {
 			return
 		}
-		if pending && i < end && !r.interrupted(i) {
+		if pending && i < end && !r.holdsReaction(i, by) && !r.interrupted(i) {
 			r.conclude(i, r.within(i, r.list[i].timeout, func() error { return r.reactOne(i, by) }))
 		}
 	}
@@ -170,7 +170,7 @@ func (r *run) reactBefore(end int) {
 func (r *run) react() {
 	r.reactBefore(len(r.list))
 	// What is left is for states that the template no longer has here.
-	if !r.failed && r.apply && len(r.notices.pending) > 0 {
+	if !r.failed && len(r.pauses.waiting) == 0 && r.apply && len(r.notices.pending) > 0 {
 		clear(r.notices.pending)
 		_ = r.saveNotices() // the next run tries again
 	}

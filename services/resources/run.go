@@ -34,6 +34,7 @@ type run struct {
 	// causes holds the error of each resource that failed.
 	causes map[int]error
 
+	pauses  pauses
 	notices notices
 	// reacted holds the resources whose change was a reaction.
 	reacted map[int]bool
@@ -129,6 +130,10 @@ func (r *run) plan(i int) (c *change, err error) {
 }
 
 func (r *run) step(i int) {
+	if r.paused(i) && r.apply {
+		r.hold(i, r.list[i].plan)
+		return
+	}
 	// Another type may look at the staged files by ways that the tree cannot see.
 	if r.tree.Full() || len(r.staged) > 0 && r.list[r.staged[0]].kind != r.list[i].kind {
 		if r.settle(); r.failed {
@@ -231,6 +236,9 @@ func (r *run) commitTogether(first int, c *change) {
 	changes, members, timeout := map[int]*change{first: c}, []planner{r.list[first].planner}, r.list[first].timeout
 	end := first + 1
 	for ; end < len(r.list) && (r.list[end].kind == r.list[first].kind || r.list[end].leftOut()); end++ {
+		if r.paused(end) {
+			continue // it has its own turn
+		}
 		// They share their output, so they must be alike in whether it is shown.
 		if !r.list[end].leftOut() && r.hidden(end) != r.hidden(first) {
 			break

@@ -67,6 +67,11 @@ func (s *Service) saveConfiguration(tx *database.Tx, actor models.Actor, edit mo
 		return change, moved, err
 	}
 	moved, err = s.startRollout(tx, actor, c)
+	if err != nil {
+		return change, moved, err
+	}
+	clashes, err := s.warnOfClashes(tx, c, moved.targets)
+	change.Warnings = append(change.Warnings, clashes...)
 	change.Reaches, change.Leaves = models.ReachOf(moved.targets), models.ReachOf(moved.left)
 	if withheld := models.ReachOf(moved.withheld); withheld.Total > 0 {
 		change.Warnings = append(change.Warnings, fmt.Sprintf("It has secrets, and is withheld from %s, such as %s, whose only reason to get it is their own word. Tag them by hand, or set trust_claims.",

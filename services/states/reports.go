@@ -47,6 +47,9 @@ type standing struct {
 	Status          protocol.Status `json:"status"`
 	Message         string          `json:"message"`
 	Held            protocol.Held   `json:"held"`
+	Restless        models.Strings  `json:"restless"`
+	Clash           string          `json:"clash"`
+	OverdueAt       *time.Time      `json:"overdue_at"`
 	Outcome         string          `json:"outcome"`
 	ReportID        *uuid.UUID      `json:"report_id"`
 	CheckedAt       *time.Time      `json:"checked_at"`
@@ -178,11 +181,12 @@ func (in *intake) take(node *nodes.State, report protocol.Report, at time.Time) 
 	if s.CheckedAt != nil && !at.After(*s.CheckedAt) {
 		at = s.CheckedAt.Add(time.Microsecond)
 	}
-	s.CheckedAt, in.moved[s] = &at, true
+	s.CheckedAt, s.OverdueAt, in.moved[s] = &at, overdueAt(report, at), true
 	if summary.repaired || summary.outcome != s.Outcome {
 		s.Outcome, s.ReportID = summary.outcome, new(in.add(node, c.Name, report, summary, at))
 	}
 	if s.Revision != 0 && report.Revision == s.Revision && report.Serial == s.Serial {
+		in.flag(s, node, c, report)
 		if s.Status != report.Status {
 			in.rerate = append(in.rerate, node.NodeID)
 		}
@@ -198,7 +202,7 @@ func (in *intake) add(node *nodes.State, configuration string, report protocol.R
 	in.reports = append(in.reports, storedReport{DomainID: node.DomainID, Report: models.Report{
 		ID: id, Time: at, NodeID: node.NodeID, NodeName: node.Name, ConfigurationID: report.ConfigurationID, Configuration: configuration,
 		Revision: report.Revision, Mode: report.Mode, Status: report.Status, Message: summary.message,
-		DurationMS: report.DurationMS, Resources: report.Resources,
+		DurationMS: report.DurationMS, Resources: report.Resources, Held: report.Held, Restless: report.Restless, Clash: report.Clash,
 	}})
 	in.events = append(in.events, summary.event(configuration, report, in.now.Sub(at)).On(node.Ref()).About(id, configuration).By(node.Agent()))
 	return id
@@ -207,17 +211,19 @@ func (in *intake) add(node *nodes.State, configuration string, report protocol.R
 func (in *intake) store(tx *database.Tx) error {
 	if len(in.reports) > 0 {
 		err := tx.Exec(`
-			INSERT INTO reports (id, time, domain_id, node_id, node_name, configuration_id, configuration, revision, mode, status, message, duration_ms, resources)
+			INSERT INTO reports (id, time, domain_id, node_id, node_name, configuration_id, configuration, revision, mode, status, message, duration_ms, resources, held, restless, clash)
 			SELECT * FROM json_to_recordset(?::json) AS r (id uuid, time timestamptz, domain_id uuid, node_id uuid, node text, configuration_id uuid,
-				configuration text, revision int, mode text, status text, message text, duration_ms bigint, resources json)`, database.JSON(in.reports)).Error
+				configuration text, revision int, mode text, status text, message text, duration_ms bigint, resources json, held text, restless text[], clash text)`, database.JSON(in.reports)).Error
 		if err != nil {
 			return err
 		}
 	}
 	if len(in.moved) > 0 {
 		err := tx.Exec(`
-			UPDATE assignments a SET status = s.status, held = s.held, message = s.message, outcome = s.outcome, report_id = s.report_id, checked_at = s.checked_at
-			FROM json_to_recordset(?::json) AS s (node_id uuid, configuration_id uuid, status text, held text, message text, outcome text, report_id uuid, checked_at timestamptz)
+			UPDATE assignments a SET status = s.status, held = s.held, message = s.message, outcome = s.outcome, report_id = s.report_id, checked_at = s.checked_at,
+				restless = s.restless, clash = s.clash, overdue_at = s.overdue_at
+			FROM json_to_recordset(?::json) AS s (node_id uuid, configuration_id uuid, status text, held text, message text, outcome text, report_id uuid, checked_at timestamptz,
+				restless text[], clash text, overdue_at timestamptz)
 			WHERE (a.node_id, a.configuration_id) = (s.node_id, s.configuration_id)`, database.JSON(slices.Collect(maps.Keys(in.moved)))).Error
 		if err != nil {
 			return err

@@ -35,6 +35,10 @@ var AssignmentSchema = query.Schema{
 		query.Ref("configuration", "configuration_id", "configuration"),
 		query.Choice("status", "status", nodes.Statuses...),
 		query.Flag("online", "online"),
+		query.Flag("paused", "(held = 'paused')"),
+		query.Flag("overdue", "overdue"),
+		query.Flag("restless", "(restless <> '{}')"),
+		query.Flag("clash", "(clash <> '')"),
 		query.Sorted("checked_at", "COALESCE(checked_at, '-infinity')", "timestamptz"),
 	},
 	Sort:   []query.Order{{Field: "node"}, {Field: "configuration"}},
@@ -76,7 +80,8 @@ func (s *Service) Assignments(ctx context.Context, actor models.Actor, list quer
 		return models.Page[models.Assignment]{}, err
 	}
 	rows := db.Raw(`
-		SELECT a.*, n.name AS node_name, n.online, c.name AS configuration, c.spec->>'mode' AS mode
+		SELECT a.*, n.name AS node_name, n.online, c.name AS configuration, c.spec->>'mode' AS mode,
+			COALESCE(a.revision IS NOT NULL AND a.overdue_at < now(), false) AS overdue
 		FROM assignments a JOIN node_readings n ON n.id = a.node_id JOIN configurations c ON c.id = a.configuration_id
 		WHERE c.domain_id = ?`, actor.DomainID)
 	return query.Run[models.Assignment](db.Table("(?) AS assignments", rows), AssignmentSchema, list)

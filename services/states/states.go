@@ -27,12 +27,15 @@ type Service struct {
 	reports  *database.Batch[delivery, int64]
 	contents *lru.Cache[contentKey, []byte]
 	loading  singleflight.Group
+	// claims holds, by its content's hash, what a configuration claims if that is alike on every node.
+	claims *lru.Cache[string, []claim]
 }
 
 // New returns the service.
 func New(db *database.DB, queue *jobs.Queue, vault *secrets.Vault) *Service {
 	contents, _ := lru.New[contentKey, []byte](cachedContents) // it fails only for a size below 1
 	s := &Service{db: db, jobs: queue, vault: vault, contents: contents}
+	s.claims, _ = lru.New[string, []claim](cachedClaims)
 	s.reports = database.NewBatch(db, 500, s.storeReports)
 	s.answers = database.NewBatch(db, 500, s.storeAnswers)
 	return s

@@ -33,6 +33,7 @@ func cleanReport(r *protocol.Report) {
 		r.Mode = protocol.Apply
 	}
 	r.Held = protocol.Held(models.Text(string(r.Held), maxSummary))
+	cleanFlags(r)
 	r.Revision = min(max(r.Revision, 0), math.MaxInt32)
 	r.Message = models.Text(r.Message, maxMessage)
 	if r.Resources == nil {
@@ -81,6 +82,9 @@ func summarise(r protocol.Report) summary {
 		s.message = cmp.Or(r.Message, failure, "failed")
 	case r.Status == protocol.NotCompliant:
 		s.message = "drift in " + some(named[protocol.ResultDrifted])
+		if s.repaired {
+			s.message += "; changed " + some(named[protocol.ResultRepaired])
+		}
 	case s.repaired:
 		s.message = "changed " + some(named[protocol.ResultRepaired])
 	default:
@@ -109,6 +113,9 @@ func (s summary) event(configuration string, r protocol.Report, delay time.Durat
 		event.Kind, event.Level = "report.drifted", models.Warning
 	case s.repaired:
 		event.Kind = "report.repaired"
+	}
+	if r.Status == protocol.NotCompliant && r.Held == protocol.HeldByPause {
+		event.Message += " (paused)"
 	}
 	if delay >= time.Minute {
 		event.Message += fmt.Sprintf(" (reported %s later)", strings.TrimSuffix(delay.Round(time.Minute).String(), "0s"))

@@ -271,6 +271,9 @@ func place(tx *database.Tx, put []placement, drop []pair) error {
 		ON CONFLICT (node_id, configuration_id) DO UPDATE SET reason = excluded.reason, revision = excluded.revision, hash = excluded.hash,
 			serial = CASE WHEN a.hash = excluded.hash OR a.revision < excluded.revision THEN a.serial ELSE excluded.serial END,
 			status = CASE WHEN a.hash = excluded.hash THEN a.status ELSE 'Unknown' END,
+			held = CASE WHEN a.hash = excluded.hash THEN a.held ELSE '' END,
+			clash = CASE WHEN a.hash = excluded.hash THEN a.clash ELSE '' END,
+			restless = CASE WHEN a.hash = excluded.hash THEN a.restless ELSE '{}' END,
 			message = CASE WHEN a.hash = excluded.hash AND a.hash <> '' THEN a.message ELSE excluded.message END`, database.JSON(drop), database.JSON(put)).Error
 	if err != nil {
 		return err
