@@ -121,6 +121,14 @@ func (s *server) try(args ...string) outcome {
 	return finish(s.t, command([]string{"DROVER_URL=" + s.url, "DROVER_TOKEN=" + s.token}, args...))
 }
 
+// piping runs a client command with some standard input.
+func (s *server) piping(input string, args ...string) outcome {
+	s.t.Helper()
+	cmd := command(s.adminEnv(), args...)
+	cmd.Stdin = strings.NewReader(input)
+	return finish(s.t, cmd)
+}
+
 // cli runs a client command that must succeed, and returns its standard output.
 func (s *server) cli(args ...string) string {
 	s.t.Helper()

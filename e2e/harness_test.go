@@ -142,6 +142,15 @@ func (p *process) await(t *testing.T, text string) {
 	})
 }
 
+// awaitExit waits until it ends, and insists on its status.
+func (p *process) awaitExit(t *testing.T, status int) {
+	t.Helper()
+	eventually(t, "the command ends", func() error { return holds(p.exited()) })
+	if got := p.cmd.ProcessState.ExitCode(); got != status {
+		t.Fatalf("status %d, want %d:\n%s", got, status, p.output())
+	}
+}
+
 func (p *process) exited() bool {
 	select {
 	case <-p.done:
