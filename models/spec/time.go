@@ -22,7 +22,7 @@ func (t *Time) UnmarshalText(text []byte) error {
 	}
 	zone, err := parseZone(parts[4])
 	if err != nil {
-		return fmt.Errorf("%s needs a zone, such as UTC, +01:00 or a place: write %s", Quote(string(text)), example)
+		return fmt.Errorf("%s needs a zone that is UTC, an offset such as +01:00, or a place in its usual letter case: write %s", Quote(string(text)), example)
 	}
 	seconds := parts[3]
 	if seconds == "" {
