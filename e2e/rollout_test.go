@@ -19,8 +19,8 @@ States:
   - {ResourceType: File, Properties: {DestinationPath: "{{ path }}", Contents: "port {{ port }}\n"}}
 `
 
-// startSite starts a server with the template site, and agents web-1 and so on.
-func startSite(t *testing.T, agents int) (s *server, all []*agent) {
+// startWebFleet starts a server with the template site, and agents web-1 and so on.
+func startWebFleet(t *testing.T, agents int) (s *server, all []*agent) {
 	t.Parallel()
 	s = startServer(t)
 	s.cli("template", "save", "site", "-f", writeFile(t, filepath.Join(t.TempDir(), "site.yaml"), siteTemplate))
@@ -44,7 +44,7 @@ func (s *server) saveSite(format string, args ...any) {
 }
 
 func TestPreviewRunAndResolve(t *testing.T) {
-	s, web := startSite(t, 4)
+	s, web := startWebFleet(t, 4)
 	s.cli("node", "tag", "web-3", "eu")
 	const overrides = "rollout: none, overrides: [{tags: [eu], parameters: {port: 8080}}]"
 	s.saveSite(overrides)
@@ -82,7 +82,7 @@ func TestPreviewRunAndResolve(t *testing.T) {
 }
 
 func TestHaltResumeAndRollBack(t *testing.T) {
-	s, web := startSite(t, 2)
+	s, web := startWebFleet(t, 2)
 	writeFile(t, web[0].path("/blocked"), "")
 	s.saveSite("rollout: none")
 	s.prints("configuration rollout site --watch", "2 compliant")
@@ -122,7 +122,7 @@ func TestHaltResumeAndRollBack(t *testing.T) {
 }
 
 func TestAChangeWaitsForItsStartAndItsWindow(t *testing.T) {
-	s, web := startSite(t, 1)
+	s, web := startWebFleet(t, 1)
 	soon := func() time.Time { return time.Now().UTC().Add(4 * time.Second).Truncate(time.Second) }
 	wantAppliedFrom := func(earliest time.Time, text string) {
 		t.Helper()
