@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -77,11 +78,15 @@ func (s stateRun) run(cmd *cobra.Command, file string) error {
 	if cmd.Flags().Changed("root") && strings.TrimSpace(s.root) == "" {
 		return errors.New("--root is empty: name a folder, or leave it out to manage this machine")
 	}
+	// The process is short-lived, and collecting from a small heap would be a fifth of its time.
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
+	}
 	host, err := resources.NewHost(s.root)
 	if err != nil {
 		return err
 	}
-	if host.StateDir, err = s.privateDir(); err != nil {
+	if host.StateDir, err = s.privateDir(host); err != nil {
 		return err
 	}
 	if host.Owner, err = s.owner(file); err != nil {
@@ -123,12 +128,12 @@ func withoutOutput(results []protocol.ResourceResult) []protocol.ResourceResult 
 
 const systemStateDir = "/var/lib/drover-state"
 
-func (s stateRun) privateDir() (string, error) {
+func (s stateRun) privateDir(host *resources.Host) (string, error) {
 	switch {
 	case s.stateDir != "":
 		return filepath.Abs(s.stateDir)
 	case s.root != "" || os.Geteuid() == 0:
-		return filepath.Abs(filepath.Join(s.root, systemStateDir))
+		return host.Folder(systemStateDir)
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"drover/models/spec"
 	"drover/services/agent/cache"
 	"drover/services/resources"
+	"drover/services/template"
 )
 
 // definition is a configuration as the cache holds it, with all that it needs.
@@ -25,6 +27,9 @@ type definition struct {
 	// secrets holds each value by its name.
 	secrets   map[string]string
 	concealed bool
+	// resolved holds its resources as they were last worked out, for resolvedIn.
+	resolved   []resources.Resource
+	resolvedIn scope
 	// fault is why it cannot run. Its one run then reports that.
 	fault error
 }
@@ -96,6 +101,15 @@ func loadNode(snapshot cache.Snapshot, fallback protocol.Node) (node protocol.No
 
 func errNotCached(what string) error {
 	return fmt.Errorf("the %s is missing from the agent's cache or damaged, and must be fetched again", what)
+}
+
+// resolve remembers its answer, because it would otherwise be most of the time from drift to repair.
+func (d *definition) resolve(s scope) (_ []resources.Resource, err error) {
+	if d.resolved == nil || !reflect.DeepEqual(s, d.resolvedIn) {
+		d.resolved, err = template.Resolve(d.template, template.Scope{Parameters: d.config.Parameters, Node: s.node, Facts: s.facts, Secrets: d.secrets})
+		d.resolvedIn = s
+	}
+	return d.resolved, err
 }
 
 // conceal tells mask the secrets, once.

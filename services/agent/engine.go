@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path/filepath"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -21,6 +22,9 @@ import (
 // clockCheck is the longest that the engine sleeps. Timers stand still during
 // a suspend and ignore the clock being set, so it has to look for itself.
 const clockCheck = 30 * time.Second
+
+// shrinkAfter is how long after its last run the agent gives unused memory back.
+const shrinkAfter = 5 * time.Second
 
 // engine runs the cached configurations, one at a time. Only its loop touches it.
 type engine struct {
@@ -78,6 +82,9 @@ func (e *engine) loop(ctx context.Context) {
 		e.log.Error("cannot take back a change that was not validated", "error", err)
 	}
 	e.reload()
+	// Left to itself, the runtime keeps for minutes the memory that a run has used.
+	shrink := time.AfterFunc(shrinkAfter, debug.FreeOSMemory)
+	defer shrink.Stop()
 	for ctx.Err() == nil {
 		// News is taken before each run, so that what was edited or dropped meanwhile never runs.
 		select {
@@ -95,6 +102,7 @@ func (e *engine) loop(ctx context.Context) {
 		t, wait := e.pick(time.Now())
 		if t != nil {
 			e.run(ctx, t)
+			shrink.Reset(shrinkAfter)
 		}
 		if len(e.inputs) > 0 {
 			continue

@@ -15,7 +15,6 @@ import (
 
 	"drover/models/protocol"
 	"drover/services/resources"
-	"drover/services/template"
 )
 
 // stopPatience is how long a stopping agent lets a run go on. systemd waits 90 seconds for it.
@@ -119,7 +118,7 @@ func (e *engine) prepare(d *definition) ([]resources.Resource, *resources.Host, 
 		t.conceal(&e.mask)
 	}
 	d.conceal(&e.mask)
-	list, err := template.Resolve(d.template, template.Scope{Parameters: d.config.Parameters, Node: e.scope.node, Facts: e.scope.facts, Secrets: d.secrets})
+	list, err := d.resolve(e.scope)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -152,16 +151,18 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 
 	var located []resources.Claim
 	var watched []string
+	locate, done := host.Locator()
 	for _, resource := range list {
 		for _, claim := range resource.Claims() {
 			if path := claim.Path; path != "" {
-				claim.Path = host.Locate(path)
+				claim.Path = locate(path)
 				// Where a link leads to the path, the link is watched too.
 				watched = append(watched, claim.Path, filepath.Join(e.root, path))
 			}
 			located = append(located, claim)
 		}
 	}
+	done()
 	if clash := e.claim(t, located); clash != nil {
 		t.blocked, watched = e.nameOf(clash.owner), nil
 		err = fmt.Errorf("%s is already managed on this node by the configuration %s", describeClaim(list, clash.index), t.blocked)

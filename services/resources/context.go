@@ -59,18 +59,15 @@ func (r *run) gather() {
 	for _, place := range r.host.Foreign {
 		note(place)
 	}
-	tree := r.host.view()
-	defer tree.Close()
+	locate, done := r.host.Locator()
+	defer done()
 	for _, resource := range r.list {
 		paths := resource.Paths()
 		if p, ok := resource.planner.(placer); ok {
 			paths = append(paths, p.places(r)...)
 		}
 		for _, path := range paths {
-			if tree.Full() {
-				tree.Close()
-			}
-			note(tree.Locate(path))
+			note(locate(path))
 			note(filepath.Join(r.host.root, path))
 		}
 	}

@@ -41,10 +41,10 @@ var cronType = Type{
 	build: buildCron,
 }
 
-var cronName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,255}$`)
+var cronName = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 func checkCronName(text string) error {
-	if !cronName.MatchString(text) {
+	if !cronName.MatchString(text) || len(text) > MaxPathName {
 		return fmt.Errorf("cron would ignore a file called %s: use only letters, digits, - and _", spec.Quote(text))
 	}
 	return nil

@@ -67,3 +67,15 @@ func TestKeptCopiesAreBounded(t *testing.T) {
 		t.Errorf("%d are kept", len(m.kept()))
 	}
 }
+
+func TestTheStateFolderStaysInsideTheRoot(t *testing.T) {
+	m, outside := newMachine(t), t.TempDir()
+	must(t, os.Symlink(outside, m.at("/var")))
+	if got, err := m.Folder("/var/state"); err != nil || got != m.at(outside+"/state") {
+		t.Errorf("got %s, %v", got, err)
+	}
+	must(t, os.Chmod(m.root, 0o777))
+	if got, err := m.Folder("/var/state"); err == nil {
+		t.Errorf("a planted link gave %s", got)
+	}
+}

@@ -32,11 +32,11 @@ type safeguards struct {
 
 func safeguardsOf(p properties) safeguards {
 	script := strings.TrimSpace(p.text["Validate"])
-	return safeguards{
-		validate: placeholders.Replace(script),
-		staged:   strings.Contains(strings.ReplaceAll(script, "%%s", ""), "%s"),
-		backup:   p.text["Backup"] != "false",
+	s := safeguards{backup: p.flag("Backup")}
+	if script != "" {
+		s.validate, s.staged = placeholders.Replace(script), strings.Contains(strings.ReplaceAll(script, "%%s", ""), "%s")
 	}
+	return s
 }
 
 func (s safeguards) inPlace() bool { return s.validate != "" && !s.staged }

@@ -122,7 +122,29 @@ func (h *Host) view() *disk.Tree { return disk.NewTree(h.root, false) }
 // Locate returns where a managed path is on this machine now: under the root,
 // with the links among its parents followed as far as Run would follow them.
 func (h *Host) Locate(path string) string {
+	locate, done := h.Locator()
+	defer done()
+	return locate(path)
+}
+
+// Folder is Locate for a folder that will be opened by its path. It fails at a link
+// that Run would not follow, because the kernel would, and perhaps out of the root.
+func (h *Host) Folder(path string) (string, error) {
 	tree := h.view()
 	defer tree.Close()
-	return tree.Locate(path)
+	if _, err := tree.Reach(path); errors.Is(err, disk.ErrPlanted) {
+		return "", err
+	}
+	return filepath.Dir(tree.Locate(path + "/_")), nil
+}
+
+// Locator is Locate for many paths at one moment. It keeps their directories open until done is called.
+func (h *Host) Locator() (locate func(path string) string, done func()) {
+	tree := h.view()
+	return func(path string) string {
+		if tree.Full() {
+			tree.Close()
+		}
+		return tree.Locate(path)
+	}, tree.Close
 }

@@ -3,6 +3,7 @@ package resources
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -122,11 +123,12 @@ func propertyPath(name string) string { return "Properties." + name }
 // read leaves written as it is, because states may share it.
 func (t *Type) read(written spec.Values, pending func(spec.Value) bool) (properties, error) {
 	var errs spec.Errors
-	p := properties{values: t.respell(written, &errs), text: make(map[string]string, len(t.Properties))}
-	for _, prop := range t.Properties {
-		value := p.values[prop.Name]
+	p := properties{values: t.respell(written, &errs), text: map[string]string{}}
+	for i := range t.Properties {
+		prop := &t.Properties[i]
+		value, written := p.values[prop.Name]
 		switch {
-		case prop.blank(value):
+		case !written || prop.blank(value):
 			if prop.Required {
 				errs.Add(propertyPath(prop.Name), "is required")
 			} else if prop.Default != "" {
@@ -135,7 +137,7 @@ func (t *Type) read(written spec.Values, pending func(spec.Value) bool) (propert
 		case pending != nil && pending(value):
 			p.unknown = append(p.unknown, prop.Name)
 		default:
-			if err := p.set(prop, value); err != nil {
+			if err := p.set(*prop, value); err != nil {
 				errs.Nest(propertyPath(prop.Name), err)
 				p.unknown = append(p.unknown, prop.Name)
 			}
@@ -164,7 +166,8 @@ func (p *properties) set(prop Property, value spec.Value) error {
 		return err
 	}
 	p.text[prop.Name] = text
-	if prop.Kind == KindChoice {
+	if prop.Kind == KindChoice && !value.Equal(spec.StringValue(text)) {
+		p.values = maps.Clone(p.values)
 		p.values[prop.Name] = spec.StringValue(text)
 	}
 	return nil
@@ -172,6 +175,16 @@ func (p *properties) set(prop Property, value spec.Value) error {
 
 // respell returns written under the proper names. A name at fault stays as written.
 func (t *Type) respell(written spec.Values, errs *spec.Errors) spec.Values {
+	// Nearly always they are spelt so already, and a large template is read several times.
+	proper := 0
+	for i := range t.Properties {
+		if _, ok := written[t.Properties[i].Name]; ok {
+			proper++
+		}
+	}
+	if proper == len(written) && proper > 0 {
+		return written
+	}
 	values := make(spec.Values, len(written))
 	for _, name := range written.Names() {
 		property, known := t.property(name)

@@ -43,10 +43,10 @@ var repositoryType = Type{
 }
 
 // repositoryName has what apt allows in the name of a source's file.
-var repositoryName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
+var repositoryName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
 func checkRepositoryName(text string) error {
-	if !repositoryName.MatchString(text) {
+	if !repositoryName.MatchString(text) || len(text) > 100 {
 		return fmt.Errorf("%s is not a name of up to 100 letters, digits, dots, - and _", spec.Quote(text))
 	}
 	return nil

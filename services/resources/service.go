@@ -43,12 +43,12 @@ var serviceType = Type{
 
 var (
 	// unitName has no pattern and no path, which systemctl would take for other units.
-	unitName     = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9:_.@\\-]{0,246}$`)
+	unitName     = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9:_.@\\-]*$`)
 	unitSuffixes = []string{".service", ".socket", ".timer", ".path", ".target", ".mount", ".automount", ".swap", ".slice"}
 )
 
 func checkUnitName(text string) error {
-	if !unitName.MatchString(text) {
+	if !unitName.MatchString(text) || len(text) > 247 {
 		return fmt.Errorf("%s is not the name of one unit", spec.Quote(text))
 	}
 	return nil

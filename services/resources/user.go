@@ -46,11 +46,11 @@ var userType = Type{
 	build: buildUser,
 }
 
-var passwordHash = regexp.MustCompile(`^[!*]{0,2}(\$[0-9a-z]+\$[A-Za-z0-9./$=,+_-]{20,500})?$`)
+var passwordHash = regexp.MustCompile(`^[!*]{0,2}(\$[0-9a-z]+\$[A-Za-z0-9./$=,+_-]{20,})?$`)
 
 // checkPasswordHash does not repeat the text, which may be the password itself.
 func checkPasswordHash(text string) error {
-	if !passwordHash.MatchString(strings.TrimSpace(text)) {
+	if text = strings.TrimSpace(text); !passwordHash.MatchString(text) || len(text) > 512 {
 		return errors.New("is not a hash: make one with openssl passwd -6")
 	}
 	return nil

@@ -165,11 +165,14 @@ func (r *resolver) check(state spec.State, index int) error {
 // File that stands without its pending properties. With other types, any of those may
 // be what tells two claims apart.
 func (r *resolver) claimSettled(state spec.State, index int, pending func(spec.Value) bool) error {
-	given := len(state.Properties)
-	state.Properties = maps.Clone(state.Properties)
-	maps.DeleteFunc(state.Properties, func(_ string, v spec.Value) bool { return pending(v) })
-	if len(state.Properties) < given && strings.TrimPrefix(state.ResourceType, "ACS:") != "File" {
-		return nil
+	for name, value := range state.Properties {
+		if !pending(value) {
+			continue
+		}
+		if strings.TrimPrefix(state.ResourceType, "ACS:") != "File" {
+			return nil
+		}
+		state.Properties = without(state.Properties, []string{name})
 	}
 	if resource, err := resources.Build(state); err == nil {
 		return r.claim(resource, index)
