@@ -27,7 +27,7 @@ func (s *Service) Answer(ctx context.Context, session *gateway.Session, answer p
 	report := protocol.Report{Revision: answer.Revision, Status: answer.Status, Held: answer.Held, Message: answer.Message, Resources: answer.Resources}
 	cleanReport(&report)
 	// Without its id, it is the same for nodes that say the same.
-	kept := protocol.Answer{Status: report.Status, Held: report.Held, Message: summarise(report).message}
+	kept := protocol.Answer{Status: report.Status, Held: report.Held, Message: summarise(report, false).message}
 	kept.Resources = slices.DeleteFunc(report.Resources, func(r protocol.ResourceResult) bool { return r.Result == protocol.ResultUnchanged })
 	text, err := json.Marshal(kept)
 	if err != nil {

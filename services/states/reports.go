@@ -55,6 +55,16 @@ type standing struct {
 	CheckedAt       *time.Time      `json:"checked_at"`
 }
 
+// awaits reports whether a run was of what the node is given now. A node that has left has no standing.
+func (s *standing) awaits(report protocol.Report) bool {
+	return s != nil && s.Revision != 0 && report.Revision == s.Revision && report.Serial == s.Serial
+}
+
+// applied reports whether the node is known to have applied what it is given. One that holds changes back may not have.
+func (s *standing) applied() bool {
+	return s.Status == protocol.Compliant || s.Status == protocol.NotCompliant && s.Held == ""
+}
+
 type storedReport struct {
 	models.Report
 	DomainID uuid.UUID `json:"domain_id"`
@@ -169,7 +179,7 @@ func (in *intake) take(node *nodes.State, report protocol.Report, at time.Time) 
 	if !exists || c.DomainID != node.DomainID {
 		c.Name = "a deleted configuration"
 	}
-	summary := summarise(report)
+	summary := summarise(report, s.awaits(report) && s.applied())
 	if s == nil {
 		// The node had not yet heard that it left. What it changed meanwhile is still history.
 		if summary.repaired {
@@ -185,7 +195,7 @@ func (in *intake) take(node *nodes.State, report protocol.Report, at time.Time) 
 	if summary.repaired || summary.outcome != s.Outcome {
 		s.Outcome, s.ReportID = summary.outcome, new(in.add(node, c.Name, report, summary, at))
 	}
-	if s.Revision != 0 && report.Revision == s.Revision && report.Serial == s.Serial {
+	if s.awaits(report) {
 		in.flag(s, node, c, report)
 		if s.Status != report.Status {
 			in.rerate = append(in.rerate, node.NodeID)

@@ -143,3 +143,25 @@ func TestAStrangeReportIsStoredAndHarmless(t *testing.T) {
 		t.Errorf("the name is %q", one.Resources[0].Name)
 	}
 }
+
+func TestARepairReadsDifferentlyFromAFirstApply(t *testing.T) {
+	f, link := reporting(t)
+	changed := result(protocol.ResultRepaired, "+one")
+	want := func(kind, message string, runs ...protocol.ResourceResult) {
+		t.Helper()
+		for _, run := range runs {
+			must(link.Send(link.Run("base", run)))(t)
+		}
+		line := must(f.Events.List(t.Context(), f.Admin, query.List{}.Where("kind", "report")))(t).Items[0]
+		if got := stored(f)[0].Message; got != message || line.Kind != kind || line.Message != "base: "+message {
+			t.Errorf("the report says %q, and the timeline %s %q; want %s %q", got, line.Kind, line.Message, kind, message)
+		}
+	}
+	want("report.applied", "changed /etc/motd", result(protocol.ResultFailed, ""), changed)
+	want("report.repaired", "repaired drift in /etc/motd", changed)
+	want("report.repaired", "repaired drift in /etc/motd", result(protocol.ResultDrifted, "-x"), changed)
+
+	must(f.Apply(motd+base, "two", "base", "{template: motd, targets: {tags: web}, rollout: none}"))(t)
+	link = f.Connect(link.Session.Actor, nil)
+	want("report.applied", "changed /etc/motd", changed)
+}

@@ -55,11 +55,14 @@ func cleanReport(r *protocol.Report) {
 type summary struct {
 	message  string
 	repaired bool
+	// drift says that what it changed had drifted, and was not being applied for the first time.
+	drift bool
 	// outcome is alike for two runs that leave the node in the same state.
 	outcome string
 }
 
-func summarise(r protocol.Report) summary {
+// summarise sums up a run. If the node had applied the revision before, what it changes now had drifted.
+func summarise(r protocol.Report, appliedBefore bool) summary {
 	named := map[protocol.Result][]string{}
 	sum := sha256.New()
 	_, _ = fmt.Fprintln(sum, r.Revision, r.Serial, r.Status, r.Message)
@@ -85,6 +88,8 @@ func summarise(r protocol.Report) summary {
 		if s.repaired {
 			s.message += "; changed " + some(named[protocol.ResultRepaired])
 		}
+	case s.repaired && appliedBefore:
+		s.message, s.drift = "repaired drift in "+some(named[protocol.ResultRepaired]), true
 	case s.repaired:
 		s.message = "changed " + some(named[protocol.ResultRepaired])
 	default:
@@ -111,8 +116,10 @@ func (s summary) event(configuration string, r protocol.Report, delay time.Durat
 		event.Kind, event.Level, event.Message = "report.failed", models.Error, configuration+" failed: "+s.message
 	case r.Status == protocol.NotCompliant:
 		event.Kind, event.Level = "report.drifted", models.Warning
-	case s.repaired:
+	case s.drift:
 		event.Kind = "report.repaired"
+	case s.repaired:
+		event.Kind = "report.applied"
 	}
 	if r.Status == protocol.NotCompliant && r.Held == protocol.HeldByPause {
 		event.Message += " (paused)"
