@@ -26,6 +26,8 @@ type Rollout struct {
 	RolledBack bool `json:"rolled_back"`
 	// Reason says what it is doing or waiting for, or why it halted.
 	Reason string `json:"reason"`
+	// StartAt is set while it waits for the configuration's start time.
+	StartAt *time.Time `json:"start_at"`
 	// Batch counts the batches begun.
 	Batch int `json:"batch"`
 	// Waiting counts the targets that have yet to go or, if it went to all at once, the online ones that have yet to report.
@@ -63,6 +65,15 @@ type RolloutNode struct {
 	// Revision is the one that it is given now, or 0.
 	Revision int    `json:"revision"`
 	Message  string `json:"message"`
+	// ReportID is its last stored report.
+	ReportID *uuid.UUID `json:"report_id"`
+}
+
+// BatchCount is how many nodes of one batch are in one state. Batch is 0 for those that went in none.
+type BatchCount struct {
+	Batch int
+	State MemberState
+	Nodes int
 }
 
 // Rollback is what rolling back did or, in a dry run, would do.

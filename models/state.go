@@ -100,6 +100,8 @@ type Assignment struct {
 	Mode            spec.Mode `json:"mode"`
 	// Revision is 0 while the node is given none, and Message then says why.
 	Revision int `json:"revision"`
+	// LatestRevision differs from Revision until the roll-out reaches the node.
+	LatestRevision int `json:"latest_revision"`
 	// Reason says why the node has it.
 	Reason string `json:"reason"`
 	// Status is Unknown until the node reports on this revision.

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"drover/models/spec"
@@ -59,4 +60,15 @@ func (ws Windows) Opens(now time.Time) (at time.Time, ok bool) {
 		at = now
 	}
 	return at, ok
+}
+
+// Upcoming returns the next n times after a moment at which one of them opens.
+func (ws Windows) Upcoming(after time.Time, n int) []time.Time {
+	var times []time.Time
+	for _, w := range ws {
+		times = append(times, w.opens.Upcoming(after, n)...)
+	}
+	slices.SortFunc(times, time.Time.Compare)
+	times = slices.CompactFunc(times, time.Time.Equal)
+	return times[:min(len(times), n)]
 }

@@ -80,7 +80,7 @@ func (s *Service) Assignments(ctx context.Context, actor models.Actor, list quer
 		return models.Page[models.Assignment]{}, err
 	}
 	rows := db.Raw(`
-		SELECT a.*, n.name AS node_name, n.online, c.name AS configuration, c.spec->>'mode' AS mode,
+		SELECT a.*, n.name AS node_name, n.online, c.name AS configuration, c.spec->>'mode' AS mode, c.revision AS latest_revision,
 			COALESCE(a.revision IS NOT NULL AND a.overdue_at < now(), false) AS overdue
 		FROM assignments a JOIN node_readings n ON n.id = a.node_id JOIN configurations c ON c.id = a.configuration_id
 		WHERE c.domain_id = ?`, actor.DomainID)

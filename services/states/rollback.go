@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
-	"gorm.io/gorm"
 
 	"drover/models"
 	"drover/models/spec"
@@ -151,22 +150,6 @@ func (r *rollout) restore(stable *edition) (diff string, err error) {
 	}
 	_, err = retargetConfiguration(r.tx, r.actor, r.c)
 	return diff, err
-}
-
-// diffEditions compares the specs of two revisions, and then their templates.
-func diffEditions(db *gorm.DB, domainID uuid.UUID, from, to *edition) (string, error) {
-	specs, err := events.Diff(from.Name, &from.Spec, &to.Spec)
-	if err != nil || from.TemplateHash == to.TemplateHash {
-		return specs, err
-	}
-	var templates [2]spec.Template
-	for i, e := range []*edition{from, to} {
-		if templates[i], err = readTemplate(db, domainID, e.TemplateHash); err != nil {
-			return "", err
-		}
-	}
-	diff, err := events.Diff("template "+to.TemplateName, &templates[0], &templates[1])
-	return specs + diff, err
 }
 
 // leftovers compares what each node was told with what it will be. It goes by the definitions

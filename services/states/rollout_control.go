@@ -35,14 +35,32 @@ func (s *Service) RolloutNodes(ctx context.Context, actor models.Actor, ref stri
 	if err != nil {
 		return models.Page[models.RolloutNode]{}, err
 	}
+	return query.Run[models.RolloutNode](rolloutMembers(db, c), RolloutNodeSchema, list)
+}
+
+// RolloutBatches counts the targets of a configuration's latest roll-out, in the order of its batches.
+func (s *Service) RolloutBatches(ctx context.Context, actor models.Actor, ref string) (counts []models.BatchCount, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return nil, err
+	}
+	db := s.db.Read(ctx)
+	c, err := FindConfiguration(db, actor, ref)
+	if err != nil {
+		return nil, err
+	}
+	err = rolloutMembers(db, c).Select("batch, state, count(*) AS nodes").Group("batch, state").Order("batch = 0, batch").Scan(&counts).Error
+	return counts, err
+}
+
+func rolloutMembers(db *gorm.DB, c models.Configuration) *gorm.DB {
 	// Once it is complete, a target that went in no batch has the revision without having tried it.
 	rows := db.Raw(`
 		SELECT node_id, COALESCE(n.name, m.node_name) AS node_name, COALESCE(n.online, false) AS online, COALESCE(m.batch, 0) AS batch,
-			COALESCE(m.state, ?) AS state, COALESCE(a.revision, 0) AS revision, COALESCE(m.message, a.message) AS message
+			COALESCE(m.state, ?) AS state, COALESCE(a.revision, 0) AS revision, COALESCE(m.message, a.message) AS message, a.report_id
 		FROM (SELECT * FROM rollout_nodes WHERE configuration_id = ?) m FULL JOIN (SELECT * FROM assignments WHERE configuration_id = ?) a USING (node_id)
 		LEFT JOIN node_readings n ON n.id = node_id`,
 		map[bool]models.MemberState{true: models.MemberSkipped, false: models.MemberPending}[c.Stable == c.Revision], c.ID, c.ID)
-	return query.Run[models.RolloutNode](db.Table("(?) AS members", rows), RolloutNodeSchema, list)
+	return db.Table("(?) AS members", rows)
 }
 
 // addRollouts fills in how each configuration's latest change stands.

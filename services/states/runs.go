@@ -129,39 +129,10 @@ func onlineTargets(db *gorm.DB, configurationID uuid.UUID, where clause.Expr) (i
 
 // RunNow has the online nodes of a configuration run the revision that each has, without waiting for its schedule or window.
 func (s *Service) RunNow(ctx context.Context, actor models.Actor, ref string, in spec.Run) (models.Run, error) {
-	if err := actor.Need(spec.PermitOperate); err != nil {
-		return models.Run{}, err
-	}
-	if len(in.Nodes) > MaxTargetNodes {
-		return models.Run{}, spec.Invalid("nodes", "name at most %d, or none for all", MaxTargetNodes)
-	}
 	return database.Try(ctx, s.db, false, func(tx *database.Tx) (run models.Run, err error) {
-		c, err := FindConfiguration(tx.DB, actor, ref)
+		c, ids, total, err := runners(tx.DB, actor, ref, in)
 		if err != nil {
 			return run, err
-		}
-		chosen := make([]uuid.UUID, len(in.Nodes))
-		for i, node := range in.Nodes {
-			if chosen[i], err = nodes.Find(tx.DB, actor, node); err != nil {
-				return run, err
-			}
-		}
-		var without []string
-		err = tx.Raw(`
-			SELECT name FROM nodes n WHERE id = ANY (?::uuid[])
-			AND NOT EXISTS (SELECT FROM assignments WHERE (node_id, configuration_id) = (n.id, ?) AND revision IS NOT NULL) ORDER BY name`, database.Array(chosen), c.ID).Scan(&without).Error
-		if err != nil {
-			return run, err
-		}
-		if len(without) > 0 {
-			return run, models.Refuse(models.Conflict, "configuration %s is not given to %s", c.Name, some(without))
-		}
-		ids, total, err := onlineTargets(tx.DB, c.ID, gorm.Expr("a.revision IS NOT NULL AND (? OR n.id = ANY (?::uuid[]))", len(chosen) == 0, database.Array(chosen)))
-		if err != nil {
-			return run, err
-		}
-		if len(ids) == 0 {
-			return run, models.Refuse(models.Conflict, "none of the nodes that would run %s is online", c.Name)
 		}
 		v := survey{kind: protocol.RequestRun, subjects: []string{c.Name}, targets: total}
 		for _, id := range ids {
@@ -169,6 +140,51 @@ func (s *Service) RunNow(ctx context.Context, actor models.Actor, ref string, in
 		}
 		return v.start(tx, actor, RunTime, map[bool]string{false: "Asked for a run of ", true: "Asked for a repair of "}[in.Repair])
 	})
+}
+
+// RunReach returns the nodes that RunNow would ask.
+func (s *Service) RunReach(ctx context.Context, actor models.Actor, ref string, in spec.Run) (models.Reach, error) {
+	db := s.db.Read(ctx)
+	_, ids, _, err := runners(db, actor, ref, in)
+	var asked []models.NodeRef
+	if err == nil {
+		err = db.Raw("SELECT id, name FROM nodes WHERE id = ANY (?::uuid[])", database.Array(ids)).Scan(&asked).Error
+	}
+	return models.ReachOf(asked), err
+}
+
+// runners returns those of the chosen nodes that have a configuration and are online, and how many have it.
+func runners(db *gorm.DB, actor models.Actor, ref string, in spec.Run) (c models.Configuration, ids []uuid.UUID, total int, err error) {
+	if err := actor.Need(spec.PermitOperate); err != nil {
+		return c, nil, 0, err
+	}
+	if len(in.Nodes) > MaxTargetNodes {
+		return c, nil, 0, spec.Invalid("nodes", "name at most %d, or none for all", MaxTargetNodes)
+	}
+	if c, err = FindConfiguration(db, actor, ref); err != nil {
+		return c, nil, 0, err
+	}
+	chosen := make([]uuid.UUID, len(in.Nodes))
+	for i, node := range in.Nodes {
+		if chosen[i], err = nodes.Find(db, actor, node); err != nil {
+			return c, nil, 0, err
+		}
+	}
+	var without []string
+	err = db.Raw(`
+		SELECT name FROM nodes n WHERE id = ANY (?::uuid[])
+		AND NOT EXISTS (SELECT FROM assignments WHERE (node_id, configuration_id) = (n.id, ?) AND revision IS NOT NULL) ORDER BY name`, database.Array(chosen), c.ID).Scan(&without).Error
+	if err != nil {
+		return c, nil, 0, err
+	}
+	if len(without) > 0 {
+		return c, nil, 0, models.Refuse(models.Conflict, "configuration %s is not given to %s", c.Name, some(without))
+	}
+	ids, total, err = onlineTargets(db, c.ID, gorm.Expr("a.revision IS NOT NULL AND (? OR n.id = ANY (?::uuid[]))", len(chosen) == 0, database.Array(chosen)))
+	if err == nil && len(ids) == 0 {
+		err = models.Refuse(models.Conflict, "none of the nodes that would run %s is online", c.Name)
+	}
+	return c, ids, total, err
 }
 
 func (v *survey) start(tx *database.Tx, actor models.Actor, lasts time.Duration, verb string) (run models.Run, err error) {
