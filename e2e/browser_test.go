@@ -67,8 +67,9 @@ func newTab(t *testing.T, site string) *tab {
 	var watchers sync.WaitGroup
 	watchers.Go(func() {
 		for m, err := range messages {
-			// A refusal and a lost socket are logged too, and are no fault of the page.
-			expected := m.Source == "network" || strings.HasPrefix(m.Text, "Response Status Error Code 4")
+			// A refusal, a lost socket and a preview that a newer one cuts short are logged too, and are no fault of the page.
+			expected := m.Source == "network" || strings.HasPrefix(m.Text, "Response Status Error Code 4") ||
+				strings.HasPrefix(m.Text, "htmx:sendAbort") || strings.HasPrefix(m.Text, "htmx:afterRequest")
 			if err == nil && !expected && (m.Type == chromedp.ConsoleError || m.Type == chromedp.ConsoleException) {
 				t.Errorf("the browser logged at %s:%d: %s", m.URL, m.Line+1, m.Text)
 			}

@@ -81,6 +81,7 @@ spec: {description: MARKUP, default: true, model: m}
 		"/": "#map", "/nodes": "#nodes", "/nodes/new": "#newest-nodes", node: "#metadata", node + "/edit": "#edit-name", "/nodes/other": "#facts",
 		"/templates": "#templates", "/templates/t": "#source", "/templates/t/edit": "#edit-source", "/templates/new": "#frozen",
 		"/configurations": "#frozen", "/configurations/c": "#assignments", "/configurations/c/revisions": "#revisions ins",
+		"/configurations/c/resolved": "#origins", "/configurations/c/rollout": "#members",
 		"/configurations/c/edit": "#edit-parameters-text", "/configurations/new?template=t": "#parameters",
 		"/reports": "#reports", report: "#resources ins", "/logs": "#log", "/logs?q=" + url.QueryEscape(markup): "#filter-q",
 		"/tags": "#tags", "/tags/r": "#trial .notice", "/tags/r/edit": "#fact-names", "/models": "#frozen", "/models/m": "#steps",

@@ -23,7 +23,7 @@ type routes struct {
 func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	r := &routes{
 		console: console.New(console.Deps{
-			DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+			DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Vault: s.vault, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
 		}),
 		agents: agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Binary: binary, Log: log}),
 	}

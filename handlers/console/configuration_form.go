@@ -1,26 +1,37 @@
 package console
 
 import (
+	"crypto/rand"
+	"maps"
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 
 	"github.com/a-h/templ"
 
 	"drover/models"
-	"drover/models/schedule"
 	"drover/models/spec"
 	"drover/services/query"
+	"drover/services/template"
 	ui "drover/views/components"
 	"drover/views/configurations"
 	"drover/views/layout"
 )
 
+func (s *Console) mountConfigurationForm(r router) {
+	r.still("/configurations/new", spec.PermitAuthor, s.newConfiguration)
+	r.still("/configurations/:id/edit", spec.PermitAuthor, s.editConfiguration)
+	r.post("/configurations/parameters", spec.PermitAuthor, s.parameterFields)
+	r.post("/configurations/override", spec.PermitAuthor, s.newOverride)
+	r.post("/configurations/window", spec.PermitAuthor, newWindow)
+	r.post("/configurations/schedule", spec.PermitAuthor, drawn(configurations.NextRuns))
+	r.post("/configurations/openings", spec.PermitAuthor, drawn(configurations.NextOpenings))
+	r.checkedEditor(editor{path: "/configurations", draw: s.configurationForm}, s.prepareConfiguration)
+}
+
 func (s *Console) newConfiguration(v *visit) (layout.Page, error) {
-	f := ui.Form{ID: ui.EditorID, Values: configurationFields(spec.Configuration{Template: v.url.Query().Get("template"), Mode: spec.ApplyAndMonitor})}
-	choices, err := s.templateChoices(v, f)
-	return layout.Page{Title: "New configuration", Body: configurations.Edit(f, choices)}, err
+	c := spec.Configuration{Template: v.url.Query().Get("template"), Mode: spec.ApplyAndMonitor}
+	return s.configurationEditor(v, "New configuration", c, nil)
 }
 
 func (s *Console) editConfiguration(v *visit) (layout.Page, error) {
@@ -28,78 +39,81 @@ func (s *Console) editConfiguration(v *visit) (layout.Page, error) {
 	if err != nil {
 		return layout.Page{}, err
 	}
-	f := ui.Form{ID: ui.EditorID, Values: configurationFields(c.Spec)}
-	f.Values.Set("ref", c.ID.String())
-	f.Values.Set("base", strconv.Itoa(c.Revision))
-	f.Values.Set("name", c.Name)
-	// A blank rate means the default, and leaves the way free for a cron line.
-	if c.Spec.Schedule.Rate == schedule.DefaultRate {
-		f.Values.Del("schedule.rate")
-	}
-	choices, err := s.templateChoices(v, f)
-	return layout.Page{Title: "Edit " + c.Name, Body: configurations.Edit(f, choices)}, err
+	return s.configurationEditor(v, "Edit "+c.Name, c.Spec, url.Values{"ref": {c.ID.String()}, "base": {strconv.Itoa(c.Revision)}, "name": {c.Name}})
 }
 
-// configurationFields returns a spec as its form shows it.
-func configurationFields(c spec.Configuration) url.Values {
-	template, version, _ := strings.Cut(c.Template, "@")
-	fields := url.Values{
-		"description": {c.Description}, "template": {template}, "version": {version}, "mode": {string(c.Mode)},
-		"schedule.rate": {c.Schedule.Rate}, "schedule.cron": {c.Schedule.Cron},
-		"targets.all": {strconv.FormatBool(c.Targets.All)}, "targets.tags": {strings.Join(c.Targets.Tags, ", ")},
-		"targets.nodes": {strings.Join(c.Targets.Nodes, ", ")}, "targets.exclude": {strings.Join(c.Targets.Exclude, ", ")},
+func (s *Console) configurationEditor(v *visit, title string, c spec.Configuration, identity url.Values) (layout.Page, error) {
+	choices, err := s.templateChoices(v, c.Template)
+	if err != nil {
+		return layout.Page{}, err
 	}
-	if text, err := spec.YAML(c.Rollout); err == nil {
-		fields.Set("rollout", string(text))
-	}
-	for name, value := range c.Parameters {
-		fields.Set(configurations.ParameterField(name), configurations.ParameterText(value))
-	}
-	return fields
+	fields, err := configurationFields(c, len(choices.Parameters()))
+	maps.Copy(fields, identity)
+	return layout.Page{Title: title, Body: configurations.Edit(ui.Form{ID: ui.EditorID, Values: fields}, choices)}, err
 }
 
 func (s *Console) configurationForm(v *visit, f ui.Form, p ui.Preview) (templ.Component, error) {
-	choices, err := s.templateChoices(v, f)
+	choices, err := s.templateChoices(v, templateOf(f))
 	return configurations.Form(f, choices, p), err
 }
 
-func (s *Console) templateChoices(v *visit, f ui.Form) (choices configurations.Templates, err error) {
+func templateOf(f ui.Form) string { return pinned(f.Values.Get("template"), f.Values.Get("version")) }
+
+// templateChoices has no Chosen if ref names none that exists; the preview then says so.
+func (s *Console) templateChoices(v *visit, ref string) (choices configurations.Templates, err error) {
 	all, err := s.States.Templates(v.ctx, v.actor, query.List{Limit: query.MaxLimit})
 	if choices.All = all.Items; err != nil {
 		return choices, err
 	}
-	choices.Chosen, err = s.chosenTemplate(v, f)
+	t, err := s.States.Template(v.ctx, v.actor, ref)
+	if models.Refused(err, models.NotFound) {
+		return choices, nil
+	}
+	choices.Chosen, choices.Secrets = &t, template.Secrets(t.Spec)
 	return choices, err
 }
 
-// chosenTemplate returns nil if the form names none that exists; the preview then says so.
-func (s *Console) chosenTemplate(v *visit, f ui.Form) (*models.TemplateDetail, error) {
-	t, err := s.States.Template(v.ctx, v.actor, pinned(f.Values.Get("template"), f.Values.Get("version")))
-	if models.Refused(err, models.NotFound) {
-		return nil, nil
-	}
-	return &t, err
-}
-
-// parameterFields draws the fields of the template or version that has just been chosen.
+// parameterFields draws the fields that depend on the template or version that has just been chosen.
 func (s *Console) parameterFields(v *visit) error {
 	f := v.form(ui.EditorID)
 	if v.echo.Request().Header.Get("HX-Trigger-Name") == "template" {
 		f.Values.Del("version")
 	}
-	chosen, err := s.chosenTemplate(v, f)
+	choices, err := s.templateChoices(v, templateOf(f))
 	if err != nil {
 		return err
 	}
+	return v.fields(configurations.TemplateParts(f, choices))
+}
+
+func (s *Console) newOverride(v *visit) error {
+	choices, err := s.templateChoices(v, templateOf(v.form(ui.EditorID)))
+	if err != nil {
+		return err
+	}
+	return v.fields(configurations.OverrideRow(ui.Form{ID: ui.EditorID}, newRow(configurations.OverrideRows), choices))
+}
+
+func newWindow(v *visit) error {
+	return v.fields(configurations.WindowRow(ui.Form{ID: ui.EditorID}, newRow(configurations.WindowRows)))
+}
+
+func newRow(list configurations.RowList) configurations.Row {
+	return configurations.Row{List: list, Key: rand.Text()}
+}
+
+// fields answers with new fields for an editor, whose preview then runs again.
+func (v *visit) fields(c templ.Component) error {
 	v.echo.Response().Header().Set("HX-Trigger-After-Settle", "fields")
-	return v.render(http.StatusOK, configurations.Parameters(f, chosen))
+	return v.render(http.StatusOK, c)
 }
 
-func nextRuns(v *visit) error {
-	return v.render(http.StatusOK, configurations.NextRuns(v.form(ui.EditorID)))
+// drawn answers with a part of an editor that follows from its fields alone.
+func drawn(part func(ui.Form) templ.Component) action {
+	return func(v *visit) error { return v.render(http.StatusOK, part(v.form(ui.EditorID))) }
 }
 
-func (s *Console) tryConfiguration(v *visit, f ui.Form, dryRun bool) ([]models.Change, error) {
+func (s *Console) prepareConfiguration(v *visit, f ui.Form) (saving, error) {
 	var stored models.Configuration
 	if id := f.Values.Get("ref"); id != "" {
 		var err error
@@ -109,42 +123,5 @@ func (s *Console) tryConfiguration(v *visit, f ui.Form, dryRun bool) ([]models.C
 		}
 	}
 	c, err := readConfiguration(f.Values, stored.Spec)
-	if err != nil {
-		return nil, err
-	}
-	return saveDefinition(s.DB, v, f, dryRun, models.Edit[spec.Configuration]{Spec: c}, s.States.SaveConfiguration)
-}
-
-// readConfiguration decodes the form that was opened on stored. A field cannot
-// spell every value, such as one with spaces around it, so one that was left alone keeps its own.
-func readConfiguration(typed url.Values, stored spec.Configuration) (c spec.Configuration, err error) {
-	if err := spec.DecodeForm(typed, &c); err != nil {
-		return c, err
-	}
-	c.Template = pinned(c.Template, typed.Get("version"))
-	// The form has no fields for these.
-	c.Overrides, c.TrustClaims, c.Windows, c.StartAt = stored.Overrides, stored.TrustClaims, stored.Windows, stored.StartAt
-	shown := configurationFields(stored)
-	lineEnds := strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	untouched := func(field string) bool {
-		return typed.Has(field) && lineEnds.Replace(typed.Get(field)) == lineEnds.Replace(shown.Get(field))
-	}
-	if untouched("targets.nodes") {
-		c.Targets.Nodes = stored.Targets.Nodes
-	}
-	values := spec.Values{}
-	for name, value := range c.Parameters {
-		// In text of several lines, the indentation and the last line break are meant.
-		if strings.Contains(value.Text(), "\n") {
-			value = spec.StringValue(lineEnds.Replace(typed.Get(configurations.ParameterField(name))))
-		}
-		values[name] = value
-	}
-	for name, value := range stored.Parameters {
-		if untouched(configurations.ParameterField(name)) {
-			values[name] = value
-		}
-	}
-	c.Parameters = values
-	return c, nil
+	return savingOf(v, f, models.Edit[spec.Configuration]{Spec: c}, s.States.SaveConfiguration), err
 }

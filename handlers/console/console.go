@@ -21,6 +21,7 @@ import (
 	"drover/services/gateway"
 	"drover/services/nodes"
 	"drover/services/policies"
+	"drover/services/secrets"
 	"drover/services/states"
 	"drover/static"
 )
@@ -31,6 +32,7 @@ type Deps struct {
 	Auth     *auth.Service
 	Nodes    *nodes.Service
 	States   *states.Service
+	Vault    *secrets.Vault
 	Policies *policies.Service
 	Events   *events.Service
 	Gateway  *gateway.Gateway
@@ -67,6 +69,7 @@ func (s *Console) Mount(e *echo.Echo) {
 	s.mountActiveModels(r)
 	s.mountTemplates(r)
 	s.mountConfigurations(r)
+	s.mountSecrets(r)
 	s.mountReports(r)
 	r.page("/logs", spec.PermitLogs, s.logs)
 	s.mountSettings(r)

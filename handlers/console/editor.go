@@ -42,7 +42,12 @@ func (e editor) attempt(v *visit, dryRun bool) (ui.Preview, error) {
 	if err == nil {
 		return ui.Preview{Changes: changes}, nil
 	}
-	preview := ui.Preview{Faults: faultsOf(err), Refused: !dryRun}
+	return e.refusal(f, err, !dryRun)
+}
+
+// refusal returns what err finds wrong with a form, or err itself if the form is not to blame.
+func (e editor) refusal(f ui.Form, err error, pressed bool) (ui.Preview, error) {
+	preview := ui.Preview{Faults: faultsOf(err), Refused: pressed}
 	if preview.Faults == nil {
 		return preview, err
 	}
@@ -58,13 +63,7 @@ func (e editor) save(v *visit) error {
 	case err != nil:
 		return err
 	case outcome.Refused:
-		f := v.form(ui.EditorID)
-		f.Errors = outcome.Faults
-		form, err := e.draw(v, f, outcome)
-		if err != nil {
-			return err
-		}
-		return v.render(http.StatusUnprocessableEntity, form)
+		return e.redraw(v, outcome)
 	case e.saved != nil:
 		return e.saved(v, outcome.Changes)
 	}
@@ -76,11 +75,31 @@ func (e editor) save(v *visit) error {
 	return v.goTo(e.path+"/"+change.ID.String(), notice)
 }
 
-// saveDefinition saves a spec under the form's name, unless someone has saved since the form's base.
-func saveDefinition[S any](db *database.DB, v *visit, f ui.Form, dryRun bool, edit models.Edit[S], save database.Saver[S]) ([]models.Change, error) {
+func (e editor) redraw(v *visit, outcome ui.Preview) error {
+	f := v.form(ui.EditorID)
+	f.Errors = outcome.Faults
+	form, err := e.draw(v, f, outcome)
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusUnprocessableEntity, form)
+}
+
+// saving is the part of a save that runs in its transaction.
+type saving = func(*database.Tx) ([]models.Change, error)
+
+// savingOf saves a spec under the form's name, unless someone has saved since the form's base.
+func savingOf[S any](v *visit, f ui.Form, edit models.Edit[S], save database.Saver[S]) saving {
 	edit.Name, edit.Base = f.Values.Get("name"), baseOf(f)
-	change, err := database.Save(v.ctx, db, dryRun, v.actor, edit, fleetfile.Warned(save))
-	return []models.Change{change}, err
+	return func(tx *database.Tx) ([]models.Change, error) {
+		change, err := fleetfile.Warned(save)(tx, v.actor, edit)
+		return []models.Change{change}, err
+	}
+}
+
+// saveDefinition runs savingOf in a transaction of its own.
+func saveDefinition[S any](db *database.DB, v *visit, f ui.Form, dryRun bool, edit models.Edit[S], save database.Saver[S]) ([]models.Change, error) {
+	return database.Try(v.ctx, db, dryRun, savingOf(v, f, edit, save))
 }
 
 // baseOf returns the version that a form was opened on. Without one it is zero, which overwrites nothing.

@@ -59,7 +59,10 @@ func (s *Console) loadWork(v *visit, d *overview.Data) (err error) {
 	if d.Offline, err = s.Nodes.List(v.ctx, v.actor, newest("presence_at", overviewRows).Where("online", "false")); err != nil {
 		return err
 	}
-	configurations, err := s.States.Configurations(v.ctx, v.actor, newest("updated_at", pageSize))
+	if d.Unsettled, err = s.States.Unsettled(v.ctx, v.actor); err != nil {
+		return err
+	}
+	configurations, err := s.States.Configurations(v.ctx, v.actor, newest("updated_at", overviewRows))
 	if d.Configurations = configurations.Items; err != nil || !v.actor.Can(spec.PermitLogs) {
 		return err
 	}

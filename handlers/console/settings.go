@@ -28,9 +28,9 @@ func (s *Console) mountSettings(r router) {
 
 	r.still(settings.FleetPath, spec.PermitRead, fleetPage)
 	r.get(settings.FleetPath+"/export", spec.PermitRead, s.exportFleet)
-	r.editor(editor{path: settings.FleetPath, try: s.tryFleet, saved: fleetApplied, draw: func(_ *visit, f ui.Form, p ui.Preview) (templ.Component, error) {
+	r.checkedEditor(editor{path: settings.FleetPath, saved: fleetApplied, draw: func(_ *visit, f ui.Form, p ui.Preview) (templ.Component, error) {
 		return settings.FleetForm(f, p), nil
-	}})
+	}}, s.prepareFleet)
 }
 
 func (s *Console) domains(v *visit) (layout.Page, error) {
@@ -96,8 +96,8 @@ func (s *Console) exportFleet(v *visit) error {
 	return v.echo.Blob(http.StatusOK, "application/yaml", text)
 }
 
-func (s *Console) tryFleet(v *visit, f ui.Form, dryRun bool) ([]models.Change, error) {
-	return s.Fleet.Apply(v.ctx, v.actor, []fleetfile.File{{Content: []byte(f.Values.Get("source"))}}, dryRun)
+func (s *Console) prepareFleet(v *visit, f ui.Form) (saving, error) {
+	return s.Fleet.Prepare(v.actor, fleetfile.Bundle{Files: []fleetfile.File{{Content: []byte(f.Values.Get("source"))}}})
 }
 
 func fleetApplied(v *visit, changes []models.Change) error {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"drover/handlers/live"
@@ -21,9 +22,10 @@ func (s *Console) watch(c echo.Context, needs spec.Permission, load loader) erro
 	v := newVisit(c)
 	params := v.url.Query()
 	domain := params.Get("domain")
-	v.tail = &tail{cursor: events.Cursor(params.Get("cursor"))}
+	v.tail = &tail{cursor: events.Cursor(params.Get("cursor")), run: params.Get("answers")}
 	params.Del("domain")
 	params.Del("cursor")
+	params.Del("answers")
 	v.url = new(*v.url)
 	v.url.RawQuery = params.Encode()
 
@@ -60,7 +62,11 @@ func (s *Console) frame(v *visit, load loader) (live.Frame, error) {
 	if err != nil {
 		return live.Frame{}, err
 	}
-	regions, err := ui.Regions(ui.WithActor(v.ctx, v.actor), page)
+	answers, err := s.openRun(v)
+	if err != nil {
+		return live.Frame{}, err
+	}
+	regions, err := ui.Regions(ui.WithActor(v.ctx, v.actor), templ.Join(page, answers))
 	frame := v.tail.frame
 	for _, region := range regions {
 		frame.Parts = append(frame.Parts, live.Part{ID: region.ID, HTML: region.HTML})
@@ -72,6 +78,8 @@ func (s *Console) frame(v *visit, load loader) (live.Frame, error) {
 type tail struct {
 	cursor events.Cursor
 	frame  live.Frame
+	// run is the id of the run whose answers the page shows in its dialog, if any.
+	run string
 }
 
 // linesPerFrame bounds one message to a browser that has fallen behind.

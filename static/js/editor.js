@@ -1,23 +1,42 @@
-// Gives a code textarea line numbers, marks on faulty lines, and indentation that carries on.
-const area = () => document.querySelector(".editor textarea");
+// Gives a code textarea line numbers, colours, faults on their lines, and indentation that carries on.
+// The colours are a copy of the lines in view, behind the textarea's own text, which is made transparent.
+import { blocks, colour } from "./yaml.js";
 
-function number() {
-  if (!area()) return;
-  const gutter = area().previousElementSibling;
-  const style = getComputedStyle(area());
-  const height = parseFloat(style.lineHeight);
-  const faulty = new Set([...document.querySelectorAll("[data-line]")].map((link) => Number(link.dataset.line)));
-  // Only the lines in view are numbered, so a long template costs no more than a short one.
-  const first = Math.floor(area().scrollTop / height) + 1;
-  const last = Math.min(area().value.split("\n").length, first + Math.ceil(area().clientHeight / height));
-  const lines = document.createElement("div");
-  for (let line = first; line <= last; line++) {
-    const label = lines.appendChild(document.createElement("div"));
-    label.textContent = line;
-    label.classList.toggle("faulty", faulty.has(line));
+const MAX_COLOURED = 200_000; // a longer text stays plain, so that typing is quick
+const area = () => document.querySelector(".editor textarea");
+let lines, inBlock;
+
+function read() {
+  lines = area().value.split("\n");
+  inBlock = area().textLength <= MAX_COLOURED ? blocks(lines) : null;
+  draw();
+}
+
+function draw() {
+  const editor = area().closest(".editor");
+  const { scrollTop, scrollLeft, clientWidth, clientHeight } = area();
+  const height = parseFloat(getComputedStyle(area()).lineHeight);
+  const faults = Map.groupBy(document.querySelectorAll("[data-line]"), (link) => Number(link.dataset.line));
+  // Only the lines in view are drawn, so a long template costs no more than a short one.
+  const first = Math.max(Math.floor(scrollTop / height) - 1, 0);
+  const last = Math.min(lines.length, first + Math.ceil(clientHeight / height) + 2);
+  const numbers = document.createElement("div");
+  const copy = document.createElement("div");
+  for (let i = first; i < last; i++) {
+    const number = numbers.appendChild(document.createElement("div"));
+    const row = copy.appendChild(document.createElement("div"));
+    number.textContent = i + 1;
+    if (inBlock) row.append(...colour(lines[i], inBlock[i]));
+    if (!faults.has(i + 1)) continue;
+    number.className = row.className = "faulty";
+    row.dataset.fault = faults.get(i + 1)[0].dataset.fault;
   }
-  lines.style.translate = `0 ${-(area().scrollTop % height)}px`;
-  gutter.replaceChildren(lines);
+  numbers.style.translate = `0 ${first * height - scrollTop}px`;
+  copy.style.translate = `${-scrollLeft}px ${first * height - scrollTop}px`;
+  copy.style.width = `${scrollLeft + clientWidth}px`;
+  editor.classList.toggle("coloured", Boolean(inBlock));
+  editor.querySelector(".gutter").replaceChildren(numbers);
+  editor.querySelector(".paint").replaceChildren(copy);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -32,7 +51,6 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   const line = Number(event.target.closest("[data-line]")?.dataset.line);
   if (!line) return;
-  const lines = area().value.split("\n");
   const start = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, 0);
   area().focus();
   area().setSelectionRange(start, start + (lines[line - 1]?.length ?? 0));
@@ -52,6 +70,9 @@ document.addEventListener("change", ({ target }) => {
 });
 
 if (area()) {
-  for (const name of ["input", "scroll", "pointerup", "htmx:afterSwap"]) document.addEventListener(name, number, true);
-  number();
+  document.addEventListener("input", ({ target }) => target === area() && read());
+  document.addEventListener("htmx:afterSwap", read);
+  document.addEventListener("scroll", ({ target }) => target === area() && draw(), true);
+  read();
+  new ResizeObserver(draw).observe(area());
 }

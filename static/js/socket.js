@@ -3,7 +3,7 @@ const GONE = 4000;
 const SILENCE = 20000; // the server speaks about every 5 s
 const LONGEST_WAIT = 5000;
 
-let socket, timer, leaving, editing;
+let socket, timer, leaving, editing, answers;
 let failures = 0;
 
 function show(state, word) {
@@ -30,6 +30,9 @@ function lost() {
   later(connect, Math.min(LONGEST_WAIT, 250 * 2 ** failures++) * (0.5 + Math.random() / 2));
 }
 
+// The answers of nodes, while a dialog shows them, come with the page's own updates.
+const shownAnswers = () => document.querySelector("dialog[open] [data-answers]")?.dataset.answers;
+
 function connect() {
   drop();
   const url = new URL(location.href);
@@ -38,6 +41,8 @@ function connect() {
   url.searchParams.set("domain", document.body.dataset.domain);
   const cursor = document.querySelector("[data-cursor]")?.dataset.cursor;
   if (cursor) url.searchParams.set("cursor", cursor);
+  answers = shownAnswers();
+  if (answers) url.searchParams.set("answers", answers);
 
   socket = new WebSocket(url);
   later(lost, SILENCE);
@@ -63,6 +68,8 @@ if (document.getElementById("connection")) {
     drop();
     later(connect, 0);
   });
+  document.addEventListener("htmx:afterSwap", () => answers === shownAnswers() || connect());
+  document.addEventListener("close", () => answers === shownAnswers() || connect(), true);
   addEventListener("input", ({ target }) => (editing ||= target.form?.id === "edit"));
   addEventListener("online", connect);
   addEventListener("beforeunload", () => (leaving = true));

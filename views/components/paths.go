@@ -1,6 +1,10 @@
 package components
 
-import "github.com/google/uuid"
+import (
+	"strconv"
+
+	"github.com/google/uuid"
+)
 
 // NodeURL is the address of a node's page.
 func NodeURL(id uuid.UUID) string { return "/nodes/" + id.String() }
@@ -25,3 +29,8 @@ func PolicyURL(id uuid.UUID) string { return "/policies/" + id.String() }
 
 // ActiveModelURL is the address of an active model's page.
 func ActiveModelURL(id uuid.UUID) string { return "/active-models/" + id.String() }
+
+// CompareURL is the address of the page that compares two revisions of a configuration.
+func CompareURL(id uuid.UUID, from, to int) string {
+	return Link(ConfigurationURL(id)+"/compare", "from", strconv.Itoa(from), "to", strconv.Itoa(to))
+}

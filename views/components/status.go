@@ -51,7 +51,7 @@ func Outcome(result protocol.Result) Look {
 	case protocol.ResultUnchanged:
 		return Look{Good, "circle-check", "Unchanged"}
 	case protocol.ResultRepaired:
-		return Look{Note, "wrench", "Repaired"}
+		return Look{Note, "wrench", "Changed"}
 	case protocol.ResultDrifted:
 		return Look{Warn, "triangle-alert", "Drifted"}
 	case protocol.ResultFailed:

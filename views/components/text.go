@@ -49,7 +49,7 @@ func Sentence(message string) string {
 		message += "."
 	}
 	// A message may begin with a name, such as node.ip or web-1, whose spelling matters.
-	if word, _, _ := strings.Cut(message, " "); strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }) {
+	if word, _, _ := strings.Cut(message, " "); strings.ContainsFunc(strings.TrimSuffix(word, ","), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		return message
 	}
 	return string(unicode.ToUpper(first)) + message[size:]

@@ -49,12 +49,24 @@ func parameterField(name string, p spec.Parameter) ui.Field {
 	if p.MaxValue != nil {
 		hints = append(hints, fmt.Sprintf("At most %s.", humanize.Ftoa(*p.MaxValue)))
 	}
+	if p.MinLength != nil {
+		hints = append(hints, fmt.Sprintf("Its length is at least %d.", *p.MinLength))
+	}
+	if p.MaxLength != nil {
+		hints = append(hints, fmt.Sprintf("Its length is at most %d.", *p.MaxLength))
+	}
+	if p.AllowedPattern != "" {
+		hints = append(hints, "Must match "+p.AllowedPattern)
+	}
 	field.Hint = strings.TrimSpace(strings.Join(hints, " "))
 	return field
 }
 
-// parameterOptions returns a parameter's choices, or nil if it is typed.
-func parameterOptions(p spec.Parameter) []ui.Option {
+// notOverridden is what a blank parameter of an override means.
+const notOverridden = "Not overridden"
+
+// parameterOptions returns the choices of a parameter whose field has a placeholder, or nil if it is typed.
+func parameterOptions(p spec.Parameter, placeholder string) []ui.Option {
 	allowed := p.AllowedValues
 	if p.Type == spec.TypeBoolean && len(allowed) == 0 {
 		allowed = []spec.Value{spec.BoolValue(true), spec.BoolValue(false)}
@@ -63,7 +75,9 @@ func parameterOptions(p spec.Parameter) []ui.Option {
 		return nil
 	}
 	options := []ui.Option{{Label: "Choose…"}}
-	if !p.Default.IsZero() {
+	if placeholder == notOverridden {
+		options[0].Label = placeholder
+	} else if !p.Default.IsZero() {
 		options[0].Label = "Default (" + p.Default.Text() + ")"
 	}
 	for _, value := range allowed {

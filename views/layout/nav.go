@@ -35,6 +35,7 @@ var navigation = []group{
 	{"State", []item{
 		{"Templates", "file-code", "/templates", spec.PermitRead},
 		{"Configurations", "sliders-horizontal", "/configurations", spec.PermitRead},
+		{"Secrets", "lock", "/secrets", spec.PermitRead},
 		{"Reports", "clipboard-check", "/reports", spec.PermitRead},
 	}},
 	{"", []item{
@@ -58,7 +59,7 @@ func (i item) address(ctx context.Context) string {
 func (i item) holds(path string) bool { return path == i.path || strings.HasPrefix(path, i.path+"/") }
 
 // scripts each do one job, named in their first line.
-var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "select", "editor", "insert", "reorder", "unsaved", "live", "socket"}
+var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "select", "editor", "source", "moment", "insert", "reorder", "unsaved", "live", "socket"}
 
 // htmxConfig keeps htmx within the Content-Security-Policy, makes Back load the
 // address afresh, and lets a refused form (422) be swapped in.
