@@ -14,14 +14,15 @@ demo:
 	@$(MAKE) -s build
 	./drover demo
 
+# -count=1, since Go cannot see that the end-to-end tests depend on the binary which they build.
 test: test-packages
-	go test -timeout 15m ./...
+	go test -count=1 -timeout 15m ./...
 
 # Adds the tests that take minutes, which carry the build tag "long".
 # They boot containers, so they need root.
 test-all: test-packages
 	@sh .ci/need mmdebstrap systemd-container
-	go test -timeout 60m -tags long ./...
+	go test -count=1 -timeout 60m -tags long ./...
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2
