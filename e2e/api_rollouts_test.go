@@ -27,15 +27,14 @@ func (s *server) configuration(name string) models.Configuration {
 }
 
 // awaitRollout waits until a roll-out's state and reason, with ": " between them, start as wanted.
-func (s *server) awaitRollout(name, start string) (c models.Configuration) {
+func (s *server) awaitRollout(name, start string) {
 	s.t.Helper()
 	eventually(s.t, fmt.Sprintf("the roll-out of %s is %q", name, start), func() error {
-		if c = s.configuration(name); !strings.HasPrefix(fmt.Sprintf("%s: %s", c.Rollout.State, c.Rollout.Reason), start) {
+		if c := s.configuration(name); !strings.HasPrefix(fmt.Sprintf("%s: %s", c.Rollout.State, c.Rollout.Reason), start) {
 			return fmt.Errorf("it is %+v", c.Rollout)
 		}
 		return nil
 	})
-	return c
 }
 
 // walkSecrets calls every route of secrets on the one that furnish made, and then deletes it.

@@ -42,12 +42,11 @@ func newHerd(t *testing.T, size int) *herd {
 	return h
 }
 
-func (h *herd) join() *fleettest.Link {
+func (h *herd) join() {
 	i := len(h.links)
 	link := h.Connect(h.Join(fmt.Sprint("n", i)), spec.Values{"rack": spec.IntValue(int64(i % 2))})
 	must(link.Send(link.Run("base")))(h.T)
 	h.links = append(h.links, link)
-	return link
 }
 
 func (h *herd) change(rest string) {
