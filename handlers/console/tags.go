@@ -49,7 +49,7 @@ func (s *Console) tagRule(v *visit) (layout.Page, error) {
 	if err != nil {
 		return layout.Page{}, err
 	}
-	trial, err := s.Nodes.TryRule(v.ctx, v.actor, t.Name, *t.Spec)
+	trial, err := s.Nodes.RuleOutcome(v.ctx, v.actor, *t.ID)
 	if err != nil {
 		return layout.Page{}, err
 	}

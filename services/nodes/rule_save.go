@@ -117,25 +117,64 @@ func (s *Service) TryRule(ctx context.Context, actor models.Actor, name string, 
 	if err != nil {
 		return trial, err
 	}
-	var matches []models.NodeRef
-	counts, faults := map[string]int{}, map[string][]models.NodeRef{}
+	sum := newVerdicts()
 	err = eachSubject(s.db.Read(ctx), ids, func(node models.NodeRef, subject *expr.Subject) {
-		if ctx.Err() != nil {
-			return
-		}
-		v := r.judge(subject)
-		if faults[v.fault] = append(faults[v.fault], node); len(v.tags) > 0 {
-			matches = append(matches, node)
-		}
-		for _, tag := range v.tags {
-			counts[tag]++
+		if ctx.Err() == nil {
+			sum.add(node, r.judge(subject))
 		}
 	})
-	trial = models.RuleTrial{Nodes: len(ids), Matches: models.ReachOf(matches), Tags: []models.TagCount{}, Faults: groupFaults(faults)}
-	for _, tag := range commonest(counts, models.MaxReach, func(n int) int { return n }) {
-		trial.Tags = append(trial.Tags, models.TagCount{Name: tag, Nodes: counts[tag]})
+	return sum.trial(len(ids)), cmp.Or(err, ctx.Err())
+}
+
+// RuleOutcome is what a saved rule has made of the nodes. Unlike TryRule, it reads no facts and evaluates nothing.
+func (s *Service) RuleOutcome(ctx context.Context, actor models.Actor, ruleID uuid.UUID) (outcome models.RuleTrial, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return outcome, err
 	}
-	return trial, cmp.Or(err, ctx.Err())
+	db := s.db.Read(ctx)
+	var rows []struct {
+		models.NodeRef
+		Tags  models.Strings
+		Fault string
+	}
+	err = db.Raw(`
+		SELECT n.id, n.name, COALESCE(f.message, '') AS fault,
+			ARRAY(SELECT tag FROM node_tags WHERE node_id = n.id AND source = 'rule' AND given_by = r.name) AS tags
+		FROM tag_rules r JOIN nodes n USING (domain_id) LEFT JOIN rule_faults f ON (f.node_id, f.rule_id) = (n.id, r.id)
+		WHERE r.id = ? AND r.domain_id = ?`, ruleID, actor.DomainID).Scan(&rows).Error
+	sum := newVerdicts()
+	for _, row := range rows {
+		sum.add(row.NodeRef, verdict{row.Tags, row.Fault})
+	}
+	return sum.trial(len(rows)), err
+}
+
+// verdicts sums up what one rule makes of many nodes.
+type verdicts struct {
+	matches []models.NodeRef
+	counts  map[string]int
+	faults  map[string][]models.NodeRef
+}
+
+func newVerdicts() *verdicts {
+	return &verdicts{counts: map[string]int{}, faults: map[string][]models.NodeRef{}}
+}
+
+func (s *verdicts) add(node models.NodeRef, v verdict) {
+	if s.faults[v.fault] = append(s.faults[v.fault], node); len(v.tags) > 0 {
+		s.matches = append(s.matches, node)
+	}
+	for _, tag := range v.tags {
+		s.counts[tag]++
+	}
+}
+
+func (s *verdicts) trial(nodes int) models.RuleTrial {
+	trial := models.RuleTrial{Nodes: nodes, Matches: models.ReachOf(s.matches), Tags: []models.TagCount{}, Faults: groupFaults(s.faults)}
+	for _, tag := range commonest(s.counts, models.MaxReach, func(n int) int { return n }) {
+		trial.Tags = append(trial.Tags, models.TagCount{Name: tag, Nodes: s.counts[tag]})
+	}
+	return trial
 }
 
 // groupFaults returns the few most common faults. The empty one is no fault.

@@ -99,6 +99,23 @@ func TestTryingARuleChangesNothing(t *testing.T) {
 	}
 }
 
+func TestASavedRulesOutcomeIsWhatItsTrialFinds(t *testing.T) {
+	t.Parallel()
+	f := fleettest.New(t)
+	for name, facts := range map[string]string{"a": `{"racks": [7, 8]}`, "b": `{"racks": [7]}`, "c": `{"racks": []}`, "d": `{"cpus": 1}`} {
+		f.Connect(f.Join(name, "rack:9"), factsFrom(t, facts))
+	}
+	f.Settle()
+	fleettest.Must(f.Apply(tagRule, "other", "{rule: 'true'}"))(t)
+	fleettest.Must(f.Apply(tagRule, "rack", "{value: facts.racks}"))(t)
+	tag := fleettest.Must(f.Nodes.Tag(t.Context(), f.Admin, "rack"))(t)
+	got := fleettest.Must(f.Nodes.RuleOutcome(t.Context(), f.Admin, *tag.ID))(t)
+	want := fleettest.Must(f.Nodes.TryRule(t.Context(), f.Admin, tag.Name, *tag.Spec))(t)
+	if fmt.Sprint(got) != fmt.Sprint(want) || got.Matches.Total != 2 || len(got.Faults) != 1 {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestFactNamesComeWithTheirCommonestValue(t *testing.T) {
 	t.Parallel()
 	f := fleettest.New(t)
