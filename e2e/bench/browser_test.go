@@ -19,7 +19,7 @@ import (
 )
 
 // pages are what the reader loads in turn, with readingTime between them. Each round takes a new connection.
-var pages = []string{"/", "/nodes", "/nodes?compliance=Compliant", "/reports", "/logs"}
+var pages = []string{"/", "/nodes", "/nodes?compliance=Compliant", "/active-models", "/reports", "/logs"}
 
 const readingTime = 100 * time.Millisecond
 
