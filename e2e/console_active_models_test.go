@@ -152,6 +152,26 @@ func TestApprovingAndRejecting(t *testing.T) {
 	b.awaitText("#results", "No active models match")
 }
 
+func TestARemovedActiveModelsLinesLeadToItsHistory(t *testing.T) {
+	s := startServer(t)
+	s.apply(intakeFleet)
+	s.enrolOnly("n", nil, "new")
+	s.awaitModel("n", models.ModelWaiting)
+	call[models.Change](s, http.MethodPut, "/policies/intake", `{"tags": ["other"], "model": "vetted"}`)
+	b := s.browse(s.token)
+	b.open("/active-models/n")
+	b.click("#remove")
+	b.click("#review-yes")
+	b.awaitText("#unbound", "no enabled policy fits")
+	b.click(`#log [data-kind="active_model.bind"] a`)
+	b.awaitTexts("#log .kind", "active_model.removed", "active_model.waiting", "active_model.bind")
+
+	// A line with a diff is a button, so it holds no link.
+	b.open("/logs?kind=policy")
+	b.awaitCount("#log summary", 2)
+	b.awaitCount("#log summary a", 0)
+}
+
 func TestRemovalFirstShowsWhatRunsAgain(t *testing.T) {
 	s := startServer(t)
 	s.apply(intakeFleet)

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"path"
 
+	"github.com/google/uuid"
+
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/query"
@@ -59,9 +61,21 @@ func (s *Console) activeModelLogs(v *visit) (layout.Page, error) {
 
 func (s *Console) activeModel(v *visit) (layout.Page, error) {
 	a, err := s.Policies.ActiveModel(v.ctx, v.actor, v.ref)
+	if models.Refused(err, models.NotFound) && v.tail == nil && s.onTimeline(v) {
+		return layout.Page{}, movedError(ui.Link("/logs", "subject", v.ref))
+	}
 	// The page's form belongs to this one, and not to the next that its node gets.
 	v.ref = a.ID.String()
 	return layout.Page{Title: a.Title() + " on " + a.NodeName, Body: activemodels.Show(a)}, err
+}
+
+// onTimeline reports whether the visitor can read lines of the active model that the address names by id. They outlive its removal.
+func (s *Console) onTimeline(v *visit) bool {
+	if uuid.Validate(v.ref) != nil {
+		return false
+	}
+	page, err := s.Events.List(v.ctx, v.actor, query.List{Limit: 1}.Where("subject", v.ref).Where("kind", "active_model"))
+	return err == nil && len(page.Items) > 0
 }
 
 func (s *Console) decide(v *visit) error {

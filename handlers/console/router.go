@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"net/http"
 
 	"github.com/labstack/echo/v4"
@@ -15,6 +16,11 @@ const maxForm = 32 << 20
 
 // loader reads what a page shows.
 type loader func(*visit) (layout.Page, error)
+
+// movedError is a loader's answer to a request, never to a socket, that another address has what it asks for.
+type movedError string
+
+func (to movedError) Error() string { return "see " + string(to) }
 
 // action answers a form or a button.
 type action func(*visit) error
@@ -39,7 +45,9 @@ func (r router) still(path string, needs spec.Permission, load loader) {
 func (r router) watched(path string, needs spec.Permission, load, reload loader) {
 	show := r.signedIn(needs, func(v *visit) error {
 		page, err := r.console.framed(v, load)
-		if err != nil {
+		if to, ok := errors.AsType[movedError](err); ok {
+			return v.goTo(string(to), "")
+		} else if err != nil {
 			return err
 		}
 		return v.render(http.StatusOK, page)

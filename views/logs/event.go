@@ -66,7 +66,7 @@ func noun(e models.Event) string {
 // subjectURL is the page of what an event is about, if there is one.
 func subjectURL(e models.Event) string {
 	for _, k := range kinds {
-		if k.noun == noun(e) && k.path != "" && e.SubjectID != nil && !strings.HasSuffix(e.Kind, ".deleted") && !strings.HasSuffix(e.Kind, ".removed") {
+		if k.noun == noun(e) && k.path != "" && e.SubjectID != nil && !strings.HasSuffix(e.Kind, ".deleted") {
 			return k.path + e.SubjectID.String()
 		}
 	}
