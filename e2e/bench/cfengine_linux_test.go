@@ -70,7 +70,11 @@ func newCFEngine(tb testing.TB) *manager {
 		tb.Fatalf("%v: install cfengine3, as make bench does", err)
 	}
 	work := tb.TempDir()
-	m := &manager{tb: tb, dir: filepath.Join(work, "files"), count: files, args: []string{"cf-agent", "--no-lock"}, env: []string{"CFENGINE_TEST_OVERRIDE_WORKDIR=" + work}}
+	m := &manager{tb: tb, dir: filepath.Join(work, "files"), count: files, env: []string{"CFENGINE_TEST_OVERRIDE_WORKDIR=" + work}}
+	// Without a network, it can reach nothing and waits for no name.
+	if m.args = []string{"unshare", "-n", "cf-agent", "--no-lock"}; os.Geteuid() != 0 {
+		m.args[1] = "-rn"
+	}
 	numbers := func(n int) (list string) {
 		for i := range n {
 			list += fmt.Sprintf(`"%d", `, i)
@@ -91,13 +95,8 @@ func newCFEngine(tb testing.TB) *manager {
 	return m
 }
 
-// command has no network, so that cf-agent can reach nothing and looks up no name.
 func (m *manager) command() *exec.Cmd {
-	flags := "-n"
-	if os.Geteuid() != 0 {
-		flags = "-rn"
-	}
-	cmd := exec.Command("unshare", append([]string{flags}, m.args...)...)
+	cmd := exec.Command(m.args[0], m.args[1:]...)
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, m.env...)
 	return cmd
 }
@@ -114,7 +113,7 @@ func (m *manager) run() cost {
 		text, err := os.ReadFile(path)
 		check(m.tb, err)
 		if info, err := os.Stat(path); err != nil || info.Mode() != 0o644 || string(text) != fileText(i) {
-			m.tb.Fatalf("%s left %q in %s: %v, %v", m.args[0], text, path, info, err)
+			m.tb.Fatalf("%s left %q in %s: %v, %v", m.args, text, path, info, err)
 		}
 	}
 	return c
@@ -127,7 +126,7 @@ func (m *manager) timed() cost {
 	out, err := cmd.CombinedOutput()
 	wall := time.Since(began)
 	if err != nil || bytes.Contains(out, []byte("error")) {
-		m.tb.Fatalf("%s: %v\n%s", m.args[0], err, out)
+		m.tb.Fatalf("%s: %v\n%s", m.args, err, out)
 	}
 	return cost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 }

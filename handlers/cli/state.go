@@ -164,7 +164,7 @@ func (s stateRun) resolve(cmd *cobra.Command, file string, mask *resources.Mask)
 	if err := doc.Decode(&t); err != nil {
 		return nil, err
 	}
-	if err := template.Validate(&t); err != nil {
+	if err := template.Prepare(&t); err != nil {
 		return nil, doc.Locate(err)
 	}
 	if _, err := template.Bind(t, given); err != nil {

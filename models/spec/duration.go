@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -29,7 +30,7 @@ var timeUnits = []timeUnit{
 	{time.Nanosecond, []string{"nanosecond", "nanoseconds", "ns"}},
 }
 
-var durationTerm = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(\pL+)(?:,? and |, | )?`)
+var durationTerm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(\pL+)(?:,? and |, | )?`) })
 
 // ParseDuration reads a length of time such as "90s", "1h30m", "30 minutes" or
 // "7d", in any letter case. A day is 24 hours. Only 0 needs no unit.
@@ -40,7 +41,7 @@ func ParseDuration(s string) (time.Duration, error) {
 	}
 	var total time.Duration
 	for {
-		term := durationTerm.FindStringSubmatch(rest)
+		term := durationTerm().FindStringSubmatch(rest)
 		if term == nil {
 			return 0, fmt.Errorf(`%s is not a length of time: write a number and a unit, such as "90s" or "30 minutes"`, Quote(s))
 		}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -21,7 +22,7 @@ const (
 
 var (
 	namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*$`)
-	tagPattern  = regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:=/+-]*$`)
+	tagPattern  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.:=/+-]*$`) })
 )
 
 // CleanName returns the name of a definition without stray spaces, or why it cannot be one.
@@ -59,7 +60,7 @@ func CleanTag(tag string) (string, error) {
 	switch {
 	case utf8.RuneCountInString(tag) > MaxTag:
 		return "", fmt.Errorf("a tag has at most %d characters", MaxTag)
-	case !tagPattern.MatchString(tag):
+	case !tagPattern().MatchString(tag):
 		return "", fmt.Errorf("%q is not a tag: start with a letter or digit, then use letters, digits and _ . : = / + -", tag)
 	}
 	return tag, nil

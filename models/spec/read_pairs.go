@@ -3,10 +3,13 @@ package spec
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 var (
-	pairLine  = regexp.MustCompile(`^(?:export\s+)?([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*)\s*=(.*)$`)
+	pairLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:export\s+)?([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*)\s*=(.*)$`)
+	})
 	pairQuote = regexp.MustCompile(`^(?:"(.*?)"|'(.*?)')(?:\s+#.*)?$`)
 	pairNote  = regexp.MustCompile(`\s#.*$`)
 	lineBreak = regexp.MustCompile(`\r\n?|\n`)
@@ -34,7 +37,7 @@ func readPairs(text string) (root *node, errs Errors) {
 		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" || line[0] == '#' {
 			continue
 		}
-		at, pair := position{i + 1, 1}, pairLine.FindStringSubmatch(line)
+		at, pair := position{i + 1, 1}, pairLine().FindStringSubmatch(line)
 		switch {
 		case pair == nil && root == nil:
 			return nil, nil

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -49,7 +50,7 @@ func (r *rule) compile() error {
 	return errs.Err()
 }
 
-var notInTags = regexp.MustCompile(`[^\p{L}\p{M}\p{N}_.:=/+-]+`)
+var notInTags = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\p{L}\p{M}\p{N}_.:=/+-]+`) })
 
 // tags returns what the rule gives a node, in order.
 func (r *rule) tags(node *expr.Subject) ([]string, error) {
@@ -69,7 +70,7 @@ func (r *rule) tags(node *expr.Subject) ([]string, error) {
 	}
 	var tags []string
 	for _, word := range words {
-		if word = strings.Trim(notInTags.ReplaceAllString(word, "-"), "-"); word == "" {
+		if word = strings.Trim(notInTags().ReplaceAllString(word, "-"), "-"); word == "" {
 			continue
 		}
 		tag, err := spec.CleanTag(r.Name + ":" + word)

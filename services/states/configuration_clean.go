@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -203,7 +204,7 @@ func cleanWindows(given []spec.Window) error {
 	return nil
 }
 
-var groupName = regexp.MustCompile(`^[\pL\pN_-]+(\.[\pL\pN_-]+)*$`)
+var groupName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_-]+(\.[\pL\pN_-]+)*$`) })
 
 func cleanRollout(r *spec.Rollout) error {
 	if r.None {
@@ -221,7 +222,7 @@ func cleanRollout(r *spec.Rollout) error {
 	if timeout := time.Duration(full.Timeout); timeout < time.Second || timeout > MaxRolloutWait {
 		errs.Add("timeout", "this must be from 1 second to %s", spec.Duration(MaxRolloutWait))
 	}
-	if r.By = strings.TrimPrefix(strings.TrimSpace(r.By), "facts."); r.By != "" && (len(r.By) > spec.MaxName || !groupName.MatchString(r.By)) {
+	if r.By = strings.TrimPrefix(strings.TrimSpace(r.By), "facts."); r.By != "" && (len(r.By) > spec.MaxName || !groupName().MatchString(r.By)) {
 		errs.Add("by", "%s is not the name of a fact or the start of a tag, such as rack", spec.Quote(r.By))
 	}
 	return errs.Err()

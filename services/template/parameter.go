@@ -46,7 +46,7 @@ func cleanParameter(name string, p *spec.Parameter) error {
 	switch {
 	case len(name) > spec.MaxName:
 		return fmt.Errorf("a parameter's name has at most %d characters", spec.MaxName)
-	case !namePattern.MatchString(name):
+	case !namePattern().MatchString(name):
 		return errors.New("a parameter's name starts with a letter or '_', then has letters, digits, '_' and '-'")
 	case name == nodeRoot || name == factsRoot || name == itemRoot:
 		return fmt.Errorf("%s.* is built in: choose another name", name)

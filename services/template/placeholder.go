@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"drover/models/spec"
 )
@@ -19,8 +20,8 @@ const (
 )
 
 var (
-	namePattern      = regexp.MustCompile(`^` + nameSyntax + `$`)
-	referencePattern = regexp.MustCompile(`^` + nameSyntax + `(\.[\pL\pN_:/-]+|\[\d+\])*$`)
+	namePattern      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + nameSyntax + `$`) })
+	referencePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + nameSyntax + `(\.[\pL\pN_:/-]+|\[\d+\])*$`) })
 )
 
 // placeholder is a reference between braces, which take up text[start:end].
@@ -47,7 +48,7 @@ func placeholders(text string) ([]placeholder, error) {
 		at = closing + len("}}")
 		start := opening + strings.LastIndex(text[opening:closing], "{{")
 		reference := strings.Trim(text[start+len("{{"):closing], blanks)
-		if !referencePattern.MatchString(reference) {
+		if !referencePattern().MatchString(reference) {
 			continue
 		}
 		if len(reference) > MaxReference {

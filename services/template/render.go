@@ -175,7 +175,7 @@ func isSecretFunc(n parse.Node) bool {
 }
 
 func (w *pageWalk) secret(at parse.Node, name string) {
-	if !referencePattern.MatchString(secretRoot+"."+name) || strings.Contains(name, "[") {
+	if !referencePattern().MatchString(secretRoot+"."+name) || strings.Contains(name, "[") {
 		w.refuse(at, fmt.Errorf("%s is not the name of a secret", spec.Quote(name)))
 	}
 	w.secrets = append(w.secrets, name)

@@ -66,11 +66,23 @@ func isRendered(property string) bool {
 	return strings.EqualFold(strings.TrimSpace(property), rendered)
 }
 
-func (r *resolver) properties(state spec.State) (filled, error) {
-	p := filled{values: maps.Clone(state.Properties)}
-	if state.Literal {
-		return p, nil
+// settled reports whether a state's properties surely have nothing to fill in.
+func settled(state spec.State) bool {
+	for _, v := range state.Properties {
+		if !isScalar(v) || strings.Contains(v.Text(), "{{") {
+			return false
+		}
 	}
+	return state.Render == ""
+}
+
+// properties may return the state's own values, so they must not be changed.
+func (r *resolver) properties(state spec.State) (filled, error) {
+	// In a loop, even text without placeholders is charged for.
+	if state.Literal || !r.looping && settled(state) {
+		return filled{values: state.Properties}, nil
+	}
+	p := filled{values: maps.Clone(state.Properties)}
 	var errs spec.Errors
 	for _, name := range p.values.Names() {
 		if errs.Full() {

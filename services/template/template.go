@@ -28,7 +28,18 @@ type Scope struct {
 
 // Validate checks all that can be known of t without parameter values, and puts
 // its defaults and spellings into the form that is stored.
-func Validate(t *spec.Template) error {
+func Validate(t *spec.Template) error { return validate(t, false) }
+
+// Prepare is Validate for a template that is resolved at once and not stored. It
+// leaves to Resolve the properties that are the same there, and so reads them once.
+func Prepare(t *spec.Template) error {
+	if validate(t, true) != nil {
+		return Validate(t) // which lists every fault
+	}
+	return nil
+}
+
+func validate(t *spec.Template, resolving bool) error {
 	var errs spec.Errors
 	if version := strings.TrimSpace(t.FormatVersion); version == "" || strings.EqualFold(version, spec.FormatVersion) {
 		t.FormatVersion = spec.FormatVersion
@@ -45,7 +56,7 @@ func Validate(t *spec.Template) error {
 	}
 	r := newResolver(*t, nil)
 	for i := 0; i < len(t.States) && !errs.Full() && !r.exhausted(); i++ {
-		errs.Nest(statePath(i), r.clean(&t.States[i], i))
+		errs.Nest(statePath(i), r.clean(&t.States[i], i, resolving))
 	}
 	errs.Nest("", cleanNames(t.States))
 	return errs.Capped().Err()
@@ -95,7 +106,7 @@ func soleParameter(t spec.Template, state spec.State, path string) string {
 
 // clean checks a state as it is written, whatever its condition and items, and gives it the proper
 // spellings. Then it checks what is known of its resources.
-func (r *resolver) clean(state *spec.State, index int) error {
+func (r *resolver) clean(state *spec.State, index int, resolving bool) error {
 	var errs spec.Errors
 	state.When = strings.TrimSpace(state.When)
 	if _, err := r.condition(*state); err != nil {
@@ -120,6 +131,9 @@ func (r *resolver) clean(state *spec.State, index int) error {
 		errs.Add("Literal", "cannot go with Render or ForEach, which need placeholders")
 	}
 
+	if resolving && state.When == "" && state.ForEach.IsZero() && settled(*state) {
+		return errs.Err()
+	}
 	r.enter(!state.ForEach.IsZero(), spec.Value{})
 	p, err := r.properties(*state)
 	r.enter(false, spec.Value{})

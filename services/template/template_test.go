@@ -170,3 +170,23 @@ func BenchmarkLargeTemplate(b *testing.B) {
 		}
 	})
 }
+
+func TestPrepareAndResolveFindWhatValidateDoes(t *testing.T) {
+	const file = "{ResourceType: file, Properties: {destinationpath: /a}}"
+	for _, states := range []string{
+		"{ResourceType: File, Properties: {DestinationPath: a, Mode: 9}}",
+		"{ResourceType: Flie}",
+		file + ", " + file,
+		"{ResourceType: File, When: 'false', Properties: {Mode: 644}}",
+		"{ResourceType: File, Properties: {Mode: 644}}, {ResourceType: File, Properties: {DestinationPath: '{{ p }}'}}",
+	} {
+		stored, run := decode[spec.Template](t, "States: ["+states+"]"), decode[spec.Template](t, "States: ["+states+"]")
+		want, got := Validate(&stored), Prepare(&run)
+		if got == nil {
+			_, got = Resolve(run, Scope{})
+		}
+		if want == nil || got == nil || got.Error() != want.Error() {
+			t.Errorf("%s: got %v, want %v", states, got, want)
+		}
+	}
+}
