@@ -4,7 +4,7 @@ export CGO_ENABLED := 0
 RELEASE := $(patsubst v%,%,$(shell git describe --tags --match 'v*' 2>/dev/null))
 LDFLAGS := $(if $(RELEASE),-X drover/models/protocol.Release=$(RELEASE))
 
-.PHONY: build demo test test-all test-packages generate lint
+.PHONY: build demo test test-all test-packages bench generate lint
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o drover .
@@ -26,6 +26,12 @@ test-all: test-packages
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2
+
+# BENCH picks some of them, as in: make bench BENCH=State
+BENCH ?= .
+bench:
+	@sh .ci/need postgresql cfengine3
+	go test ./e2e/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m
 
 generate:
 	go tool templ generate -path views
