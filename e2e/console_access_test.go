@@ -160,10 +160,10 @@ func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 	for _, path := range []string{
 		"/", "/nodes", "/nodes/n", "/templates", "/templates/greeting", "/configurations", "/configurations/greeting", "/reports",
 		"/tags", "/tags/any", "/models", "/models/vetted", "/policies", "/policies/intake", "/active-models", "/active-models/n",
-		"/settings/fleet-file", "/settings/freeze",
+		"/configurations/greeting/resolved", "/configurations/greeting/rollout", "/secrets", "/settings/fleet-file", "/settings/freeze",
 	} {
 		b.open(path)
-		if controls := b.texts("main :is([hx-post], [hx-delete], [data-select], [data-grip], #log, #transitions)"); len(controls) > 0 {
+		if controls := b.texts("main :is([hx-post], [hx-delete], [data-select], [data-grip], [hx-get*=run], #resume, #log, #transitions)"); len(controls) > 0 {
 			t.Errorf("%s offers %q", path, controls)
 		}
 		broken := script[[]string](b, `Promise.all([...new Set([...document.links].map((a) => a.href))].map(async (href) => (await fetch(href)).ok ? [] : [href])).then((all) => all.flat())`)
@@ -179,6 +179,8 @@ func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 		"GET /active-models/logs", "POST /tags", "DELETE /tags/any", "POST /models", "DELETE /models/vetted", "POST /policies/preview",
 		"POST /policies/intake/move", "POST /policies/intake/enabled", "DELETE /policies/intake", "POST /active-models/n/decision",
 		"POST /active-models/n/retry", "POST /active-models/remove/preview", "POST /active-models/remove",
+		"POST /configurations/check", "POST /configurations/greeting/run", "POST /configurations/greeting/halt", "POST /configurations/greeting/resume",
+		"POST /configurations/greeting/rollback", "GET /secrets/new", "POST /secrets", "DELETE /secrets/any",
 	} {
 		method, path, _ := strings.Cut(route, " ")
 		if got := s.request("", method, path, "", "Cookie", cookie); got.status != http.StatusForbidden || !strings.Contains(got.body, "permission") {

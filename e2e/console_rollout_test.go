@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"drover/models"
@@ -133,7 +134,10 @@ func TestAnUnsavedEditIsCheckedOnLiveNodes(t *testing.T) {
 	b.awaitCount("#edit-schedule-rate-notes .fault", 1)
 	b.fill("#edit-schedule-rate", "1h")
 	b.withoutReload(func() {
+		_ = agents[2].cmd.Process.Signal(syscall.SIGSTOP)
 		b.click("#check")
+		b.awaitTexts("#silent .badge", "c")
+		_ = agents[2].cmd.Process.Signal(syscall.SIGCONT)
 		b.awaitText("#answered", "3 of 3 answered")
 	})
 	b.awaitTexts("#review .answer .reach", "a\nb", "c")
