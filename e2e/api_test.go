@@ -185,6 +185,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	ids := c.furnish()
 	c.walkProvisioning(ids)
 	c.walkPauses()
+	c.walkInventory()
 
 	c.want(200, "GET /nodes?tag=frontend&online=true", "", `"total":1`, `"index":-1`, `"metadata":{}`)
 	c.want(200, "GET /nodes/"+ids["nodes"][:8], "", `"hostname"`)

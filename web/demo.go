@@ -71,10 +71,14 @@ func (s *server) prepareDemo(ctx context.Context, admin models.Actor) error {
 	if err := os.MkdirAll(nodes, 0o700); err != nil {
 		return err
 	}
-	for _, node := range demoNodes {
+	for n, node := range demoNodes {
 		folder := filepath.Join(s.demoFolder(node.name), "root", facts.SystemFolder)
 		text := fmt.Appendf(nil, "role=%s\nsite=%s\nrack=%s\n", node.role, node.site, node.rack)
 		if err := errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, "place.txt"), text, 0o644)); err != nil {
+			return err
+		}
+		folder = filepath.Join(s.demoFolder(node.name), "root/var/lib/dpkg")
+		if err := errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, "status"), demoStatus(n, node.role), 0o644)); err != nil {
 			return err
 		}
 	}

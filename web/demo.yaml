@@ -209,3 +209,20 @@ spec:
   description: Whatever no other policy takes.
   default: true
   model: plain
+---
+kind: StateTemplate
+name: inventory
+spec:
+  Description: What each machine has, for searching.
+  States:
+    - ResourceType: Inventory
+      Properties:
+        Policy: [applications, network, hardware]
+---
+kind: StateConfiguration
+name: inventory
+spec:
+  description: Collects packages, interfaces and hardware. It changes nothing.
+  template: inventory
+  mode: MonitorOnly
+  targets: {all: true}

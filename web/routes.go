@@ -23,9 +23,9 @@ type routes struct {
 func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	r := &routes{
 		console: console.New(console.Deps{
-			DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Vault: s.vault, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+			DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
 		}),
-		agents: agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Binary: binary, Log: log}),
+		agents: agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Binary: binary, Log: log}),
 	}
 	e := echo.New()
 	e.HTTPErrorHandler = r.console.HandleError
@@ -36,7 +36,7 @@ func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	mountProbes(e, s)
 	r.agents.Mount(e)
 	api.Mount(e, api.Deps{
-		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Vault: s.vault, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
 	})
 	hanlon.Mount(e, hanlon.Deps{Auth: s.auth, Policies: s.policies, Log: log})
 	r.console.Mount(e)

@@ -12,6 +12,7 @@ import (
 	"drover/services/events"
 	"drover/services/fleetfile"
 	"drover/services/gateway"
+	"drover/services/inventory"
 	"drover/services/jobs"
 	"drover/services/nodes"
 	"drover/services/policies"
@@ -20,16 +21,17 @@ import (
 )
 
 type services struct {
-	db       *database.DB
-	jobs     *jobs.Queue
-	events   *events.Service
-	auth     *auth.Service
-	vault    *secrets.Vault
-	nodes    *nodes.Service
-	gateway  *gateway.Gateway
-	states   *states.Service
-	policies *policies.Service
-	fleet    *fleetfile.Service
+	db        *database.DB
+	jobs      *jobs.Queue
+	events    *events.Service
+	auth      *auth.Service
+	vault     *secrets.Vault
+	nodes     *nodes.Service
+	gateway   *gateway.Gateway
+	states    *states.Service
+	inventory *inventory.Service
+	policies  *policies.Service
+	fleet     *fleetfile.Service
 }
 
 func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key) (*services, error) {
@@ -40,6 +42,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s := &services{db: db, jobs: queue, events: events.New(db), auth: auth.New(db, site), nodes: nodes.New(db, queue)}
 	s.vault = secrets.NewVault(db, key)
 	s.states = states.New(db, queue, s.vault)
+	s.inventory = inventory.New(db)
 	s.policies = policies.New(db, queue)
 	s.gateway = gateway.New(db, s.nodes, s.states, opts.Log)
 	s.fleet = fleetfile.New(db, s.nodes, s.states, s.policies)
@@ -51,7 +54,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	queue.Handle(s.gateway.Worker(), jobs.Worker{
 		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
 		Run: func(ctx context.Context, _ models.Actor) error {
-			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.auth.Tidy(ctx))
+			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.inventory.Tidy(ctx), s.auth.Tidy(ctx))
 		},
 	})
 	return s, nil

@@ -18,6 +18,7 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/services/gateway"
+	"drover/services/inventory"
 	"drover/services/nodes"
 	"drover/services/states"
 )
@@ -27,11 +28,12 @@ const maxEnrolment = 4 * protocol.MaxFacts
 
 // Deps is what the handlers call.
 type Deps struct {
-	Nodes   *nodes.Service
-	Gateway *gateway.Gateway
-	States  *states.Service
-	Binary  *Binary
-	Log     *slog.Logger
+	Nodes     *nodes.Service
+	Gateway   *gateway.Gateway
+	States    *states.Service
+	Inventory *inventory.Service
+	Binary    *Binary
+	Log       *slog.Logger
 }
 
 // Handler serves the agents' routes.

@@ -56,6 +56,14 @@ func (h *Handler) answer(ctx context.Context, session *gateway.Session, s *socke
 		return session.SetFacts(ctx, message.Facts)
 	case message.Pauses != nil:
 		return session.SetPauses(ctx, *message.Pauses)
+	case message.InventoryOffer != nil:
+		want, err := h.Inventory.Offer(ctx, session, *message.InventoryOffer)
+		if err != nil {
+			return err
+		}
+		return s.send(protocol.Message{InventoryWant: &want})
+	case message.Inventory != nil:
+		return h.Inventory.Store(ctx, session, *message.Inventory)
 	case message.Output != nil:
 		return session.Print(ctx, message.Output)
 	case message.Fetch != nil:

@@ -18,6 +18,7 @@ import (
 	"drover/services/events"
 	"drover/services/fleetfile"
 	"drover/services/gateway"
+	"drover/services/inventory"
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/secrets"
@@ -35,16 +36,17 @@ const (
 
 // Deps are the services that the handlers call.
 type Deps struct {
-	DB       *database.DB
-	Auth     *auth.Service
-	Nodes    *nodes.Service
-	States   *states.Service
-	Vault    *secrets.Vault
-	Policies *policies.Service
-	Events   *events.Service
-	Gateway  *gateway.Gateway
-	Fleet    *fleetfile.Service
-	Log      *slog.Logger
+	DB        *database.DB
+	Auth      *auth.Service
+	Nodes     *nodes.Service
+	States    *states.Service
+	Inventory *inventory.Service
+	Vault     *secrets.Vault
+	Policies  *policies.Service
+	Events    *events.Service
+	Gateway   *gateway.Gateway
+	Fleet     *fleetfile.Service
+	Log       *slog.Logger
 }
 
 type server struct {
@@ -66,6 +68,7 @@ func Mount(e *echo.Echo, deps Deps) {
 	s.mountSecrets()
 	s.mountPolicies()
 	s.mountActiveModels()
+	s.mountInventory()
 	s.mountEvents()
 	s.mountAccess()
 	s.mountFleet()

@@ -63,6 +63,8 @@ func (s *server) document(r route, out reflect.Type) *huma.Operation {
 	success := &huma.Response{Description: http.StatusText(r.status)}
 	switch out {
 	case reflect.TypeFor[noContent]():
+	case reflect.TypeFor[csvFile]():
+		success.Content = map[string]*huma.MediaType{mediaCSV: {}}
 	case reflect.TypeFor[yamlFile]():
 		success.Content = map[string]*huma.MediaType{mediaYAML: {}}
 	default:

@@ -48,7 +48,7 @@ type call struct {
 	status int
 }
 
-// Two answers are not JSON.
+// These answers are not JSON.
 type (
 	noContent struct{}
 	yamlFile  []byte
@@ -122,6 +122,9 @@ func (c *call) answer(out any) error {
 	switch out := out.(type) {
 	case noContent:
 		return c.echo.NoContent(c.status)
+	case csvFile:
+		defer out.Close()
+		return c.echo.Stream(c.status, mediaCSV, out)
 	case yamlFile:
 		return c.echo.Blob(c.status, mediaYAML, out)
 	}

@@ -119,13 +119,17 @@ func values[T any](answers []answer[T]) []T {
 func listCommand[T any](cmd *cobra.Command, needs spec.Permission, schema query.Schema, rows table[T], path func(args []string) string) *cobra.Command {
 	chosen := declareSelection(cmd, schema)
 	return clientCommand(cmd, needs, func(s *session, args []string) error {
-		page, err := collect[T](s.client, path(args), chosen.query(), chosen.limit)
-		if err != nil {
-			return err
-		}
-		if page.Next != "" && s.format == asTable {
-			defer s.note("There are more; --limit 0 shows them all.")
-		}
-		return s.print(page, func(out *screen) { rows.draw(out, values(page.Items)) })
+		return printList(s, path(args), chosen.query(), chosen.limit, rows)
 	})
+}
+
+func printList[T any](s *session, path string, params url.Values, limit uint, rows table[T]) error {
+	page, err := collect[T](s.client, path, params, limit)
+	if err != nil {
+		return err
+	}
+	if page.Next != "" && s.format == asTable {
+		defer s.note("There are more; --limit 0 shows them all.")
+	}
+	return s.print(page, func(out *screen) { rows.draw(out, values(page.Items)) })
 }

@@ -88,7 +88,11 @@ func showNode(s *session, args []string) error {
 	n := got.value
 	var assigned models.Page[answer[models.Assignment]]
 	var bound models.Page[answer[models.ActiveModel]]
+	var sent models.Page[answer[models.Inventory]]
 	if s.format == asTable {
+		if sent, err = collect[models.Inventory](s.client, "/inventories", url.Values{"node": {n.ID.String()}}, 0); err != nil {
+			return err
+		}
 		if bound, err = collect[models.ActiveModel](s.client, "/active-models", url.Values{"node": {n.ID.String()}}, 0); err != nil {
 			return err
 		}
@@ -115,6 +119,7 @@ func showNode(s *session, args []string) error {
 			return []string{a.Title(), a.ModelName, string(a.State), stepOf(a), notes(a)}
 		}}.section(out, values(bound.Items))
 		assignmentTable.section(out, values(assigned.Items))
+		inventoryTable.section(out, values(sent.Items))
 		valueTable("METADATA", n.Metadata).section(out, n.Metadata.Names())
 		valueTable("FACT", n.Facts).section(out, n.Facts.Names())
 	})

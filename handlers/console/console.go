@@ -19,6 +19,7 @@ import (
 	"drover/services/events"
 	"drover/services/fleetfile"
 	"drover/services/gateway"
+	"drover/services/inventory"
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/secrets"
@@ -28,16 +29,17 @@ import (
 
 // Deps are the services that the handlers call.
 type Deps struct {
-	DB       *database.DB
-	Auth     *auth.Service
-	Nodes    *nodes.Service
-	States   *states.Service
-	Vault    *secrets.Vault
-	Policies *policies.Service
-	Events   *events.Service
-	Gateway  *gateway.Gateway
-	Fleet    *fleetfile.Service
-	Log      *slog.Logger
+	DB        *database.DB
+	Auth      *auth.Service
+	Nodes     *nodes.Service
+	States    *states.Service
+	Inventory *inventory.Service
+	Vault     *secrets.Vault
+	Policies  *policies.Service
+	Events    *events.Service
+	Gateway   *gateway.Gateway
+	Fleet     *fleetfile.Service
+	Log       *slog.Logger
 }
 
 // Console holds the pages' handlers.
@@ -71,6 +73,7 @@ func (s *Console) Mount(e *echo.Echo) {
 	s.mountConfigurations(r)
 	s.mountSecrets(r)
 	s.mountReports(r)
+	s.mountInventory(r)
 	r.page("/logs", spec.PermitLogs, s.logs)
 	s.mountSettings(r)
 }

@@ -64,6 +64,10 @@ func (s *Console) node(v *visit) (layout.Page, error) {
 	if err != nil {
 		return layout.Page{}, err
 	}
+	sent, err := s.Inventory.Summaries(v.ctx, v.actor, query.List{}.Where("node", v.ref))
+	if err != nil {
+		return layout.Page{}, err
+	}
 	assignments, err := s.States.Assignments(v.ctx, v.actor, query.List{Limit: query.MaxLimit}.Where("node", v.ref))
 	var timeline logs.Log
 	if err == nil && v.actor.Can(spec.PermitLogs) {
@@ -73,7 +77,7 @@ func (s *Console) node(v *visit) (layout.Page, error) {
 			timeline, err = s.log(v, list.Where("node", v.ref), logs.Style{OfNode: true})
 		}
 	}
-	return layout.Page{Title: node.Name, Body: nodes.Show(node, why, assignments.Items, timeline)}, err
+	return layout.Page{Title: node.Name, Body: nodes.Show(node, why, assignments.Items, sent.Items, timeline)}, err
 }
 
 func (s *Console) editNode(v *visit) (layout.Page, error) {

@@ -92,6 +92,9 @@ type Message struct {
 	Answer  *Answer     `json:"answer,omitempty"`
 	Output  []Output    `json:"output,omitempty"`
 
+	InventoryOffer *InventoryOffer `json:"inventory_offer,omitempty"`
+	Inventory      *Inventory      `json:"inventory,omitempty"`
+
 	// From either.
 	Pauses *Pauses `json:"pauses,omitempty"`
 
@@ -101,6 +104,8 @@ type Message struct {
 	Content  *Content  `json:"content,omitempty"`
 	Ack      *Ack      `json:"ack,omitempty"`
 	Request  *Request  `json:"request,omitempty"`
+
+	InventoryWant *InventoryWant `json:"inventory_want,omitempty"`
 }
 
 // Hello opens a session.

@@ -33,6 +33,7 @@ const (
 	factsFile     = "facts.json"
 	ledgerFile    = "ledger.json"
 	statusFile    = "status.json"
+	inventoryFile = "inventory.json"
 	pauseFile     = "pauses.json"
 	pauseLockFile = "pauses.lock"
 	runLockFile   = "run.lock"
@@ -88,6 +89,7 @@ type agent struct {
 	facts   atomic.Pointer[spec.Values]
 
 	pauses  pauses
+	stock   stock
 	errands errands
 	// asks tells the engine that there are requests.
 	asks signal
@@ -139,6 +141,7 @@ func run(ctx context.Context, cfg Config) error {
 	if a.queue, err = queue.Open(filepath.Join(a.dir, queueDir)); err != nil {
 		return err
 	}
+	a.loadStock()
 	collector, err := openCollector(cfg, a.id)
 	if err != nil {
 		return err

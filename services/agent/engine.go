@@ -216,6 +216,9 @@ func (e *engine) reload() {
 	if snapshot.Checkpoint != "" && e.ledger.keep(sections) {
 		e.unblock()
 	}
+	if snapshot.Checkpoint != "" {
+		e.keepStock(sections)
+	}
 	e.saveLedger()
 	e.rewatch()
 	e.publish()

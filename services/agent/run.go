@@ -174,7 +174,11 @@ func (e *engine) execute(ctx context.Context, t *task, mode protocol.RunMode) (r
 	if err != nil {
 		return nil, err
 	}
+	found := e.collect(host)
 	results = host.Run(ctx, list, mode)
+	if !t.preview {
+		e.restock(t, found, protocol.StatusOf(results) == protocol.Failed)
+	}
 	t.differing = e.differing(host, list, results)
 	return results, nil
 }

@@ -22,6 +22,7 @@ type session struct {
 	// told is the facts as the server has them.
 	told       spec.Values
 	toldPauses pause.List
+	upload     upload
 	// unanswered is set while a Hello or a batch waits for its answer.
 	unanswered <-chan time.Time
 	// hushed is set while it is too soon to send more output.
@@ -54,6 +55,8 @@ func (s *session) serve(inbox <-chan protocol.Message) error {
 		case <-s.printedReady():
 			s.hushed = time.After(protocol.OutputInterval)
 			err = s.sendPrinted()
+		case <-s.upload.turn:
+			err = s.sendInventory()
 		case <-s.hushed:
 			s.hushed = nil
 		case <-s.unanswered:
@@ -78,6 +81,8 @@ func (s *session) handle(m protocol.Message) error {
 		s.queue.Ack(m.Ack.Seq)
 		s.unanswered = nil
 		return s.flush()
+	case m.InventoryWant != nil && s.upload.open:
+		s.upload.wanted, s.upload.turn = m.InventoryWant.Kinds, time.After(time.Duration(m.InventoryWant.AfterMS)*time.Millisecond)
 	case m.Pauses != nil:
 		s.syncPauses(*m.Pauses, false)
 		s.pauses.heard.raise()
@@ -115,6 +120,9 @@ func (s *session) flush() error {
 		}
 	}
 	if err := s.sendPauses(); err != nil {
+		return err
+	}
+	if err := s.offerInventory(); err != nil {
 		return err
 	}
 	if err := s.errands.send(s.wire.send); err != nil {

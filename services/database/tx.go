@@ -87,6 +87,11 @@ func (tx *Tx) Lock(name string) error {
 	return tx.Exec("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", "drover "+name).Error
 }
 
+// Share holds a named lock, together with others who share it, until the transaction ends.
+func (tx *Tx) Share(name string) error {
+	return tx.Exec("SELECT pg_advisory_xact_lock_shared(hashtextextended(?, 0))", "drover "+name).Error
+}
+
 // EditDefinitions checks that the actor may edit its domain's definitions, and
 // excludes everyone else who edits or follows them. Without that, a node and a
 // definition that change at once could each miss the other.
@@ -104,7 +109,7 @@ func (tx *Tx) LockDefinitions(actor models.Actor) error {
 
 // FollowDefinitions keeps a domain's definitions still while nodes are matched against them.
 func (tx *Tx) FollowDefinitions(actor models.Actor) error {
-	return tx.Exec("SELECT pg_advisory_xact_lock_shared(hashtextextended(?, 0))", "drover definitions "+actor.DomainID.String()).Error
+	return tx.Share("definitions " + actor.DomainID.String())
 }
 
 // IsDuplicate reports whether err broke a unique constraint.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"drover/models/protocol"
+	"drover/models/spec"
 	"drover/services/resources/disk"
 )
 
@@ -27,6 +28,9 @@ type Host struct {
 	// Paused, if set, returns the paths that may not be changed at present, as templates
 	// name them. An empty one is the whole machine. It is asked before each resource.
 	Paused func() []string
+	// Gathered, if set, is given each kind of inventory that a run collects, some of it from Facts.
+	Gathered func(protocol.Inventory)
+	Facts    spec.Values
 	// Owner says whose resources it runs. Each owner has pending notifications of its own.
 	Owner string
 	// Mask, if set, is applied to every result and line of output.

@@ -123,6 +123,7 @@ var types = []Type{
 	serviceType,
 	userType,
 	groupType,
+	inventoryType,
 }
 
 // Types lists the kinds of resource.

@@ -103,7 +103,7 @@ func TestReferenceListsEveryProperty(t *testing.T) {
 	names, err := filepath.Glob("../../docs/*resources.md")
 	must(t, err)
 	var page []byte
-	for _, name := range names {
+	for _, name := range append(names, "../../docs/inventory.md") {
 		text, err := os.ReadFile(name)
 		must(t, err)
 		page = append(page, text...)

@@ -25,6 +25,7 @@ var navigation = []group{
 	{"Fleet", []item{
 		{"Overview", "layout-grid", "/", spec.PermitRead},
 		{"Nodes", "server", "/nodes", spec.PermitRead},
+		{"Inventory", "package", "/inventory", spec.PermitRead},
 	}},
 	{"Provisioning", []item{
 		{"Tags", "tag", "/tags", spec.PermitRead},

@@ -1,0 +1,2 @@
+// Package inventory draws the search through what nodes have.
+package inventory
