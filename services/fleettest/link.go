@@ -130,13 +130,27 @@ func (l *Link) Held(name string) (held protocol.Configuration) {
 // Run waits until the node holds a configuration, and returns the next report on it, unsent.
 func (l *Link) Run(name string, results ...protocol.ResourceResult) protocol.Report {
 	l.fleet.T.Helper()
-	Eventually(l.fleet.T, "holding "+name, true, func() bool { return l.Held(name).ID != uuid.Nil })
-	held := l.Held(name)
+	var report protocol.Report
+	Eventually(l.fleet.T, "holding "+name, true, func() (held bool) {
+		if held = report.Seq != 0; !held {
+			report, held = l.RunIfHeld(name, results...)
+		}
+		return held
+	})
+	return report
+}
+
+// RunIfHeld is Run without the wait.
+func (l *Link) RunIfHeld(name string, results ...protocol.ResourceResult) (protocol.Report, bool) {
+	section, held := l.Section(name), l.Held(name)
+	if held.ID == uuid.Nil || section != l.Section(name) {
+		return protocol.Report{}, false
+	}
 	l.seq++
 	return protocol.Report{
-		Seq: l.seq, ConfigurationID: held.ID, Revision: held.Revision, Serial: l.Section(name).Serial,
+		Seq: l.seq, ConfigurationID: held.ID, Revision: held.Revision, Serial: section.Serial,
 		Time: time.Now(), Mode: protocol.Apply, Status: protocol.StatusOf(results), Resources: results,
-	}
+	}, true
 }
 
 // Send delivers reports and returns the acknowledgement.
