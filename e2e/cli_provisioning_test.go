@@ -97,7 +97,7 @@ func TestRemovalShowsWhatWillRunAndAsks(t *testing.T) {
 		t.Fatalf("something was removed: %+v", now)
 	}
 
-	if done := s.answering(func() {}, "active-model", "delete", "--policy", "web"); done.stop() != 0 || !strings.Contains(done.output(), "No policy takes 2 nodes") {
+	if done := s.answering(func() {}, "active-model", "delete", "--policy", "web"); done.stop() != 0 || !strings.Contains(done.output(), "That leaves 2 nodes") {
 		t.Errorf("with a fresh plan: %s", done.output())
 	}
 	s.awaitTally(models.ModelTally{Waiting: 1, Unbound: 2})

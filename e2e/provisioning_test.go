@@ -165,7 +165,7 @@ func TestFiftyAgentsOnTwoServersFillTenPlaces(t *testing.T) {
 
 	// Untagged, the node cannot take its own place again.
 	one.cli("node", "untag", bound[0].NodeName, "web")
-	two.prints("active-model delete -y "+bound[0].NodeName, "Policy web binds 1 node", "No policy takes 1 node ("+bound[0].NodeName+")")
+	two.prints("active-model delete -y "+bound[0].NodeName, "Policy web binds 1 node", "That leaves 1 node ("+bound[0].NodeName+")")
 	bound = one.awaitTally(full)
 	if last := bound[9]; bound[0].Number != 2 || last.Number != 11 || agents[last.NodeName] == nil {
 		t.Errorf("after a removal: %+v", bound)

@@ -73,11 +73,15 @@ func drawRemoval(out *screen, verb string, r models.Removal) {
 		out.line("There are no active models to remove.")
 		return
 	}
-	out.line("%s the active model of %s.", verb, someNodes(r.Removed))
+	noun := "model"
+	if r.Removed.Total > 1 {
+		noun = "models"
+	}
+	out.line("%s the active %s of %s.", verb, noun, someNodes(r.Removed))
 	for _, b := range r.Binds {
 		out.line("Policy %s binds %s, and model %s runs: %s.", b.Policy, someNodes(b.Nodes), b.Model, stepNames(b.Steps))
 	}
 	if r.Unbound.Total > 0 {
-		out.line("No policy takes %s.", someNodes(r.Unbound))
+		out.line("That leaves %s unbound.", someNodes(r.Unbound))
 	}
 }
