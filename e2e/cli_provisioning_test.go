@@ -82,7 +82,7 @@ func TestRemovalShowsWhatWillRunAndAsks(t *testing.T) {
 	}
 	before := s.awaitTally(models.ModelTally{Waiting: 3})
 
-	s.prints("active-model delete --all --dry-run", "This removes the active model of 3 nodes", "Policy web binds 2 nodes (web-1, web-2), and model web-server runs: approve.")
+	s.prints("active-model delete --all --dry-run", "This removes the active models of 3 nodes", "Policy web binds 2 nodes (web-1, web-2), and model web-server runs: approve.")
 	s.try("active-model", "delete", "web-1").failsWith(t, "add --yes")
 	s.try("active-model", "delete", "web-1", "absent", "--yes").failsWith(t, `there is no active model "absent"`)
 	s.try("active-model", "delete", "--policy", "wbe", "--yes").failsWith(t, `there is no policy "wbe"`)
