@@ -89,7 +89,9 @@ func TestTheConfigurationFormSetsAndKeepsEveryField(t *testing.T) {
 	b.click("#edit-pace-once")
 	b.click("#save")
 	b.awaitText("#plan", "All at once")
-	if got := saved(); got != want[:strings.Index(want, `{"canary"`)]+`"none",`+want[strings.Index(want, `"windows"`):] {
+	before, _, _ := strings.Cut(want, `{"canary"`)
+	_, after, _ := strings.Cut(want, `"windows"`)
+	if got := saved(); got != before+`"none","windows"`+after {
 		t.Errorf("after choosing all at once, it is %s", got)
 	}
 }
