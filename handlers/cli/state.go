@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -77,10 +76,6 @@ func (s stateRun) run(cmd *cobra.Command, file string) error {
 	// --root "$UNSET" must not come to mean the machine itself.
 	if cmd.Flags().Changed("root") && strings.TrimSpace(s.root) == "" {
 		return errors.New("--root is empty: name a folder, or leave it out to manage this machine")
-	}
-	// The process is short-lived, and collecting from a small heap would be a fifth of its time.
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
 	}
 	host, err := resources.NewHost(s.root)
 	if err != nil {

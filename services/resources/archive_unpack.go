@@ -148,11 +148,12 @@ func (u *unpacker) file(name string, mode fs.FileMode, p packed) error {
 func (u *unpacker) link(name, target string) error {
 	climbs, descended := 0, false
 	for part := range strings.SplitSeq(target, "/") {
-		if part == ".." && descended {
+		switch {
+		case part == ".." && descended:
 			return fmt.Errorf("its target %.200q has \"..\" after a name, so it may lead out of the destination", target)
-		} else if part == ".." {
+		case part == "..":
 			climbs++
-		} else if part != "." && part != "" {
+		case part != "." && part != "":
 			descended = true
 		}
 	}

@@ -14,6 +14,8 @@
 //   - r.tree reads and writes files under the root.
 //   - r.exec and r.ask are the only way to run a program (program.go).
 //   - r.manages tells whether any resource has a path, so that it is not purged.
+//   - safeguards writes a file with its Validate and kept copy, and startEdit reads a shared one.
+//   - r.onTrial takes back a set of changes that fails, even after a crash (file_trial.go).
 //   - r.private is a folder for kept copies and markers.
 //   - remember shares one answer among resources, until the next commit.
 //   - unmet marks an error that an earlier state may clear, which a check then

@@ -20,7 +20,7 @@ const stagedVariable = "DROVER_FILE"
 var placeholders = strings.NewReplacer(`%%s`, `%s`,
 	`"%s"`, `"$`+stagedVariable+`"`, `'%s'`, `"$`+stagedVariable+`"`, `%s`, `"$`+stagedVariable+`"`)
 
-var errRejected = errors.New("Validate rejected the change, so it was not kept") //nolint:staticcheck // the name of a property
+var errRejected = errors.New("Validate rejected the change") //nolint:staticcheck // the name of a property
 
 // safeguards is what stands between a change to a file and a loss.
 type safeguards struct {

@@ -167,7 +167,7 @@ var (
 	// plainNote matches the parts of a message that have no room for a value.
 	plainNote = regexp.MustCompile(`^(created|missing|removed|should be absent|contents|mode [0-7]{4} → [0-7]{4}|` +
 		`ran|would run|(re)?started|reloaded|stopped|depends on an earlier change)$`)
-	plainErrors = []error{errRejected, errUnconfined, errUnmarked, errNotHeld, context.Canceled}
+	plainErrors = []error{errRejected, errUnconfined, errUnmarked, errNotHeld, errChecksum, context.Canceled}
 	// plainEndings follow a name, which is left out.
 	plainEndings = map[error]string{
 		errNoAccount: "a user or group", errNoProgram: "a program", disk.ErrNotDirectory: "a parent",
