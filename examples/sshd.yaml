@@ -38,7 +38,7 @@ spec:
         Validate: visudo -cf %s
         Contents: |
           # Managed by Drover.
-          {{- range $name, $user := .users }}{{ if eq (get $user "sudo" | print) "true" }}
+          {{- range $name, $user := .users }}{{ if get $user "sudo" | bool }}
           {{ $name }} ALL=(ALL:ALL) NOPASSWD: ALL
           {{- end }}{{ end }}
 

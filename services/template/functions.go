@@ -47,6 +47,7 @@ func (r *renderer) functions() gotemplate.FuncMap {
 		"min":  func(a, b int) int { return min(a, b) },
 		"max":  func(a, b int) int { return max(a, b) },
 		"int":  toInt,
+		"bool": toBool,
 		"fail": func(message string) (string, error) { return "", errors.New(spec.Quote(message)) },
 	}
 }
@@ -114,10 +115,24 @@ func (r *renderer) decode(text string) (string, error) {
 	return r.made(string(data))
 }
 
-func (r *renderer) join(between string, items []any) (string, error) {
+// listOf takes a single value for a list of one, as the rest of a template does.
+func listOf(v any) ([]any, error) {
+	switch v := v.(type) {
+	case []any:
+		return v, nil
+	case map[string]any:
+		return nil, errors.New("it takes a list, and this is a mapping")
+	}
+	return []any{v}, nil
+}
+
+func (r *renderer) join(between string, list any) (string, error) {
+	items, err := listOf(list)
+	if err != nil {
+		return "", err
+	}
 	texts := make([]string, len(items))
 	for i, item := range items {
-		var err error
 		if texts[i], err = r.text(item); err == nil {
 			err = r.spend(len(texts[i]) + len(between) + 1)
 		}
@@ -205,7 +220,11 @@ func (r *renderer) keys(mapping map[string]any) ([]any, error) {
 }
 
 // sort puts whole numbers in order of size, and then text in order of its bytes.
-func (r *renderer) sort(items []any) ([]any, error) {
+func (r *renderer) sort(list any) ([]any, error) {
+	items, err := listOf(list)
+	if err != nil {
+		return nil, err
+	}
 	var numbers []int
 	var texts []string
 	for _, item := range items {
@@ -292,6 +311,14 @@ func toInt(v any) (int, error) {
 		}
 	}
 	return 0, fmt.Errorf("%s is not a whole number", spec.Quote(fmt.Sprint(v)))
+}
+
+// toBool is for values of a Json parameter, where no is text, which if would take for true.
+func toBool(v any) (bool, error) {
+	if v == "" {
+		return false, nil
+	}
+	return spec.ParseBool(fmt.Sprint(v))
 }
 
 func arithmetic(operate func(z, a, b *big.Int) *big.Int) func(a, b int) (int, error) {

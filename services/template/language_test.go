@@ -116,6 +116,8 @@ func TestRender(t *testing.T) {
 		`{{ "a.b" | split "." | toJson }} {{ "hi" | b64enc | b64dec }} {{ div 7 2 }}`:                       `["a","b"] hi 3`,
 		`{{ secret.Token }} {{ secret "db-pass" | upper }} {{ "{{ port }}" }}`:                              "t0ken HUNTER2 {{ port }}",
 		`{{ $n := 0 }}{{ range 5 }}{{ if eq . 3 }}{{ break }}{{ end }}{{ $n = add $n . }}{{ end }}{{ $n }}`: "3",
+		`{{ join "," "one" }} {{ sort 7 }}`:                                                                 "one [7]",
+		`{{ bool "Yes" }} {{ bool "no" }} {{ bool true }} {{ get .sites "wiki" | bool }}`:                   "true false true false",
 		``: "",
 	} {
 		got, err := expand(t, fileState("Render: Go", "/a", source), map[string]string{"token": "t0ken", "db-pass": "hunter2"})
@@ -144,6 +146,8 @@ func TestRenderRefuses(t *testing.T) {
 		`{{ index .sites "wiki" }}`:         `checking: .*there is no key "wiki"`,
 		"{{ facts.serial }}":                `States.*there is no key "serial"`,
 		`{{ fail "no way" }}`:               "saving: .*no way",
+		`{{ bool "maybe" }}`:                `saving: .*"maybe" is not true or false`,
+		`{{ join "," .sites }}`:             "checking: .*this is a mapping",
 		`{{ div 1 0 }}`:                     "saving: .*divides by zero",
 		`{{ printf "%999999d" 1 }}`:         "saving: .*a width is",
 		"{{ range 999999999999 }}{{ end }}": "saving: .*more than 2000000 steps",
