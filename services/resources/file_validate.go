@@ -167,12 +167,10 @@ func (r *run) validate(script, staged, name string) error {
 		p.env = []string{stagedVariable + "=" + staged}
 	}
 	var printed transcript
-	var last lastLine
 	lines := &lineWriter{line: func(line string) {
 		if staged != "" {
 			line = strings.ReplaceAll(line, staged, name)
 		}
-		last.note(line)
 		printed.add(line)
 	}}
 	err := r.launch(p, lines, lines)
@@ -183,7 +181,18 @@ func (r *run) validate(script, staged, name string) error {
 		r.show(line)
 	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
-		exit.name = "it"
+		exit.name, exit.lastLine = "it", verdict(printed.lines)
 	}
-	return fmt.Errorf("%w: %w", errRejected, last.explain(err))
+	return fmt.Errorf("%w: %w", errRejected, err)
+}
+
+// verdict is the last few lines, since nginx, sshd and visudo all give the cause before their last.
+func verdict(printed []string) string {
+	var lines []string
+	for _, line := range printed {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines[max(len(lines)-3, 0):], "; ")
 }

@@ -63,6 +63,11 @@ func TestValidateJudgesTheStagedFile(t *testing.T) {
 	}
 }
 
+func TestARejectionGivesTheCauseBeforeTheLastLine(t *testing.T) {
+	got := newSite(t).run(protocol.Apply, "failed", "@/f|Contents=bad|Validate=echo unknown directive; echo; echo test failed; false")[0]
+	contains(t, got.Message, "exit status 1: unknown directive; test failed")
+}
+
 // changesOnTrial has every kind of change that can be taken back.
 var changesOnTrial = map[string]string{
 	"@/conf/a|Contents=changed":        "/conf/a",
