@@ -123,7 +123,9 @@ func (s *Service) Resolve(ctx context.Context, actor models.Actor, ref, nodeRef 
 		r.Fault, err = err.Error(), nil
 	}
 	for _, one := range expanded {
-		r.States = append(r.States, one.State)
+		if one.LeftOut == "" {
+			r.States = append(r.States, one.State)
+		}
 	}
 	return r, err
 }

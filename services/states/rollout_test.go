@@ -283,6 +283,19 @@ func TestOverridesAndWhereTheyCameFrom(t *testing.T) {
 	same(t, "a bad value is placed", err != nil && strings.Contains(err.Error(), "fleet.yaml:4: overrides[0].parameters.port"), true)
 }
 
+func TestAResolutionHasOnlyTheStatesThatTheNodeRuns(t *testing.T) {
+	t.Parallel()
+	f := fleettest.New(t)
+	f.Join("a")
+	must(f.Apply(`{kind: StateTemplate, name: two, spec: {States: [
+  {ResourceType: File, ForEach: [x, y], When: "item == 'y'", Properties: {DestinationPath: "/{{ item }}"}}]}}
+---
+{kind: StateConfiguration, name: two, spec: {template: two}}`))(t)
+	r := must(f.States.Resolve(t.Context(), f.Admin, "two", "a"))(t)
+	same(t, "states", len(r.States), 1)
+	same(t, "path", r.States[0].Properties["DestinationPath"].Text(), "/y")
+}
+
 func TestAPreviewGroupsAnswersAndSavesNothing(t *testing.T) {
 	h := newHerd(t, 4)
 	h.links[3].Session.Close(t.Context())
