@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -52,6 +53,11 @@ func newLogsCommand() *cobra.Command {
 
 func (l *logs) draw(out *screen, e models.Event) {
 	text := e.Message
+	if e.Kind == models.OutputEvent && e.Diff != "" {
+		// The message ends with the last of the lines below, which would be read before the first.
+		lines := strings.TrimRight(e.Diff, " \t\n")
+		text = strings.TrimSuffix(text, " "+lines[strings.LastIndexByte(lines, '\n')+1:])
+	}
 	if e.NodeName != "" {
 		text = e.NodeName + ": " + text
 	}

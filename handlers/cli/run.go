@@ -82,7 +82,7 @@ func previewOnNodes(s *session, save request) error {
 
 func awaitRun(s *session, run models.Run) (answer[models.Run], error) {
 	if !run.Done {
-		s.note("Waiting for %s, until %s at the latest.", models.Count(run.Asked, "node"), clock(run.ExpiresAt))
+		s.note("Waiting for %s, until %s at the latest.", models.Count(run.Asked, "answer"), clock(run.ExpiresAt))
 	}
 	return poll(s, itemPath("runs", run.ID.String()), func(run models.Run) bool { return run.Done })
 }
