@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -252,4 +254,39 @@ func TestClashesRestlessFilesAndOverdueChecksAreFlagged(t *testing.T) {
 	b.awaitText("#nodes .badge", "overdue")
 	a.restart()
 	s.awaitNode("web-1", "on time", func(n models.Node) bool { return !n.Overdue })
+}
+
+func TestPausingWaitsForTheStepUnderWayAndStopsTheRest(t *testing.T) {
+	asked, release := make(chan struct{}, 1), make(chan struct{})
+	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case asked <- struct{}{}:
+		default:
+		}
+		select {
+		case <-release:
+			fmt.Fprint(w, "fetched")
+		case <-r.Context().Done():
+		}
+	}))
+	t.Cleanup(origin.Close)
+	s := startServer(t)
+	s.apply(strings.Replace(twoFiles, `Contents: "managed\n"`, "SourcePath: "+origin.URL, 1))
+	a := s.startAgent("web-1")
+	eventually(t, "the source is asked for", func() error { return holds(len(asked) > 0) })
+
+	pausing := launch(t, command(nil, "agent", "pause", "--data", a.data))
+	pausing.await(t, "Waiting for the step")
+	if pausing.exited() {
+		t.Fatal("it returned while a change was under way")
+	}
+	close(release)
+	pausing.await(t, "Paused the whole node")
+	if got := readFile(t, a.path(siteConf)); got != "fetched" {
+		t.Errorf("the step under way left %q", got)
+	}
+	s.awaitSite("held", heldBack)
+	if _, err := os.Stat(a.path("/etc/motd")); err == nil {
+		t.Error("the run went on to change more")
+	}
 }

@@ -120,3 +120,16 @@ func TestInventoryAgreesWithDpkg(t *testing.T) {
 		t.Errorf("got:\n%s\nwant:\n%s", got, strings.Join(want, "\n"))
 	}
 }
+
+// The texts have the forms that rpm and systemctl print on Debian 12.
+func TestInventoryReadsRPMAndSystemd(t *testing.T) {
+	packages := rpmItems("probe\t2:1.0-3\tnoarch\t\t\ta probe\ngpg-pubkey\t1234abcd-5f0c\t\t\t\ta key\n")
+	if got := fmt.Sprint(packages); got != "[{probe 2:1.0-3 rpm map[architecture:noarch publisher: summary:a probe url:]}]" {
+		t.Errorf("the packages are %s", got)
+	}
+	services := serviceItems("apt-daily.service static -\nautovt@.service alias -\nconsole-getty.service enabled-runtime disabled\n",
+		"auditd.service not-found inactive dead auditd.service\nconsole-getty.service loaded active running Console Getty\n")
+	if got := fmt.Sprint(services); got != "[{apt-daily.service   map[start:static state:inactive]} {console-getty.service   map[start:enabled-runtime state:active]}]" {
+		t.Errorf("the services are %s", got)
+	}
+}

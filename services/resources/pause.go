@@ -9,7 +9,7 @@ import (
 	"drover/services/resources/disk"
 )
 
-const pausedNote = "paused, so left as it is"
+const pausedNote = "left as it is during a pause"
 
 // pauses is where the paused paths are, for as long as the host names the same ones.
 type pauses struct {

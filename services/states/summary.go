@@ -85,6 +85,9 @@ func summarise(r protocol.Report, appliedBefore bool) summary {
 		s.message = cmp.Or(r.Message, failure, "failed")
 	case r.Status == protocol.NotCompliant:
 		s.message = "drift in " + some(named[protocol.ResultDrifted])
+		if r.Held == protocol.HeldByPause {
+			s.message += ", during a pause"
+		}
 		if s.repaired {
 			s.message += "; changed " + some(named[protocol.ResultRepaired])
 		}
@@ -120,9 +123,6 @@ func (s summary) event(configuration string, r protocol.Report, delay time.Durat
 		event.Kind = "report.repaired"
 	case s.repaired:
 		event.Kind = "report.applied"
-	}
-	if r.Status == protocol.NotCompliant && r.Held == protocol.HeldByPause {
-		event.Message += " (paused)"
 	}
 	if delay >= time.Minute {
 		event.Message += fmt.Sprintf(" (reported %s later)", strings.TrimSuffix(delay.Round(time.Minute).String(), "0s"))

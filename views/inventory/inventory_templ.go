@@ -130,7 +130,7 @@ func Page(at *url.URL, page models.Page[models.InventoryItem], faults spec.Error
 					return templ_7745c5c3_Err
 				}
 			case len(page.Items) > 0:
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div class=\"card-head\"><span class=\"hint grow\">An epoch or a revision is compared only if you write one.</span> <a id=\"export\" class=\"button small\" href=\"")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div class=\"card-head\"><span class=\"hint grow\">To compare versions, write <code>openssl &lt; 3.0.15</code></span> <a id=\"export\" class=\"button small\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -384,7 +384,7 @@ func OfNode(all []models.Inventory) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<ul id=\"inventories\" class=\"items dense\" data-rows>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<ul id=\"inventories\" class=\"items\" data-rows>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
