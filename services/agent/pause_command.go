@@ -157,7 +157,7 @@ func (d Desk) Claimed(path string) bool {
 		return false
 	}
 	place := filepath.Join(d.root, path)
-	if real, err := filepath.EvalSymlinks(place); err == nil && real != place {
+	if resolved, err := filepath.EvalSymlinks(place); err == nil && resolved != place {
 		return true // a link is on the way, and only a run can tell
 	}
 	for claimed := range l.Claims {

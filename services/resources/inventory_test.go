@@ -18,7 +18,7 @@ func (m machine) gather(t *testing.T, mode protocol.RunMode, properties string) 
 	m.Gathered = func(part protocol.Inventory) { found[part.Kind] = part }
 	resource, err := Build(yamlState(t, "ACS:Inventory", properties))
 	must(t, err)
-	return found, m.Host.Run(t.Context(), []Resource{resource}, mode)[0]
+	return found, m.Run(t.Context(), []Resource{resource}, mode)[0]
 }
 
 func itemNames(part protocol.Inventory) string {
