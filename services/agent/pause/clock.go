@@ -26,5 +26,10 @@ func (m Moment) since(then Moment) time.Duration {
 	if m.Boot == then.Boot && m.Uptime >= then.Uptime {
 		return m.Uptime - then.Uptime
 	}
-	return max(m.Wall.Sub(then.Wall), m.Uptime)
+	passed := m.Wall.Sub(then.Wall)
+	// A container boots with a new id and its host's uptime, which has kept step with the clock.
+	if ran := m.Uptime - then.Uptime; ran >= 0 && (ran-passed).Abs() < 5*time.Second {
+		return ran
+	}
+	return max(passed, m.Uptime)
 }
