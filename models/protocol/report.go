@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"regexp"
 	"time"
 
 	"github.com/google/uuid"
@@ -112,4 +113,15 @@ func StatusOf(results []ResourceResult) Status {
 		}
 	}
 	return status
+}
+
+var timeOfDay, digits = regexp.MustCompile(`\d:\d\d:\d\d`), regexp.MustCompile(`\d+`)
+
+// Steady takes the numbers out of a message that quotes a program's log, where the
+// time and process id would make the same failure news on every try.
+func Steady(message string) string {
+	if timeOfDay.MatchString(message) {
+		return digits.ReplaceAllString(message, "")
+	}
+	return message
 }

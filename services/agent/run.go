@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -262,24 +261,13 @@ type outcome [sha256.Size]byte
 // outcomeOf leaves out what was repaired, so the check that the agent's own write sets off has the same outcome.
 func outcomeOf(r protocol.Report) outcome {
 	sum := sha256.New()
-	_, _ = fmt.Fprintf(sum, "%s %s %q", r.Status, r.Held, steady(r.Message))
+	_, _ = fmt.Fprintf(sum, "%s %s %q", r.Status, r.Held, protocol.Steady(r.Message))
 	for _, res := range r.Resources {
 		if res.Result == protocol.ResultDrifted || res.Result == protocol.ResultFailed {
-			_, _ = fmt.Fprintf(sum, "%q %s %q %q", res.Name, res.Result, res.Diff, steady(res.Message))
+			_, _ = fmt.Fprintf(sum, "%q %s %q %q", res.Name, res.Result, res.Diff, protocol.Steady(res.Message))
 		}
 	}
 	return outcome(sum.Sum(nil))
-}
-
-var timeOfDay, digits = regexp.MustCompile(`\d:\d\d:\d\d`), regexp.MustCompile(`\d+`)
-
-// steady takes the numbers out of a message that quotes a program's log, where the
-// time and process id would make the same failure news on every try.
-func steady(message string) string {
-	if timeOfDay.MatchString(message) {
-		return digits.ReplaceAllString(message, "")
-	}
-	return message
 }
 
 func count(results []protocol.ResourceResult, result protocol.Result) int {

@@ -65,7 +65,7 @@ type summary struct {
 func summarise(r protocol.Report, appliedBefore bool) summary {
 	named := map[protocol.Result][]string{}
 	sum := sha256.New()
-	_, _ = fmt.Fprintln(sum, r.Revision, r.Serial, r.Status, r.Message)
+	_, _ = fmt.Fprintln(sum, r.Revision, r.Serial, r.Status, protocol.Steady(r.Message))
 	var failure string
 	for _, resource := range r.Resources {
 		switch resource.Result {
@@ -73,7 +73,7 @@ func summarise(r protocol.Report, appliedBefore bool) summary {
 			failure = cmp.Or(failure, resource.Name+": "+resource.Message)
 			fallthrough
 		case protocol.ResultDrifted:
-			_, _ = fmt.Fprintf(sum, "%q %q %q\n", resource.Name, resource.Message, resource.Diff)
+			_, _ = fmt.Fprintf(sum, "%q %q %q\n", resource.Name, protocol.Steady(resource.Message), resource.Diff)
 			fallthrough
 		case protocol.ResultRepaired:
 			named[resource.Result] = append(named[resource.Result], resource.Name)
