@@ -15,14 +15,15 @@ demo:
 	./drover demo
 
 # -count=1, since Go cannot see that the end-to-end tests depend on the binary which they build.
+# Many tests mostly wait, so more of them run at once than there are cores.
 test: test-packages
-	go test -count=1 -timeout 15m ./...
+	go test -count=1 -parallel 5 -timeout 15m ./...
 
 # Adds the tests that take minutes, which carry the build tag "long".
 # They boot containers, so they need root.
 test-all: test-packages
 	@sh .ci/need mmdebstrap systemd-container
-	go test -count=1 -timeout 60m -tags long ./...
+	go test -count=1 -parallel 5 -timeout 60m -tags long ./...
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2

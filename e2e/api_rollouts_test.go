@@ -96,6 +96,7 @@ func (c apiClient) walkRollouts() {
 }
 
 func TestAPINeverQuotesASecretsBody(t *testing.T) {
+	t.Parallel()
 	c := startAPI(t)
 	c.want(200, "PUT /secrets/taken", `{"value": "first"}`)
 	for _, body := range []string{

@@ -178,6 +178,7 @@ func (c apiClient) furnish() map[string]string {
 }
 
 func TestAPIServesWhatItDocuments(t *testing.T) {
+	t.Parallel()
 	c := startAPI(t)
 	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs", "secrets"} {
 		c.want(200, "GET /"+list, "", `{"items":[],"total":0,"next":""}`)
@@ -251,6 +252,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 }
 
 func TestAPIRefusesWithTheCauseAndPlace(t *testing.T) {
+	t.Parallel()
 	c := startAPI(t)
 	c.want(200, "PUT /templates/banner", bannerTemplate)
 	before := c.want(200, "GET /events", "")
@@ -303,6 +305,7 @@ func TestAPIRefusesWithTheCauseAndPlace(t *testing.T) {
 }
 
 func TestAPITakesALargeTemplateAndExportsIt(t *testing.T) {
+	t.Parallel()
 	c := startAPI(t)
 	// JSON spells each < in six bytes, and the export indents each short line by ten.
 	contents := strings.Repeat("<<<<<<<\n", 4<<20/8)
@@ -316,6 +319,7 @@ func TestAPITakesALargeTemplateAndExportsIt(t *testing.T) {
 }
 
 func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
+	t.Parallel()
 	c := startAPI(t)
 	ids := c.furnish()
 	targets := slices.Sorted(maps.Keys(c.operations))
@@ -422,6 +426,7 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 }
 
 func TestAPIFollowsEventsFromACursor(t *testing.T) {
+	t.Parallel()
 	c := startAPI(t)
 	follow := func(cursor events.Cursor, more string) events.News {
 		return fromJSON[events.News](t, c.want(200, "GET /events/follow?kind=domain&cursor="+url.QueryEscape(string(cursor))+more, ""))

@@ -14,6 +14,7 @@ import (
 )
 
 func TestCommandsOnRulesModelsAndPolicies(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.enrolOnly("big", spec.Values{"cpus": spec.IntValue(64), "vendor": spec.StringValue("Dell Inc.")})
 	s.enrolOnly("small", spec.Values{"cpus": spec.IntValue(2)})
@@ -75,6 +76,7 @@ func (s *server) answering(meanwhile func(), args ...string) *process {
 }
 
 func TestRemovalShowsWhatWillRunAndAsks(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(webPolicy(0, "approve") + "---\n{kind: Policy, name: db, spec: {tags: [db], model: web-server}}")
 	for name, tag := range map[string]string{"web-1": "web", "web-2": "web", "db-1": "db"} {
@@ -113,6 +115,7 @@ func TestRemovalShowsWhatWillRunAndAsks(t *testing.T) {
 }
 
 func TestModelLogsFollowAcrossARestart(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(webPolicy(0, "approve"))
 	s.enrolOnly("web-1", nil, "web")

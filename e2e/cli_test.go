@@ -87,6 +87,7 @@ func (s *server) adminEnv() []string {
 }
 
 func TestApplyIsRepeatableAndAllOrNothing(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	web := s.startAgent("web-1", "--tag", "web")
 	s.awaitOnline("web-1", true)
@@ -141,6 +142,7 @@ func TestApplyIsRepeatableAndAllOrNothing(t *testing.T) {
 }
 
 func TestExportIsStableAndAppliesBack(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(shopFleet + `---
 kind: StateTemplate
@@ -163,6 +165,7 @@ spec:
 }
 
 func TestCommandsOnNodes(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(shopFleet)
 	first, second := s.startAgent("one"), s.startAgent("two")
@@ -228,6 +231,7 @@ func TestCommandsOnNodes(t *testing.T) {
 }
 
 func TestCommandsOnDefinitions(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	const source = "# Why we have it.\nStates:\n  - ResourceType: File\n    Properties: {DestinationPath: /a, Contents: one}\n"
 	file := writeFile(t, filepath.Join(t.TempDir(), "t.yaml"), source)
@@ -275,6 +279,7 @@ func TestCommandsOnDefinitions(t *testing.T) {
 }
 
 func TestListsFollowTheirPages(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	var fleet strings.Builder
 	var want []string
@@ -303,6 +308,7 @@ func TestListsFollowTheirPages(t *testing.T) {
 }
 
 func TestClientFindsItsServer(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	run := func(env []string, args ...string) outcome { return finish(t, command(env, args...)) }
 	local := []string{"DROVER_DATA=" + s.data}
@@ -341,6 +347,7 @@ func TestClientFindsItsServer(t *testing.T) {
 }
 
 func TestLogsFollowAcrossARestart(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.cli("domain", "create", "past")
 	logs := launch(t, command(s.adminEnv(), "logs", "-f", "--kind", "domain", "-o", "json"))
@@ -367,6 +374,7 @@ func TestLogsFollowAcrossARestart(t *testing.T) {
 }
 
 func TestRevokingATokenEndsItsFollow(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	logs := launch(t, command(s.adminEnv(), "logs", "-f", "--token", s.cli("token", "create", "tail", "--permission", "logs")))
 	logs.await(t, "Made API token tail")

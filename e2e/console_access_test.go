@@ -30,6 +30,7 @@ func (s *server) session(token string) *http.Cookie {
 func cookieHeader(c *http.Cookie) string { return c.Name + "=" + c.Value }
 
 func TestSigningInAndOut(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	link := call[models.LoginLink](s, http.MethodPost, "/login-links", "").URL
 	first := newTab(t, s.url)
@@ -61,6 +62,7 @@ func TestSigningInAndOut(t *testing.T) {
 }
 
 func TestAnEditorOutlivesItsSession(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	b := s.browse(s.token)
 	b.open("/templates/new")
@@ -79,6 +81,7 @@ func TestAnEditorOutlivesItsSession(t *testing.T) {
 }
 
 func TestOnlyTheConsolesOwnPagesCanUseASession(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	cookie := s.session(s.token)
 	if !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode {
@@ -143,6 +146,7 @@ func TestOnlyTheConsolesOwnPagesCanUseASession(t *testing.T) {
 }
 
 func TestTheCookieIsSecureBehindTLS(t *testing.T) {
+	t.Parallel()
 	s := startServer(t, "--advertise-url", "https://localhost:1")
 	if cookie := s.session(s.token); !cookie.Secure {
 		t.Errorf("the cookie is %s", cookie)
@@ -150,6 +154,7 @@ func TestTheCookieIsSecureBehindTLS(t *testing.T) {
 }
 
 func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(greetingFleet)
 	s.apply(intakeFleet + "---\nkind: Tag\nname: any\nspec: {rule: 'true'}")
@@ -190,6 +195,7 @@ func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 }
 
 func TestErrorsSuitWhoeverAsked(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	cookie := cookieHeader(s.session(s.token))
 	for _, c := range []struct {

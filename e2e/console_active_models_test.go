@@ -23,6 +23,7 @@ spec: {tags: [new], model: vetted}
 `
 
 func TestAnAgentIsSeenToSetItselfUp(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(`
 kind: StateTemplate
@@ -78,6 +79,7 @@ spec: {tags: [web, capable], model: web-server}
 }
 
 func TestTheCauseOfAFailureIsAtTheTop(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	a := s.startAgent("n")
 	s.awaitOnline("n", true)
@@ -124,6 +126,7 @@ spec: {default: true, model: app}
 }
 
 func TestApprovingAndRejecting(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(intakeFleet)
 	s.enrolOnly("n", nil, "new")
@@ -153,6 +156,7 @@ func TestApprovingAndRejecting(t *testing.T) {
 }
 
 func TestARemovedActiveModelsLinesLeadToItsHistory(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(intakeFleet)
 	s.enrolOnly("n", nil, "new")
@@ -173,6 +177,7 @@ func TestARemovedActiveModelsLinesLeadToItsHistory(t *testing.T) {
 }
 
 func TestRemovalFirstShowsWhatRunsAgain(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(intakeFleet)
 	for _, name := range []string{"a", "b", "c"} {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestTheConfigurationFormSetsAndKeepsEveryField(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(greetingFleet)
 	s.enrolOnly("n", nil, "eu", "web")
@@ -97,6 +98,7 @@ func TestTheConfigurationFormSetsAndKeepsEveryField(t *testing.T) {
 }
 
 func TestTheFormKeepsThousandsOfOverrides(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	var overrides []string
 	for i := range 3000 {
@@ -115,6 +117,7 @@ func TestTheFormKeepsThousandsOfOverrides(t *testing.T) {
 }
 
 func TestTheTemplateEditorColoursTextAndVersionsCompare(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	for _, text := range []string{"first", "second", "third"} {
 		s.apply(strings.Replace(greetingFleet, "hello", text, 1))

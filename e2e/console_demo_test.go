@@ -8,6 +8,7 @@ import (
 )
 
 func TestTheDemoKeepsAFileWrittenInTheConsole(t *testing.T) {
+	t.Parallel()
 	// The browser starts first, so that it is there to see the nodes arrive.
 	b := newTab(t, "")
 	// Under root, PostgreSQL runs as another user, who cannot enter a t.TempDir.

@@ -12,6 +12,7 @@ import (
 )
 
 func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	b := s.browse(s.token)
 	b.open("/templates/new")
@@ -64,6 +65,7 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 }
 
 func TestAStaleEditIsRefused(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(greetingFleet)
 	s.enrolOnly("n", nil)
@@ -105,6 +107,7 @@ func (b *tab) submitRefused(button string) {
 }
 
 func TestAnEditChangesOnlyWhatWasEdited(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	fleet := `
 kind: StateTemplate
@@ -150,6 +153,7 @@ spec:
 }
 
 func TestANodeIsAddedEditedAndDeletedInTheConsole(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	b := s.browse(s.token)
 	b.click(`#first-steps a[href="/nodes/new"]`)
@@ -183,6 +187,7 @@ func TestANodeIsAddedEditedAndDeletedInTheConsole(t *testing.T) {
 }
 
 func TestSettings(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	b := s.browse(s.token)
 

@@ -62,6 +62,7 @@ func startServerPair(t *testing.T) (first, second *server) {
 }
 
 func TestABrowserOnOneServerSeesAnAgentOnAnother(t *testing.T) {
+	t.Parallel()
 	first, second := startServerPair(t)
 	first.apply(greetingFleet)
 	b := first.browse(first.token)
@@ -78,6 +79,7 @@ func TestABrowserOnOneServerSeesAnAgentOnAnother(t *testing.T) {
 }
 
 func TestTheLogShowsEachLineOnceThroughARestart(t *testing.T) {
+	t.Parallel()
 	first, second := startServerPair(t)
 	b := first.browse(first.token)
 	b.open("/logs?kind=token&q=line")
@@ -108,6 +110,7 @@ func TestTheLogShowsEachLineOnceThroughARestart(t *testing.T) {
 }
 
 func TestLiveUpdatesLeaveTheReaderAlone(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.enrolOnly("m", nil)
 	s.enrolOnly("n", nil)
@@ -132,6 +135,7 @@ func TestLiveUpdatesLeaveTheReaderAlone(t *testing.T) {
 }
 
 func TestTheAddressHoldsAListsView(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	for _, name := range []string{"web-a", "web-b", "web-c", "db-a"} {
 		s.enrolOnly(name, nil)

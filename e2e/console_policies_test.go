@@ -51,6 +51,7 @@ func (b *tab) press(selector, keys string) {
 }
 
 func TestARuleShowsItsMatchesAsItIsTyped(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(intakeFleet)
 	s.enrolOnly("a", spec.Values{"cpus": spec.IntValue(16), "rack": spec.StringValue("r1")})
@@ -97,6 +98,7 @@ func TestARuleShowsItsMatchesAsItIsTyped(t *testing.T) {
 }
 
 func TestAModelAndItsPolicyAreMadeInTheConsole(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply("kind: StateTemplate\nname: t\nspec: {States: [{ResourceType: File, Properties: {DestinationPath: /f}}]}\n---\n" +
 		"kind: StateConfiguration\nname: c\nspec: {template: t, mode: ApplyOnly}")
@@ -153,6 +155,7 @@ func TestAModelAndItsPolicyAreMadeInTheConsole(t *testing.T) {
 }
 
 func TestPoliciesAreReordered(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	fleet := "kind: Model\nname: m\nspec: {steps: [approve]}\n---\nkind: Policy\nname: rest\nspec: {default: true, model: m}\n"
 	for _, name := range []string{"a", "b", "c"} {

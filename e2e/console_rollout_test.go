@@ -43,6 +43,7 @@ func (s *server) startSite(names ...string) (agents []*agent) {
 }
 
 func TestAHaltedRolloutIsRolledBackInTheConsole(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	agents := s.startSite("a", "b", "c")
 	b := s.browse(s.token)
@@ -101,6 +102,7 @@ func TestAHaltedRolloutIsRolledBackInTheConsole(t *testing.T) {
 }
 
 func TestARolloutIsHaltedResumedAndStartedEarly(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	a := s.startSite("a")[0]
 	s.apply(fmt.Sprintf(siteFleet, "extra: /etc/extra, text: two", "rollout: {pause: 0}, start_at: 2999-01-01T00:00:00Z"))
@@ -121,6 +123,7 @@ func TestARolloutIsHaltedResumedAndStartedEarly(t *testing.T) {
 }
 
 func TestAnUnsavedEditIsCheckedOnLiveNodes(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	agents := s.startSite("a", "b", "c")
 	s.enrolOnly("offline", nil)
@@ -165,6 +168,7 @@ func TestAnUnsavedEditIsCheckedOnLiveNodes(t *testing.T) {
 }
 
 func TestRunNowReportsDriftAndRepairNowMendsIt(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	agents := s.startSite("a", "b")
 	for _, a := range agents {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestASecretNeverReachesAPage(t *testing.T) {
+	t.Parallel()
 	const word, first, second = "hunter", "hunter-one", "hunter-two\n  indented\n"
 	s := startServer(t)
 	b := s.browse(s.token)

@@ -17,6 +17,7 @@ import (
 const markup = "<img src=x onerror=alert(1)>"
 
 func TestMarkupStaysTextOnEveryPage(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	token := call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: markup, Permissions: []spec.Permission{spec.PermitSystem}}))
 	call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: markup, Kind: spec.TokenJoin}))

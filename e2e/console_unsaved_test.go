@@ -17,6 +17,7 @@ func (b *tab) awaitWarnings(want int32) {
 }
 
 func TestLeavingAnUnsavedEditorAsksFirst(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(greetingFleet)
 	s.enrolOnly("n", nil)

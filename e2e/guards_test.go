@@ -99,6 +99,7 @@ func (c apiClient) walkPauses() {
 }
 
 func TestAPauseOnTheNodeNeedsNeitherServerNorAgent(t *testing.T) {
+	t.Parallel()
 	s, a := startSite(t)
 	s.kill()
 	shows(t, a.local(0, "pause", "/etc/site/", "--for", "2h", "--reason", "chasing 502s"), "Paused /etc/site until")
@@ -132,6 +133,7 @@ func TestAPauseOnTheNodeNeedsNeitherServerNorAgent(t *testing.T) {
 }
 
 func TestAPauseEndsByItself(t *testing.T) {
+	t.Parallel()
 	s, a := startSite(t)
 	a.local(0, "pause")
 	a.overwrite(siteConf, "mine\n")
@@ -146,6 +148,7 @@ func TestAPauseEndsByItself(t *testing.T) {
 }
 
 func TestAPauseFromTheServerWaitsForTheNodeAndOutlastsTheServer(t *testing.T) {
+	t.Parallel()
 	s, a := startSite(t)
 	a.stop()
 	s.awaitOnline("web-1", false)
@@ -169,6 +172,7 @@ func TestAPauseFromTheServerWaitsForTheNodeAndOutlastsTheServer(t *testing.T) {
 }
 
 func TestARolloutWaitsForAPausedNode(t *testing.T) {
+	t.Parallel()
 	s, a := startSite(t)
 	a.local(0, "pause")
 	s.awaitSite("held", func(a models.Assignment) bool { return a.Held == protocol.HeldByPause })
@@ -191,6 +195,7 @@ func TestARolloutWaitsForAPausedNode(t *testing.T) {
 }
 
 func TestTheConsolePausesAndLiftsWhatTheNodePaused(t *testing.T) {
+	t.Parallel()
 	s, a := startSite(t)
 	b := s.browse(s.token)
 	a.local(0, "pause", "/etc/site", "--reason", "<b>3 a.m.</b>")
@@ -220,6 +225,7 @@ func TestTheConsolePausesAndLiftsWhatTheNodePaused(t *testing.T) {
 }
 
 func TestClashesRestlessFilesAndOverdueChecksAreFlagged(t *testing.T) {
+	t.Parallel()
 	s, a := startSite(t)
 	b := s.browse(s.token)
 	rival := "kind: StateConfiguration\nname: rival\nspec: {template: site, targets: {all: true}, rollout: none, schedule: {rate: 1s}}\n"
@@ -257,6 +263,7 @@ func TestClashesRestlessFilesAndOverdueChecksAreFlagged(t *testing.T) {
 }
 
 func TestPausingWaitsForTheStepUnderWayAndStopsTheRest(t *testing.T) {
+	t.Parallel()
 	asked, release := make(chan struct{}, 1), make(chan struct{})
 	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {

@@ -66,6 +66,7 @@ func keyOf(v spec.Value, path string) spec.Value {
 }
 
 func TestHanlonAPI(t *testing.T) {
+	t.Parallel()
 	s, web, db1, db2 := startHanlonFleet(t)
 	const all = "get_all_active_models"
 	reader := strings.TrimSpace(s.cli("token", "create", "reader"))
@@ -166,6 +167,7 @@ func TestHanlonAPI(t *testing.T) {
 }
 
 func TestHanlonCommands(t *testing.T) {
+	t.Parallel()
 	s, web, db1, db2 := startHanlonFleet(t)
 	same := func(lines []string, texts ...string) string {
 		t.Helper()

@@ -25,10 +25,10 @@ type server struct {
 	flags                       []string
 }
 
-// startServer starts a server on an empty database of the tests' shared PostgreSQL.
+// startServer starts a server on a new, migrated database of the tests' shared PostgreSQL.
 func startServer(t *testing.T, flags ...string) *server {
 	t.Helper()
-	return startServerIn(t, t.TempDir(), append([]string{"--database-url", dbtest.EmptyURL(t)}, flags...)...)
+	return startServerIn(t, t.TempDir(), append([]string{"--database-url", dbtest.URL(t)}, flags...)...)
 }
 
 // startServerIn starts a server in a data folder. Without --database-url it runs its private PostgreSQL.

@@ -59,6 +59,7 @@ func (c apiClient) walkInventory() {
 }
 
 func TestInventoryIsCollectedSearchedAndExported(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	old, current := s.startAgent("old"), s.startAgent("current", "--observe")
 	old.install("3.0.9-1")

@@ -9,6 +9,7 @@ import (
 
 // The script gets a PATH of stand-ins alone, so it can install nothing.
 func TestNeedSaysWhatIsMissing(t *testing.T) {
+	t.Parallel()
 	const root, user, quiet = "echo 0", "echo 1000", ":"
 	for name, c := range map[string]struct {
 		programs map[string]string

@@ -85,6 +85,7 @@ func (s *server) exists(db *pgx.Conn, query string) error {
 }
 
 func TestANewMachineSetsItselfUp(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(shopFleet + `---
 kind: Policy
@@ -128,6 +129,7 @@ spec:
 }
 
 func TestTheExampleFleetSetsUpAWebNode(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.cli("apply", "-f", "../examples/fleet.yaml")
 	web := s.startAgent("web-1", "--tag", "web")
@@ -138,6 +140,7 @@ func TestTheExampleFleetSetsUpAWebNode(t *testing.T) {
 }
 
 func TestFiftyAgentsOnTwoServersFillTenPlaces(t *testing.T) {
+	t.Parallel()
 	one, two := startServerPair(t)
 	one.apply(stepFile("site") + webPolicy(10, "{apply: site}"))
 	agents := map[string]*agent{}
@@ -191,6 +194,7 @@ func TestFiftyAgentsOnTwoServersFillTenPlaces(t *testing.T) {
 }
 
 func TestARuleThatErrsOnOneNodeStopsNothingElse(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	s.apply(stepFile("site") + webPolicy(0, "{apply: site}") + `---
 {kind: Tag, name: ams, spec: {rule: 'facts.site == "ams"'}}
@@ -218,6 +222,7 @@ func TestARuleThatErrsOnOneNodeStopsNothingElse(t *testing.T) {
 }
 
 func TestKillingTheServerInAStepLosesAndDoublesNoLine(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	var agents []*agent
 	for i := range 5 {
@@ -267,6 +272,7 @@ func TestKillingTheServerInAStepLosesAndDoublesNoLine(t *testing.T) {
 }
 
 func TestAStepThatNeverSucceedsFailsWithItsCause(t *testing.T) {
+	t.Parallel()
 	s := startServer(t)
 	web := s.startAgent("web-1", "--tag", "web")
 	obstacle := writeFile(t, web.path("site"), "a file where the folder should be")

@@ -21,7 +21,6 @@ States:
 
 // startWebFleet starts a server with the template site, and agents web-1 and so on.
 func startWebFleet(t *testing.T, agents int) (s *server, all []*agent) {
-	t.Parallel()
 	s = startServer(t)
 	s.cli("template", "save", "site", "-f", writeFile(t, filepath.Join(t.TempDir(), "site.yaml"), siteTemplate))
 	for i := range agents {
@@ -44,6 +43,7 @@ func (s *server) saveSite(format string, args ...any) {
 }
 
 func TestPreviewRunAndResolve(t *testing.T) {
+	t.Parallel()
 	s, web := startWebFleet(t, 4)
 	s.cli("node", "tag", "web-3", "eu")
 	const overrides = "rollout: none, overrides: [{tags: [eu], parameters: {port: 8080}}]"
@@ -82,6 +82,7 @@ func TestPreviewRunAndResolve(t *testing.T) {
 }
 
 func TestHaltResumeAndRollBack(t *testing.T) {
+	t.Parallel()
 	s, web := startWebFleet(t, 2)
 	writeFile(t, web[0].path("/blocked"), "")
 	s.saveSite("rollout: none")
@@ -122,6 +123,7 @@ func TestHaltResumeAndRollBack(t *testing.T) {
 }
 
 func TestAChangeWaitsForItsStartAndItsWindow(t *testing.T) {
+	t.Parallel()
 	s, web := startWebFleet(t, 1)
 	soon := func() time.Time { return time.Now().UTC().Add(4 * time.Second).Truncate(time.Second) }
 	wantAppliedFrom := func(earliest time.Time, text string) {

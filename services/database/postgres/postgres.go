@@ -28,7 +28,7 @@ const (
 // Options says where and how to run. The caller makes sure that nobody else uses Dir.
 type Options struct {
 	Dir string
-	// Disposable turns fsync off, for tests.
+	// Disposable turns fsync off and makes room for many servers, for tests.
 	Disposable bool
 	Log        *slog.Logger
 }
@@ -125,13 +125,13 @@ func (s *Server) launch(ctx context.Context) (*process, error) {
 	if err := s.takeOver(ctx); err != nil {
 		return nil, err
 	}
-	fsync := "on"
+	fsync, connections := "on", "100"
 	if s.opts.Disposable {
-		fsync = "off"
+		fsync, connections = "off", "300"
 	}
 	running, err := s.spawn("postgres", "-D", s.folder.childPath(dataFolder),
 		"-c", "listen_addresses=", "-c", "port=5432", "-c", `unix_socket_directories="`+s.folder.childPath("")+`"`,
-		"-c", "fsync="+fsync,
+		"-c", "fsync="+fsync, "-c", "max_connections="+connections,
 		// Statements and the details of errors can quote users' data.
 		"-c", "log_min_error_statement=panic", "-c", "log_error_verbosity=terse", "-c", "log_checkpoints=off")
 	if err != nil {
