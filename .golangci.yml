@@ -67,11 +67,14 @@ linters:
         before-states:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway}/**", "!$test"]
           deny: [{pkg: drover/services/states, desc: it comes later}]
-        before-policies:
+        before-inventory:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states}/**", "!$test"]
+          deny: [{pkg: drover/services/inventory, desc: it comes later}]
+        before-policies:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory}/**", "!$test"]
           deny: [{pkg: drover/services/policies, desc: it comes later}]
         before-fleetfile:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,policies}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]
         views:
           files: ["**/views/**"]
@@ -85,6 +88,9 @@ linters:
             - {pkg: drover/web, desc: web assembles the handlers}
             - {pkg: gorm.io, desc: handlers hold no SQL}
             - {pkg: database/sql, desc: handlers hold no SQL}
+        batch:
+          files: ["**/services/batch/**", "!$test"]
+          deny: [{pkg: drover/services, desc: the planner only decides}]
         on-the-node:
           files:
             - "**/models/spec/**"
