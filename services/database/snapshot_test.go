@@ -72,3 +72,19 @@ func TestAValidSnapshotIsOneThatPostgreSQLAccepts(t *testing.T) {
 		t.Errorf("%d of %d were valid", valid, len(snapshots))
 	}
 }
+
+func TestAViewSeesOneMoment(t *testing.T) {
+	t.Parallel()
+	db := dbtest.New(t)
+	exec(t, db, "CREATE TABLE things (id int)")
+	counts := must(database.View(t.Context(), db, func(view *gorm.DB) (counts [2]int64, err error) {
+		for i := 0; i < len(counts) && err == nil; i++ {
+			err = view.Table("things").Count(&counts[i]).Error
+			exec(t, db, "INSERT INTO things VALUES (1)")
+		}
+		return counts, err
+	}))(t)
+	if counts != [2]int64{0, 0} {
+		t.Errorf("it counted %v", counts)
+	}
+}

@@ -59,6 +59,15 @@ func Try[T any](ctx context.Context, db *DB, dryRun bool, fn func(*Tx) (T, error
 	return result, err
 }
 
+// View runs reads that must agree with each other, such as a state and the counts behind it. All see one moment.
+func View[T any](ctx context.Context, db *DB, read func(*gorm.DB) (T, error)) (result T, err error) {
+	err = db.Read(ctx).Transaction(func(orm *gorm.DB) (err error) {
+		result, err = read(orm)
+		return err
+	}, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	return result, err
+}
+
 // Saver is the Save method of a definition whose spec is an S.
 type Saver[S any] func(*Tx, models.Actor, models.Edit[S]) (models.Change, error)
 

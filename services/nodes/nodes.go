@@ -76,7 +76,7 @@ func (s *Service) Get(ctx context.Context, actor models.Actor, ref string) (mode
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.NodeDetail{}, err
 	}
-	return Detail(s.db.Read(ctx), actor, ref)
+	return database.View(ctx, s.db, func(db *gorm.DB) (models.NodeDetail, error) { return Detail(db, actor, ref) })
 }
 
 // Detail is Get for services that have checked their own permission.

@@ -123,7 +123,10 @@ func (s *Service) ActiveModel(ctx context.Context, actor models.Actor, ref strin
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return a, err
 	}
-	db := s.db.Read(ctx)
+	return database.View(ctx, s.db, func(db *gorm.DB) (models.ActiveModelDetail, error) { return readActive(db, actor, ref) })
+}
+
+func readActive(db *gorm.DB, actor models.Actor, ref string) (a models.ActiveModelDetail, err error) {
 	if a, err = findActive[models.ActiveModelDetail](db, actor, ref); err != nil {
 		return a, err
 	}

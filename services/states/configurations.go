@@ -43,12 +43,13 @@ func (s *Service) Configurations(ctx context.Context, actor models.Actor, list q
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Page[models.Configuration]{}, err
 	}
-	db := s.db.Read(ctx)
-	page, err := query.Run[models.Configuration](query.InDomain(db, "configurations", actor), ConfigurationSchema, list)
-	if err != nil {
-		return page, err
-	}
-	return page, addProgress(db, page.Items)
+	return database.View(ctx, s.db, func(db *gorm.DB) (models.Page[models.Configuration], error) {
+		page, err := query.Run[models.Configuration](query.InDomain(db, "configurations", actor), ConfigurationSchema, list)
+		if err != nil {
+			return page, err
+		}
+		return page, addProgress(db, page.Items)
+	})
 }
 
 // Configuration returns one configuration.
@@ -56,13 +57,15 @@ func (s *Service) Configuration(ctx context.Context, actor models.Actor, ref str
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Configuration{}, err
 	}
-	c, err := FindConfiguration(s.db.Read(ctx), actor, ref)
-	if err != nil {
-		return c, err
-	}
-	one := []models.Configuration{c}
-	err = addProgress(s.db.Read(ctx), one)
-	return one[0], err
+	return database.View(ctx, s.db, func(db *gorm.DB) (models.Configuration, error) {
+		c, err := FindConfiguration(db, actor, ref)
+		if err != nil {
+			return c, err
+		}
+		one := []models.Configuration{c}
+		err = addProgress(db, one)
+		return one[0], err
+	})
 }
 
 // FindConfiguration returns the configuration that ref names, for services that have checked their own permission.

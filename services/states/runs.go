@@ -227,7 +227,7 @@ func (s *Service) Run(ctx context.Context, actor models.Actor, ref string) (mode
 	if err != nil {
 		return models.Run{}, query.NotFound("run", ref)
 	}
-	return readRun(s.db.Read(ctx), actor, id)
+	return database.View(ctx, s.db, func(db *gorm.DB) (models.Run, error) { return readRun(db, actor, id) })
 }
 
 func readRun(db *gorm.DB, actor models.Actor, id uuid.UUID) (models.Run, error) {
