@@ -3,6 +3,7 @@ package models
 import (
 	"database/sql/driver"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lib/pq"
@@ -24,6 +25,16 @@ func (s Strings) Value() (driver.Value, error) { return append(pq.StringArray{},
 
 // GormDataType keeps GORM from taking the slice for an association.
 func (Strings) GormDataType() string { return "text[]" }
+
+// HasAll reports whether s holds every one of wanted.
+func (s Strings) HasAll(wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(one string) bool { return !slices.Contains(s, one) })
+}
+
+// HasAny reports whether s holds at least one of wanted.
+func (s Strings) HasAny(wanted []string) bool {
+	return slices.ContainsFunc(wanted, func(one string) bool { return slices.Contains(s, one) })
+}
 
 // Text returns s as PostgreSQL can store it, cut to about limit bytes.
 func Text(s string, limit int) string {

@@ -36,11 +36,11 @@ type candidate struct {
 }
 
 // tagsFit reports whether a node has the tags that a policy asks for. Only a default policy asks for none.
-func tagsFit(p spec.Policy, tags []string) bool {
+func tagsFit(p spec.Policy, tags models.Strings) bool {
 	if p.Match == spec.MatchAny && len(p.Tags) > 0 {
-		return slices.ContainsFunc(p.Tags, func(tag string) bool { return slices.Contains(tags, tag) })
+		return tags.HasAny(p.Tags)
 	}
-	return !slices.ContainsFunc(p.Tags, func(tag string) bool { return !slices.Contains(tags, tag) })
+	return tags.HasAll(p.Tags)
 }
 
 // divide returns those of a policy's tags that a node has, and those that it lacks.

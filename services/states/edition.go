@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -29,14 +28,6 @@ func readCandidates(db *gorm.DB, ids []uuid.UUID) (candidates []candidate, err e
 		SELECT id, name, tags, ARRAY(SELECT tag FROM node_tags WHERE node_id = n.id AND source IN ('person', 'token')) AS vouched
 		FROM nodes n WHERE id = ANY (?::uuid[])`, database.Array(ids)).Scan(&candidates).Error
 	return candidates, err
-}
-
-func hasAll(tags, wanted []string) bool {
-	return !slices.ContainsFunc(wanted, func(tag string) bool { return !slices.Contains(tags, tag) })
-}
-
-func hasAny(tags, wanted []string) bool {
-	return slices.ContainsFunc(wanted, func(tag string) bool { return slices.Contains(tags, tag) })
 }
 
 // named is a list of nodes by name or id, made ready to test many.
@@ -104,13 +95,13 @@ func readEdition(db *gorm.DB, configurationID uuid.UUID, number int) (*edition, 
 // reason says why a node is a target, and is empty if it is not one. Hold may be nil.
 func (e *edition) reason(node candidate, hold *Hold) string {
 	switch t := e.Spec.Targets; {
-	case hasAny(node.Tags, t.Exclude):
+	case node.Tags.HasAny(t.Exclude):
 		return ""
 	case hold != nil:
 		return hold.Reason
 	case e.targeted.has(node):
 		return "named as a target"
-	case len(t.Tags) > 0 && hasAll(node.Tags, t.Tags):
+	case len(t.Tags) > 0 && node.Tags.HasAll(t.Tags):
 		return "tagged " + strings.Join(t.Tags, " and ")
 	case t.All:
 		return "all nodes are targets"
@@ -126,7 +117,7 @@ func (e *edition) withholds(node candidate, hold *Hold) string {
 	switch {
 	case len(e.Secrets) == 0, e.Spec.TrustClaims, t.All, e.targeted[node.ID.String()],
 		e.targeted.has(node) && e.Vouched[strings.ToLower(node.Name)] == node.ID,
-		len(t.Tags) > 0 && hasAll(node.Vouched, t.Tags),
+		len(t.Tags) > 0 && node.Vouched.HasAll(t.Tags),
 		hold != nil && hold.trusts(node):
 		return ""
 	case e.targeted.has(node):
@@ -139,7 +130,7 @@ func (e *edition) withholds(node candidate, hold *Hold) string {
 // overrides returns the indexes of those that apply to a node, weakest first.
 func (e *edition) overrides(node candidate) (indexes []int) {
 	for i, o := range e.Spec.Overrides {
-		if len(o.Tags) > 0 && hasAll(node.Tags, o.Tags) {
+		if len(o.Tags) > 0 && node.Tags.HasAll(o.Tags) {
 			indexes = append(indexes, i)
 		}
 	}

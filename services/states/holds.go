@@ -24,7 +24,7 @@ type Hold struct {
 }
 
 func (h *Hold) trusts(node candidate) bool {
-	return h.Approved || hasAll(node.Vouched, h.Tags) || h.AnyTag && hasAny(node.Vouched, h.Tags)
+	return h.Approved || node.Vouched.HasAll(h.Tags) || h.AnyTag && node.Vouched.HasAny(h.Tags)
 }
 
 // Give places holds on locked nodes, each of which then applies its configuration
