@@ -2,16 +2,16 @@ package models
 
 import "github.com/google/uuid"
 
-// Action is what a save did.
-type Action string
+// Effect is what a save did.
+type Effect string
 
-// The actions.
+// The effects.
 const (
-	Created   Action = "created"
-	Updated   Action = "updated"
-	Unchanged Action = "unchanged"
+	Created   Effect = "created"
+	Updated   Effect = "updated"
+	Unchanged Effect = "unchanged"
 	// Deleted is what pruning does.
-	Deleted Action = "deleted"
+	Deleted Effect = "deleted"
 )
 
 // Change is what a save did or, in a dry run, would do.
@@ -20,7 +20,7 @@ type Change struct {
 	Kind   string    `json:"kind"`
 	ID     uuid.UUID `json:"id"`
 	Name   string    `json:"name"`
-	Action Action    `json:"action" enum:"created,updated,unchanged,deleted"`
+	Action Effect    `json:"action" enum:"created,updated,unchanged,deleted"`
 	// Version is the definition's version or revision afterwards.
 	Version int    `json:"version"`
 	Diff    string `json:"diff"`
@@ -37,7 +37,7 @@ func NewChange(kind, name string) Change {
 
 // Event returns the line that records the change. Noun is the kind as a sentence spells it.
 func (c Change) Event(noun, detail string) Event {
-	verb := map[Action]string{Created: "Created", Updated: "Updated"}[c.Action]
+	verb := map[Effect]string{Created: "Created", Updated: "Updated"}[c.Action]
 	return Event{Kind: noun + "." + string(c.Action), Message: verb + " " + noun + " " + c.Name + detail, Diff: c.Diff}.About(c.ID, c.Name)
 }
 

@@ -14,8 +14,25 @@ import (
 // NodeStatus is where a node is in its life cycle.
 type NodeStatus string
 
-// NodeActive is the status of a node whose machine exists and is in service.
-const NodeActive NodeStatus = "ACTIVE"
+// The statuses of a node. It rests in ACTIVE, where its machine exists and is in service, or in ERROR.
+const (
+	NodeError      NodeStatus = "ERROR"
+	NodeInit       NodeStatus = "INIT"
+	NodeCreating   NodeStatus = "CREATING"
+	NodeUpdating   NodeStatus = "UPDATING"
+	NodeRecovering NodeStatus = "RECOVERING"
+	NodeOperating  NodeStatus = "OPERATING"
+	NodeDeleting   NodeStatus = "DELETING"
+	NodeActive     NodeStatus = "ACTIVE"
+)
+
+// Choices lists the statuses, those most in need of a person first.
+func (NodeStatus) Choices() []string {
+	return []string{"ERROR", "INIT", "CREATING", "UPDATING", "RECOVERING", "OPERATING", "DELETING", "ACTIVE"}
+}
+
+// Orphan is the index of a node that is in no cluster.
+const Orphan = -1
 
 // Node is one machine with its three readings: Status, Online and Compliance.
 type Node struct {
@@ -34,6 +51,19 @@ type Node struct {
 	PhysicalID   string          `json:"physical_id"`
 	Address      string          `json:"address"`
 	OS           string          `json:"os"`
+	// Cluster and Profile are names. Cluster is empty for an orphan.
+	Cluster     string    `json:"cluster"`
+	ProfileID   uuid.UUID `json:"profile_id"`
+	Profile     string    `json:"profile"`
+	ProfileType string    `json:"profile_type"`
+	// Tainted makes it the first to go when its cluster shrinks.
+	Tainted bool `json:"tainted"`
+	// Enrolled says that its machine has an agent, connected or not.
+	Enrolled bool `json:"enrolled"`
+	// BuiltAt is when its first machine was made, adopted or joined.
+	BuiltAt *time.Time `json:"built_at"`
+	// Recovery is how it was last recovered.
+	Recovery spec.Recovery `json:"recovery"`
 	// Observe says that its agent changes nothing.
 	Observe bool `json:"observe"`
 	// Paused says that it has a pause in force. Overdue and Restless say that one of its configurations is so.
@@ -56,6 +86,9 @@ type NodeDetail struct {
 	// RuleFaults lists the tag rules that cannot be evaluated for it.
 	RuleFaults []RuleFault `json:"rule_faults" nullable:"false"`
 }
+
+// Ref names the node.
+func (n Node) Ref() NodeRef { return NodeRef{ID: n.ID, Name: n.Name} }
 
 // NodeRef names a node.
 type NodeRef struct {

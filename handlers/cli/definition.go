@@ -29,7 +29,7 @@ func declarePreview(cmd *cobra.Command) *preview {
 func (p *preview) query() url.Values { return url.Values{"dry_run": {strconv.FormatBool(p.dryRun)}} }
 
 func (p *preview) draw(out *screen, changes []models.Change) {
-	counts := map[models.Action]int{}
+	counts := map[models.Effect]int{}
 	for _, c := range changes {
 		counts[c.Action]++
 		out.line("%-9s  %s %s%s%s", c.Action, c.Kind, c.Name, reach("reaches", c.Reaches), reach("leaves", c.Leaves))

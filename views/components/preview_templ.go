@@ -30,12 +30,12 @@ func changed(c models.Change) bool { return c.Action != models.Unchanged }
 
 // Summary counts changes by what they do, as in "1 created, 2 unchanged".
 func Summary(changes []models.Change) string {
-	counts := map[models.Action]int{}
+	counts := map[models.Effect]int{}
 	for _, c := range changes {
 		counts[c.Action]++
 	}
 	var parts []string
-	for _, action := range []models.Action{models.Created, models.Updated, models.Unchanged} {
+	for _, action := range []models.Effect{models.Created, models.Updated, models.Unchanged} {
 		if counts[action] > 0 {
 			parts = append(parts, Number(counts[action])+" "+string(action))
 		}
