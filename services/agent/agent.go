@@ -128,11 +128,17 @@ func run(ctx context.Context, cfg Config) error {
 		return err
 	}
 	defer lock.Close()
+	if cfg, err = accept(cfg); err != nil {
+		return err
+	}
 
 	a := &agent{dir: cfg.DataDir, log: cfg.logger(), inputs: make(signal, 1), outputs: make(signal, 1), asks: make(signal, 1), printed: newPrinted()}
 	a.pauses.moved, a.pauses.heard = make(signal, 1), make(signal, 1)
 	a.board = openBoard(a.dir, a.log)
 	if a.id, err = establish(ctx, cfg); err != nil {
+		return err
+	}
+	if err := removeInvitation(a.dir); err != nil {
 		return err
 	}
 	if a.cache, err = cache.Open(filepath.Join(a.dir, cacheDir)); err != nil {

@@ -13,7 +13,7 @@ import (
 
 // openCollector returns a collector that carries on from what the data folder holds.
 func openCollector(cfg Config, id identity) (*facts.Collector, error) {
-	own, err := filepath.Abs(filepath.Join(cfg.DataDir, factsDir))
+	own, err := filepath.Abs(OwnFacts(cfg.DataDir))
 	if err != nil {
 		return nil, err
 	}
