@@ -70,11 +70,14 @@ linters:
         before-inventory:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states}/**", "!$test"]
           deny: [{pkg: drover/services/inventory, desc: it comes later}]
-        before-policies:
+        before-clusters:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory}/**", "!$test"]
+          deny: [{pkg: drover/services/clusters, desc: it comes later}]
+        before-policies:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,clusters}/**", "!$test"]
           deny: [{pkg: drover/services/policies, desc: it comes later}]
         before-fleetfile:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,policies}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]
         views:
           files: ["**/views/**"]

@@ -106,7 +106,7 @@ type Action struct {
 	// Inputs are the request, without its secrets.
 	Inputs  spec.Values   `json:"inputs" gorm:"serializer:json"`
 	Outputs ActionOutputs `json:"outputs" gorm:"serializer:json"`
-	Timeout spec.Duration `json:"timeout"`
+	Timeout spec.Duration `json:"timeout" gorm:"serializer:json"`
 	// Actor asked for it. For a recovery by a health check that is "drover".
 	Actor     string     `json:"actor"`
 	CreatedAt time.Time  `json:"created_at"`

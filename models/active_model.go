@@ -35,6 +35,7 @@ const (
 	ActApprove ModelAction = "approve"
 	ActReject  ModelAction = "reject"
 	ActRetry   ModelAction = "retry"
+	ActRestart ModelAction = "restart"
 )
 
 var modelMoves = map[ModelAction]struct{ from, to []ModelState }{
@@ -45,6 +46,7 @@ var modelMoves = map[ModelAction]struct{ from, to []ModelState }{
 	ActTimeout: {[]ModelState{ModelRunning, ModelWaiting}, []ModelState{ModelRunning, ModelFailed}},
 	ActApprove: {[]ModelState{ModelWaiting}, []ModelState{ModelRunning, ModelComplete}},
 	ActReject:  {[]ModelState{ModelWaiting}, []ModelState{ModelFailed}},
+	ActRestart: {[]ModelState{ModelRunning, ModelWaiting, ModelComplete, ModelFailed}, []ModelState{ModelRunning}},
 	ActRetry:   {[]ModelState{ModelFailed}, []ModelState{ModelRunning}},
 }
 

@@ -29,7 +29,7 @@ type Event struct {
 	Kind      string    `json:"kind"`
 	Actor     string    `json:"actor"`
 	ActorKind ActorKind `json:"actor_kind"`
-	// SubjectID is the object that Kind's noun names, unless that is the node.
+	// SubjectID is the object that Kind's noun names, unless that is the node. For an action it is the cluster, if there is one.
 	SubjectID   *uuid.UUID `json:"subject_id"`
 	SubjectName string     `json:"subject"`
 	// NodeID puts the event on a node's timeline. Message does not repeat its name.

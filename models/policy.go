@@ -36,6 +36,7 @@ type StepKind string
 const (
 	StepApprove StepKind = "approve"
 	StepApply   StepKind = "apply"
+	StepJoin    StepKind = "join"
 )
 
 // Step is a step of a model as it runs.
@@ -46,6 +47,7 @@ type Step struct {
 	// Note tells whoever approves what to check.
 	Note            string     `json:"note,omitempty"`
 	ConfigurationID *uuid.UUID `json:"configuration_id,omitempty"`
+	ClusterID       *uuid.UUID `json:"cluster_id,omitempty"`
 	// Timeout is for each attempt. A step without one waits for ever.
 	Timeout  spec.Duration `json:"timeout,omitzero"`
 	Attempts int           `json:"attempts"`

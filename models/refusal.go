@@ -21,6 +21,8 @@ const (
 	Stale
 	Unauthenticated
 	Forbidden
+	// Unavailable means that a system which the call needs did not answer.
+	Unavailable
 )
 
 // Refusal is an error whose message is meant for the caller.

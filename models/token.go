@@ -23,6 +23,7 @@ type Token struct {
 	ID          uuid.UUID      `json:"id"`
 	DomainID    uuid.UUID      `json:"-"`
 	ParentID    *uuid.UUID     `json:"-"`
+	NodeID      *uuid.UUID     `json:"-"`
 	Kind        spec.TokenKind `json:"kind" enum:"api,join,link,session"`
 	Name        string         `json:"name"`
 	Hash        []byte         `json:"-"`

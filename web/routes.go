@@ -10,6 +10,7 @@ import (
 	"drover/handlers/agentapi"
 	"drover/handlers/api"
 	"drover/handlers/console"
+	"drover/handlers/deps"
 	"drover/handlers/hanlon"
 )
 
@@ -21,11 +22,13 @@ type routes struct {
 }
 
 func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
+	all := deps.Services{
+		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Clusters: s.clusters,
+		Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+	}
 	r := &routes{
-		console: console.New(console.Deps{
-			DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
-		}),
-		agents: agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Binary: binary, Log: log}),
+		console: console.New(all),
+		agents:  agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Binary: binary, Log: log}),
 	}
 	e := echo.New()
 	e.HTTPErrorHandler = r.console.HandleError
@@ -35,9 +38,7 @@ func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	}}))
 	mountProbes(e, s)
 	r.agents.Mount(e)
-	api.Mount(e, api.Deps{
-		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
-	})
+	api.Mount(e, all)
 	hanlon.Mount(e, hanlon.Deps{Auth: s.auth, Policies: s.policies, Log: log})
 	r.console.Mount(e)
 

@@ -17,6 +17,8 @@ import (
 	"drover/handlers/cli"
 	"drover/models"
 	"drover/services/auth"
+	"drover/services/clusters"
+	"drover/services/clusters/driver/sandbox"
 	"drover/services/secrets"
 )
 
@@ -48,6 +50,8 @@ type server struct {
 	*services
 	folder   *dataFolder
 	listener *listener
+	// loops are what only some servers run, beside the services.
+	loops []func(context.Context) error
 	// first says that this start set the database up.
 	first bool
 }
@@ -89,10 +93,15 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	if err != nil {
 		return fmt.Errorf("open this program, to offer it to new machines: %w", err)
 	}
+	types := clusters.Types()
+	if opts.Sandbox {
+		sandboxes := sandbox.New(s.folder.file("sandboxes"), s.listener.localURL, opts.Log)
+		types, s.loops = append(types, sandboxes.Type()), append(s.loops, sandboxes.Run)
+	}
 	s.services, err = newServices(db, opts, auth.Site{
 		URL: s.listener.url, Fingerprint: authority.Fingerprint(), OwnCertificate: s.listener.ownCertificate,
 		Platform: agentapi.Platform, Checksum: binary.Checksum,
-	}, authority.MasterKey)
+	}, authority.MasterKey, types)
 	if err != nil {
 		return err
 	}
@@ -107,7 +116,7 @@ func (s *server) serve(ctx context.Context, log *slog.Logger, routes *routes, re
 	// The loops outlive the listener, so that the last requests are served whole.
 	loops, stopLoops := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopLoops()
-	for _, loop := range []func(context.Context) error{s.db.Hints.Run, s.jobs.Run, s.gateway.Run, routes.console.Run} {
+	for _, loop := range append(s.loops, s.db.Hints.Run, s.jobs.Run, s.gateway.Run, s.clusters.Run, routes.console.Run) {
 		group.Go(func() error { return loop(loops) })
 	}
 

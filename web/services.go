@@ -8,6 +8,8 @@ import (
 	"drover/handlers/cli"
 	"drover/models"
 	"drover/services/auth"
+	"drover/services/clusters"
+	"drover/services/clusters/driver"
 	"drover/services/database"
 	"drover/services/events"
 	"drover/services/fleetfile"
@@ -30,11 +32,12 @@ type services struct {
 	gateway   *gateway.Gateway
 	states    *states.Service
 	inventory *inventory.Service
+	clusters  *clusters.Service
 	policies  *policies.Service
 	fleet     *fleetfile.Service
 }
 
-func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key) (*services, error) {
+func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key, types []driver.Type) (*services, error) {
 	queue, err := jobs.New(db, opts.Log)
 	if err != nil {
 		return nil, err
@@ -43,9 +46,11 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.vault = secrets.NewVault(db, key)
 	s.states = states.New(db, queue, s.vault)
 	s.inventory = inventory.New(db)
-	s.policies = policies.New(db, queue)
+	s.clusters = clusters.New(db, s.nodes, s.auth, key, clusters.Options{Types: types, Log: opts.Log})
+	s.policies = policies.New(db, queue, s.clusters)
+	s.clusters.Renewed = s.policies.Restart
 	s.gateway = gateway.New(db, s.nodes, s.states, opts.Log)
-	s.fleet = fleetfile.New(db, s.nodes, s.states, s.policies)
+	s.fleet = fleetfile.New(db, s.nodes, s.states, s.clusters, s.policies)
 
 	queue.Handle(s.nodes.Worker(states.Retarget, s.policies.Bind))
 	queue.Handle(s.nodes.PauseWorker())
@@ -54,7 +59,8 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	queue.Handle(s.gateway.Worker(), jobs.Worker{
 		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
 		Run: func(ctx context.Context, _ models.Actor) error {
-			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.inventory.Tidy(ctx), s.auth.Tidy(ctx))
+			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.inventory.Tidy(ctx),
+				s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx))
 		},
 	})
 	return s, nil

@@ -3,7 +3,6 @@ package api
 
 import (
 	"errors"
-	"log/slog"
 	"net/http"
 	"strings"
 
@@ -11,18 +10,10 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humaecho"
 	"github.com/labstack/echo/v4"
 
+	"drover/handlers/deps"
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/services/auth"
-	"drover/services/database"
-	"drover/services/events"
-	"drover/services/fleetfile"
-	"drover/services/gateway"
-	"drover/services/inventory"
-	"drover/services/nodes"
-	"drover/services/policies"
-	"drover/services/secrets"
-	"drover/services/states"
 )
 
 const (
@@ -34,29 +25,14 @@ const (
 	actorKey = "api.actor"
 )
 
-// Deps are the services that the handlers call.
-type Deps struct {
-	DB        *database.DB
-	Auth      *auth.Service
-	Nodes     *nodes.Service
-	States    *states.Service
-	Inventory *inventory.Service
-	Vault     *secrets.Vault
-	Policies  *policies.Service
-	Events    *events.Service
-	Gateway   *gateway.Gateway
-	Fleet     *fleetfile.Service
-	Log       *slog.Logger
-}
-
 type server struct {
-	Deps
+	deps.Services
 	huma huma.API
 }
 
 // Mount adds the API's routes.
-func Mount(e *echo.Echo, deps Deps) {
-	s := &server{Deps: deps}
+func Mount(e *echo.Echo, services deps.Services) {
+	s := &server{Services: services}
 	// The group's middleware also sees the paths that no route takes.
 	s.huma = humaecho.NewV4WithGroup(e, e.Group(Prefix, s.guard), huma.Config{OpenAPI: newDocument()})
 	s.mountNodes()

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -29,7 +30,10 @@ func (s *server) mountNodes() {
 		method: http.MethodPatch, path: "/nodes/{ref}", id: "update-node", summary: "Rename a node, or edit its tags or metadata",
 		needs: spec.PermitOperate, params: []*huma.Param{ifVersionParam}, body: bodyOf[spec.NodeUpdate](s),
 	}, s.updateNode)
-	remove(s, route{path: "/nodes/{ref}", id: "delete-node", summary: "Forget a node; the machine is left as it is", needs: spec.PermitOperate}, s.Nodes.Delete)
+	remove(s, route{path: "/nodes/{ref}", id: "delete-node", summary: "Delete a node", needs: spec.PermitOperate}, func(ctx context.Context, actor models.Actor, ref string) error {
+		_, err := s.Clusters.DeleteNode(ctx, actor, ref, spec.Deletion{})
+		return err
+	})
 	handle(s, route{
 		method: http.MethodPost, path: "/nodes/tags", id: "tag-nodes", summary: "Add and remove tags on several nodes, all or nothing",
 		needs: spec.PermitOperate, body: bodyOf[Retag](s),

@@ -30,6 +30,8 @@ type ServerOptions struct {
 	AdvertiseURL    string
 	DatabaseURL     string
 	TLSCert, TLSKey string
+	// Sandbox offers the profile type whose machines are folders on the server.
+	Sandbox bool
 	// Retention is how long events and reports are kept.
 	Retention time.Duration
 	// Out takes what is meant for the person who started the server.
@@ -81,13 +83,14 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 	flags.StringVar(&opts.DatabaseURL, "database-url", "", "the `URL` of a PostgreSQL to use instead of a private one")
 	flags.StringVar(&opts.TLSCert, "tls-cert", "", "a PEM `file` with the certificate chain")
 	flags.StringVar(&opts.TLSKey, "tls-key", "", "a PEM `file` with the certificate's key")
-	flags.TextVar(&retention, "retention", retention, "the `time` for which events and reports are kept")
+	flags.BoolVar(&opts.Sandbox, "sandbox", false, "offer drover.sandbox-1.0, whose nodes are agents in folders on this server; whoever edits templates can then run code here, as the server's user")
+	flags.TextVar(&retention, "retention", retention, "the `time` for which events, reports and actions are kept")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
 
 func newDemoCommand(demo func(context.Context, ServerOptions) error) *cobra.Command {
-	opts := ServerOptions{Retention: defaultRetention}
+	opts := ServerOptions{Retention: defaultRetention, Sandbox: true}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a server with a dozen agents and an example fleet",

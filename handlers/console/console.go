@@ -7,49 +7,26 @@ package console
 
 import (
 	"context"
-	"log/slog"
 
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
+	"drover/handlers/deps"
 	"drover/handlers/live"
 	"drover/models/spec"
-	"drover/services/auth"
-	"drover/services/database"
-	"drover/services/events"
-	"drover/services/fleetfile"
-	"drover/services/gateway"
-	"drover/services/inventory"
-	"drover/services/nodes"
-	"drover/services/policies"
-	"drover/services/secrets"
-	"drover/services/states"
 	"drover/static"
 )
 
-// Deps are the services that the handlers call.
-type Deps struct {
-	DB        *database.DB
-	Auth      *auth.Service
-	Nodes     *nodes.Service
-	States    *states.Service
-	Inventory *inventory.Service
-	Vault     *secrets.Vault
-	Policies  *policies.Service
-	Events    *events.Service
-	Gateway   *gateway.Gateway
-	Fleet     *fleetfile.Service
-	Log       *slog.Logger
-}
-
 // Console holds the pages' handlers.
 type Console struct {
-	Deps
+	deps.Services
 	hub *live.Hub
 }
 
 // New returns a console.
-func New(deps Deps) *Console { return &Console{Deps: deps, hub: live.NewHub(deps.Auth.URL())} }
+func New(services deps.Services) *Console {
+	return &Console{Services: services, hub: live.NewHub(services.Auth.URL())}
+}
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"

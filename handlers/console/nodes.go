@@ -106,7 +106,7 @@ func (s *Console) saveNode(v *visit) error {
 }
 
 func (s *Console) deleteNode(v *visit) error {
-	if err := s.Nodes.Delete(v.ctx, v.actor, v.ref); err != nil {
+	if _, err := s.Clusters.DeleteNode(v.ctx, v.actor, v.ref, spec.Deletion{}); err != nil {
 		return err
 	}
 	return v.goTo("/nodes", "Deleted the node.")

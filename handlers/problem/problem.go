@@ -38,6 +38,7 @@ var statuses = map[models.Reason]int{
 	models.Conflict:        http.StatusConflict,
 	models.Stale:           http.StatusConflict,
 	models.Unauthenticated: http.StatusUnauthorized,
+	models.Unavailable:     http.StatusBadGateway,
 	models.Forbidden:       http.StatusForbidden,
 }
 

@@ -6,7 +6,7 @@ type Configuration struct {
 	// Template is a name, which follows the newest version, or "name@3", which pins one.
 	Template   string `json:"template"`
 	Parameters Values `json:"parameters,omitempty"`
-	// Overrides for tags are laid over Parameters in order, and then those for nodes.
+	// Overrides for tags are laid over Parameters in order, then those for a cluster, then those for nodes.
 	Overrides []Override `json:"overrides,omitempty"`
 	Mode      Mode       `json:"mode,omitempty"`
 	Schedule  Schedule   `json:"schedule,omitzero"`
@@ -42,20 +42,23 @@ type Schedule struct {
 	Cron string `json:"cron,omitempty"`
 }
 
-// Targets selects nodes: those that All, Tags or Nodes take, less those that Exclude names.
+// Targets selects nodes: those that All, Tags, Cluster or Nodes take, less those that Exclude names.
 type Targets struct {
 	All bool `json:"all,omitempty"`
 	// Tags takes the nodes that have every one of them.
 	Tags []string `json:"tags,omitempty"`
+	// Cluster takes the members of one, by its name or id.
+	Cluster string `json:"cluster,omitempty"`
 	// Nodes takes nodes by name or id.
 	Nodes []string `json:"nodes,omitempty"`
 	// Exclude leaves out the nodes that have any of these tags.
 	Exclude []string `json:"exclude,omitempty"`
 }
 
-// Override gives other parameter values to the nodes that have all its Tags, or to its Nodes.
+// Override gives other parameter values to the nodes that have all its Tags, to the members of its Cluster, or to its Nodes.
 type Override struct {
 	Tags       []string `json:"tags,omitempty"`
+	Cluster    string   `json:"cluster,omitempty"`
 	Nodes      []string `json:"nodes,omitempty"`
 	Parameters Values   `json:"parameters"`
 }

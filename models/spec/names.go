@@ -39,6 +39,17 @@ func CleanName(name string) (string, error) {
 	return name, nil
 }
 
+// CleanWideName is CleanName for profiles and clusters, whose names may have the letters of any script, as Senlin's do.
+func CleanWideName(name string) (string, error) {
+	name, err := CleanNodeName(name)
+	if err == nil && strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.N, unicode.M) && !strings.ContainsRune("-_.~", r)
+	}) || name == "." || name == ".." {
+		return "", fmt.Errorf("%q is not a name: use letters, digits, '-', '_', '.' and '~'", name)
+	}
+	return name, err
+}
+
 // CleanNodeName is CleanName for nodes, whose names may be any one line of text.
 // Templates write the name into files, so it must not be able to add a line.
 func CleanNodeName(name string) (string, error) {
@@ -47,7 +58,7 @@ func CleanNodeName(name string) (string, error) {
 	case name == "":
 		return "", errors.New("a name is required")
 	case utf8.RuneCountInString(name) > MaxNodeName:
-		return "", fmt.Errorf("a node's name has at most %d characters", MaxNodeName)
+		return "", fmt.Errorf("this has at most %d characters", MaxNodeName)
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
 		return "", fmt.Errorf("%q has a line break or a character that cannot be printed", name)
 	}

@@ -21,6 +21,8 @@ type Step struct {
 	Approve Value `json:"approve,omitzero"`
 	// Apply names a configuration, of which the node becomes one more target.
 	Apply string `json:"apply,omitempty"`
+	// Join names a cluster, of which the node becomes a member unless it is in one.
+	Join string `json:"join,omitempty"`
 
 	// Timeout is for each attempt. It and Attempts have a default for each kind of step.
 	Timeout  Duration `json:"timeout,omitzero"`

@@ -49,7 +49,7 @@ func TestDomainsAreKeptApart(t *testing.T) {
 		"a node":     errOf(f.Nodes.Get(ctx, them, node)),
 		"an edit":    errOf(f.Nodes.Update(ctx, them, node, spec.NodeUpdate{Name: new("mine")}, nil)),
 		"tagging":    errOf(f.Nodes.Retag(ctx, them, []string{node}, []string{"mine"}, nil)),
-		"a deletion": f.Nodes.Delete(ctx, them, node),
+		"a deletion": f.DeleteNode(ctx, them, node),
 		"a token":    errOf(f.Auth.Token(ctx, them, ours.ID.String())),
 		"revoking":   f.Auth.RevokeToken(ctx, them, ours.ID.String()),
 		"a report":   errOf(f.States.Report(ctx, them, report.ID.String())),
@@ -86,7 +86,7 @@ func TestOnlyAnEmptyDomainIsDeleted(t *testing.T) {
 	wantRefused(t, models.Conflict, map[string]error{
 		"one with a node": f.Auth.DeleteDomain(ctx, f.Admin, "acme"), "the default": f.Auth.DeleteDomain(ctx, inside, "Default"),
 	})
-	must(0, f.Nodes.Delete(ctx, admin, "web"))(t)
+	must(0, f.DeleteNode(ctx, admin, "web"))(t)
 	wantRefused(t, models.Conflict, map[string]error{"one's own": f.Auth.DeleteDomain(ctx, inside, "acme")})
 	must(0, f.Auth.DeleteDomain(ctx, f.Admin, "acme"))(t)
 	wantRefused(t, models.Unauthenticated, map[string]error{"its token": errOf(f.Auth.Authenticate(ctx, secret))})

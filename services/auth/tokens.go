@@ -113,7 +113,7 @@ func newToken(actor models.Actor, in spec.Token) (models.Token, error) {
 }
 
 func tokensOf(db *gorm.DB, actor models.Actor) *gorm.DB {
-	return db.Table("tokens").Where("domain_id = ?", actor.DomainID)
+	return db.Table("tokens").Where("domain_id = ? AND node_id IS NULL", actor.DomainID)
 }
 
 // Tokens lists tokens of every kind, sessions included.
@@ -168,7 +168,7 @@ func (s *Service) RevokeToken(ctx context.Context, actor models.Actor, ref strin
 	})
 }
 
-// Tidy forgets links and sessions that have expired. Expired tokens stay listed until someone revokes them.
+// Tidy forgets links, sessions and nodes' tokens that have expired. Other tokens stay listed until someone revokes them.
 func (s *Service) Tidy(ctx context.Context) error {
-	return s.db.Read(ctx).Exec("DELETE FROM tokens WHERE kind IN ('link', 'session') AND expires_at < now()").Error
+	return s.db.Read(ctx).Exec("DELETE FROM tokens WHERE (kind IN ('link', 'session') OR node_id IS NOT NULL) AND expires_at < now()").Error
 }

@@ -155,7 +155,7 @@ func TestEachCallNeedsItsPermission(t *testing.T) {
 			{"logs" + admins, errOf(f.Events.List(ctx, a, query.List{}))},
 			{"operate" + admins, errOf(f.Nodes.Update(ctx, a, "n", spec.NodeUpdate{}, nil))},
 			{"operate" + admins, errOf(f.Nodes.Retag(ctx, a, []string{"n"}, []string{"x"}, nil))},
-			{"operate" + admins, f.Nodes.Delete(ctx, a, "none")},
+			{"operate" + admins, f.DeleteNode(ctx, a, "none")},
 			{"author" + admins, errOf(f.Files.Apply(ctx, a, nil, true))},
 			{admins, errOf(f.Auth.Tokens(ctx, a, query.List{}))},
 			{admins, errOf(f.Auth.Token(ctx, a, "read"))},

@@ -8,6 +8,7 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/nodes"
 	"drover/services/policies"
@@ -19,12 +20,13 @@ type Service struct {
 	db       *database.DB
 	nodes    *nodes.Service
 	states   *states.Service
+	clusters *clusters.Service
 	policies *policies.Service
 }
 
 // New returns the service.
-func New(db *database.DB, nodes *nodes.Service, states *states.Service, policies *policies.Service) *Service {
-	return &Service{db, nodes, states, policies}
+func New(db *database.DB, nodes *nodes.Service, states *states.Service, clusters *clusters.Service, policies *policies.Service) *Service {
+	return &Service{db, nodes, states, clusters, policies}
 }
 
 // Apply is ApplyBundle for files that stand alone.

@@ -7,6 +7,7 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/clusters"
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/states"
@@ -75,6 +76,17 @@ func (c *checker) refer(path, kind, name string) {
 
 func (c *checker) tag(edit models.Edit[spec.Tag]) error { return nodes.CheckRule(edit) }
 
+func (c *checker) profile(edit models.Edit[spec.Profile]) error {
+	return clusters.CheckProfile(clusters.AllTypes(), edit)
+}
+
+func (c *checker) cluster(edit models.Edit[spec.Cluster]) error {
+	if !strings.EqualFold(strings.TrimSpace(edit.Spec.Profile), models.HostProfile) {
+		c.refer("profile", models.KindProfile, edit.Spec.Profile)
+	}
+	return clusters.CheckCluster(edit)
+}
+
 func (c *checker) template(edit models.Edit[spec.Template]) error {
 	err := template.Validate(&edit.Spec)
 	if err == nil {
@@ -96,6 +108,7 @@ func (c *checker) configuration(edit models.Edit[spec.Configuration]) error {
 func (c *checker) model(edit models.Edit[spec.Model]) error {
 	for i, step := range edit.Spec.Steps {
 		c.refer(fmt.Sprintf("steps[%d].apply", i), models.KindConfiguration, step.Apply)
+		c.refer(fmt.Sprintf("steps[%d].join", i), models.KindCluster, step.Join)
 	}
 	return policies.CheckModel(edit)
 }

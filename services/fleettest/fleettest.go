@@ -3,8 +3,10 @@
 package fleettest
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
+	"log/slog"
 	"sync"
 	"testing"
 	"time"
@@ -15,6 +17,8 @@ import (
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/auth"
+	"drover/services/clusters"
+	"drover/services/clusters/driver"
 	"drover/services/database"
 	"drover/services/database/dbtest"
 	"drover/services/events"
@@ -40,27 +44,35 @@ type Fleet struct {
 	Nodes    *nodes.Service
 	Gateway  *gateway.Gateway
 	States   *states.Service
+	Clusters *clusters.Service
 	Policies *policies.Service
 	Files    *fleetfile.Service
+
+	// StopClusters ends the workers of Clusters, for a test that runs its own.
+	StopClusters func()
 
 	joinToken func() string
 }
 
-// New starts the services on a new database.
-func New(t testing.TB) *Fleet { return On(t, dbtest.URL(t)) }
+// New starts the services on a new database, with any profile types beyond the usual ones.
+func New(t testing.TB, types ...driver.Type) *Fleet { return On(t, dbtest.URL(t), types...) }
 
 // On starts the services on the database at url.
-func On(t testing.TB, url string) *Fleet {
+func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	t.Helper()
 	db := dbtest.Connect(t, url)
 	queue := Must(jobs.New(db, dbtest.Quiet))(t)
 	f := &Fleet{T: t, URL: url, DB: db, Admin: dbtest.Admin(t, db), Events: events.New(db), Nodes: nodes.New(db, queue)}
 	f.Vault = secrets.NewVault(db, Must(secrets.NewKey(make([]byte, 32), "master.key"))(t))
 	f.States = states.New(db, queue, f.Vault)
-	f.Policies = policies.New(db, queue)
 	f.Auth = auth.New(db, auth.Site{URL: "https://drover.test", Fingerprint: "f00d", Checksum: func() (string, error) { return "c0de", nil }})
+	f.Clusters = clusters.New(db, f.Nodes, f.Auth, f.Vault.Key(), clusters.Options{
+		Types: append(clusters.Types(), types...), Retry: 10 * time.Millisecond, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+	})
+	f.Policies = policies.New(db, queue, f.Clusters)
+	f.Clusters.Renewed = f.Policies.Restart
 	f.Gateway = gateway.New(db, f.Nodes, f.States, dbtest.Quiet)
-	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Policies)
+	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Clusters, f.Policies)
 	f.joinToken = sync.OnceValue(func() string {
 		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret
 	})
@@ -68,6 +80,9 @@ func On(t testing.TB, url string) *Fleet {
 	queue.Handle(append(f.States.Workers(), f.Policies.Workers()...)...)
 	dbtest.Background(t, queue.Run)
 	dbtest.Background(t, f.Gateway.Run)
+	working, stop := context.WithCancel(t.Context())
+	f.StopClusters = stop
+	dbtest.Background(t, func(context.Context) error { return f.Clusters.Run(working) })
 	<-f.Gateway.Started()
 	return f
 }
@@ -110,6 +125,24 @@ func (f *Fleet) Join(name string, tags ...string) models.Actor {
 func (f *Fleet) Node(id uuid.UUID) models.NodeDetail {
 	f.T.Helper()
 	return Must(f.Nodes.Get(f.T.Context(), f.Admin, id.String()))(f.T)
+}
+
+// DeleteNode deletes a node that joined by itself, which takes no waiting.
+func (f *Fleet) DeleteNode(ctx context.Context, actor models.Actor, ref string) error {
+	_, err := f.Clusters.DeleteNode(ctx, actor, ref, spec.Deletion{})
+	return err
+}
+
+// Await returns an action once it has ended.
+func (f *Fleet) Await(a models.Action, err error) models.ActionDetail {
+	f.T.Helper()
+	Must(0, err)(f.T)
+	var now models.ActionDetail
+	Eventually(f.T, "the end of "+a.Name, true, func() bool {
+		now = Must(f.Clusters.Action(f.T.Context(), f.Admin, a.ID.String()))(f.T)
+		return now.Status.Final()
+	})
+	return now
 }
 
 // Settle waits until the workers have followed up every change to a node or the policy table.

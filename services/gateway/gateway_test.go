@@ -167,7 +167,7 @@ func TestAFreezeHoldsChangesBackOnEveryServer(t *testing.T) {
 	f.Settle()
 	// Notices are handled in order, so once this one has been, so have those before it.
 	marker := other.Connect(f.Join("marker"), nil)
-	must(0, f.Nodes.Delete(ctx, f.Admin, "marker"))(t)
+	must(0, f.DeleteNode(ctx, f.Admin, "marker"))(t)
 	fleettest.Eventually(t, "the marker's close code", protocol.CloseRemoved, marker.CloseCode)
 	if a, b := early.Held("base").Revision, late.Held("base").Revision; a != 1 || b != 0 {
 		t.Errorf("while frozen, the nodes hold revisions %d and %d", a, b)

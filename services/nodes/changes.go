@@ -68,8 +68,8 @@ func (s *Service) Tidy(ctx context.Context) error {
 		DELETE FROM pauses WHERE over AND ends_at < now() - make_interval(secs => ?)`, 2*spec.MaxPause.Seconds()).Error
 }
 
-// changed follows up a change to what selects the locked nodes: their names or tags.
-func (s *Service) changed(tx *database.Tx, domainID uuid.UUID, ids []uuid.UUID) error {
+// Changed follows up a change to what selects the locked nodes: their names, tags or clusters.
+func (s *Service) Changed(tx *database.Tx, domainID uuid.UUID, ids []uuid.UUID) error {
 	if err := s.markDue(tx, domainID, ids); err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
 package nodes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -18,29 +20,32 @@ const MaxMetadata = 64 << 10
 
 // Update edits a node. If base is set, it refuses unless that is still the node's Version.
 func (s *Service) Update(ctx context.Context, actor models.Actor, ref string, in spec.NodeUpdate, base *int) (models.NodeDetail, error) {
+	return database.Try(ctx, s.db, false, func(tx *database.Tx) (models.NodeDetail, error) { return s.Edit(tx, actor, ref, in, base) })
+}
+
+// Edit is Update within a transaction.
+func (s *Service) Edit(tx *database.Tx, actor models.Actor, ref string, in spec.NodeUpdate, base *int) (none models.NodeDetail, err error) {
 	if err := actor.Need(spec.PermitOperate); err != nil {
-		return models.NodeDetail{}, err
+		return none, err
 	}
 	tags, err := cleanUpdate(&in)
 	if err != nil {
-		return models.NodeDetail{}, err
+		return none, err
 	}
-	return database.Try(ctx, s.db, false, func(tx *database.Tx) (models.NodeDetail, error) {
-		node, err := lockOne(tx, actor, ref)
-		if err != nil {
-			return models.NodeDetail{}, err
-		}
-		if base != nil && *base != node.Version {
-			return models.NodeDetail{}, models.Refuse(models.Stale, "someone else has edited node %s since you opened it", node.Name)
-		}
-		if err := s.describe(tx, actor, node, in); err != nil {
-			return models.NodeDetail{}, err
-		}
-		if _, err := s.retag(tx, actor, []uuid.UUID{node.ID}, tags); err != nil {
-			return models.NodeDetail{}, err
-		}
-		return Detail(tx.DB, actor, node.ID.String())
-	})
+	node, err := lockOne(tx, actor, ref)
+	if err != nil {
+		return none, err
+	}
+	if base != nil && *base != node.Version {
+		return none, models.Refuse(models.Stale, "someone else has edited node %s since you opened it", node.Name)
+	}
+	if err := s.describe(tx, actor, node, in); err != nil {
+		return none, err
+	}
+	if _, err := s.retag(tx, actor, []uuid.UUID{node.ID}, tags); err != nil {
+		return none, err
+	}
+	return Detail(tx.DB, actor, node.ID.String())
 }
 
 func cleanUpdate(in *spec.NodeUpdate) (tagEdit, error) {
@@ -50,16 +55,36 @@ func cleanUpdate(in *spec.NodeUpdate) (tagEdit, error) {
 		errs.Nest("name", err)
 		in.Name = &name
 	}
+	if in.Role != nil {
+		role, err := CleanRole(*in.Role)
+		errs.Nest("role", err)
+		in.Role = &role
+	}
 	if in.Metadata != nil {
-		whole := storable(spec.ObjectValue(*in.Metadata), maxFactDepth)
-		if size := len(whole.Text()); size > MaxMetadata {
-			errs.Add("metadata", "this takes %d bytes, and the limit is %d", size, MaxMetadata)
-		}
-		in.Metadata = new(whole.Fields())
+		metadata, err := CleanMetadata(*in.Metadata)
+		errs.Nest("metadata", err)
+		in.Metadata = &metadata
 	}
 	tags, err := cleanTagEdit(in.AddTags, in.RemoveTags)
 	errs.Nest("", err)
 	return tags, errs.Err()
+}
+
+// CleanRole returns a role as it is stored: blank, or written like a node's name.
+func CleanRole(role string) (string, error) {
+	if strings.TrimSpace(role) == "" {
+		return "", nil
+	}
+	return spec.CleanNodeName(role)
+}
+
+// CleanMetadata returns notes as they are stored.
+func CleanMetadata(given spec.Values) (spec.Values, error) {
+	whole := storable(spec.ObjectValue(given), maxFactDepth)
+	if size := len(whole.Text()); size > MaxMetadata {
+		return nil, fmt.Errorf("this takes %d bytes, and the limit is %d", size, MaxMetadata)
+	}
+	return whole.Fields(), nil
 }
 
 func lockOne(tx *database.Tx, actor models.Actor, ref string) (models.Node, error) {
@@ -76,52 +101,30 @@ func lockOne(tx *database.Tx, actor models.Actor, ref string) (models.Node, erro
 func (s *Service) describe(tx *database.Tx, actor models.Actor, node models.Node, in spec.NodeUpdate) error {
 	type description struct {
 		Name     string      `json:"name"`
+		Role     string      `json:"role,omitempty"`
+		Tainted  bool        `json:"tainted,omitempty"`
 		Metadata spec.Values `json:"metadata,omitempty"`
 	}
-	before := description{node.Name, node.Metadata}
-	after := before
-	if in.Name != nil {
-		after.Name = *in.Name
-	}
-	if in.Metadata != nil {
-		after.Metadata = *in.Metadata
-	}
+	before := description{node.Name, node.Role, node.Tainted, node.Metadata}
+	after := description{*cmp.Or(in.Name, &node.Name), *cmp.Or(in.Role, &node.Role), *cmp.Or(in.Tainted, &node.Tainted), *cmp.Or(in.Metadata, &node.Metadata)}
 	diff, err := events.Diff("node", &before, &after)
 	if err != nil || diff == "" {
 		return err
 	}
-	err = tx.Exec("UPDATE nodes SET name = ?, metadata = ?::json, version = version + 1, updated_at = now() WHERE id = ?",
-		after.Name, spec.ObjectValue(after.Metadata).Text(), node.ID).Error
+	err = tx.Exec("UPDATE nodes SET name = ?, role = ?, tainted = ?, metadata = ?::json, version = version + 1, updated_at = now() WHERE id = ?",
+		after.Name, after.Role, after.Tainted, spec.ObjectValue(after.Metadata).Text(), node.ID).Error
 	if err != nil {
 		return err
 	}
-	if err := s.changed(tx, actor.DomainID, []uuid.UUID{node.ID}); err != nil {
+	if err := s.Changed(tx, actor.DomainID, []uuid.UUID{node.ID}); err != nil {
 		return err
 	}
 	event := models.Event{Kind: "node.edited", Message: "Metadata edited", Diff: diff}
-	if after.Name != before.Name {
+	switch {
+	case after.Name != before.Name:
 		event.Message = fmt.Sprintf("Renamed from %s", before.Name)
+	case after.Role != before.Role || after.Tainted != before.Tainted:
+		event.Message = "Edited"
 	}
 	return events.Record(tx, event.On(models.NodeRef{ID: node.ID, Name: after.Name}).By(actor))
-}
-
-// Delete forgets a node and shuts its agent out. The machine is left as it is, and its history stays.
-func (s *Service) Delete(ctx context.Context, actor models.Actor, ref string) error {
-	if err := actor.Need(spec.PermitOperate); err != nil {
-		return err
-	}
-	return s.db.Transact(ctx, func(tx *database.Tx) error {
-		node, err := lockOne(tx, actor, ref)
-		if err != nil {
-			return err
-		}
-		if err := tx.Exec("DELETE FROM nodes WHERE id = ?", node.ID).Error; err != nil {
-			return err
-		}
-		if err := Notify(tx, []uuid.UUID{node.ID}); err != nil {
-			return err
-		}
-		return events.Record(tx, models.Event{Kind: "node.deleted", Message: "Deleted; the machine is left as it is"}.
-			On(models.NodeRef{ID: node.ID, Name: node.Name}).By(actor))
-	})
 }

@@ -46,7 +46,7 @@ func TestAnEditIsRecordedAndAStaleOneRefused(t *testing.T) {
 	if _, err := f.Nodes.Update(ctx, f.Admin, "b", spec.NodeUpdate{Metadata: large}, nil); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("got %v", err)
 	}
-	must(0, f.Nodes.Delete(ctx, f.Admin, "b"))(t)
+	must(0, f.DeleteNode(ctx, f.Admin, "b"))(t)
 	lines := must(f.Events.List(ctx, f.Admin, query.List{}.Where("node", node.ID.String()).Where("kind", "node.edited")))(t).Items
 	if len(lines) != 1 || !strings.Contains(lines[0].Diff, "-name: a\n+name: b\n") {
 		t.Errorf("the deleted node's history has %+v", lines)

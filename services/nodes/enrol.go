@@ -17,7 +17,8 @@ import (
 )
 
 // Enrol makes a node for an agent that holds a join token. It never takes over
-// another node, whatever the name; a credential that is already known gets its own node back.
+// another node, whatever the name; a credential that is already known gets its own node back,
+// and a node's one-time token gets that node.
 func (s *Service) Enrol(ctx context.Context, in protocol.Enrolment) (protocol.Enrolled, error) {
 	var errs spec.Errors
 	var err error
@@ -47,6 +48,7 @@ type newNode struct {
 	StatusReason   string
 	PhysicalID     string
 	CredentialHash []byte
+	ProfileID      uuid.UUID
 }
 
 func (newNode) TableName() string { return "nodes" }
@@ -81,7 +83,13 @@ func (s *Service) enrol(tx *database.Tx, calls []*enrolment) error {
 			if token, call.Err = tokens.Use(call.In.Token, call.In.Tags); call.Err != nil {
 				continue
 			}
-			at, known = len(known), append(known, batch.add(call.In, token, hashes[i]))
+			var node newNode
+			if token.NodeID == nil {
+				node = batch.add(call.In, token, hashes[i])
+			} else if node, err = s.claim(tx, token, hashes[i], call.In.Facts); err != nil {
+				return err
+			}
+			at, known = len(known), append(known, node)
 		}
 		call.Out = protocol.Enrolled{NodeID: known[at].ID, Name: known[at].Name}
 	}
@@ -98,7 +106,7 @@ func (a *arrivals) add(in protocol.Enrolment, token models.Token, credential []b
 	id := uuid.New()
 	node := newNode{
 		ID: id, DomainID: token.DomainID, Name: in.Name, Status: models.NodeActive, StatusReason: "Joined by itself",
-		PhysicalID: id.String(), CredentialHash: credential,
+		PhysicalID: id.String(), CredentialHash: credential, ProfileID: token.DomainID,
 	}
 	a.nodes = append(a.nodes, node)
 	a.facts[id] = in.Facts

@@ -99,7 +99,7 @@ func TestEnrollingNeverTakesOverANode(t *testing.T) {
 	if must(f.Nodes.Authenticate(t.Context(), credential))(t).ID != first.NodeID || f.Node(first.NodeID).Name != "web" {
 		t.Error("the first node lost its credential or its id")
 	}
-	if err := f.Nodes.Delete(t.Context(), f.Admin, "web"); !models.Refused(err, models.Ambiguous) {
+	if err := f.DeleteNode(t.Context(), f.Admin, "web"); !models.Refused(err, models.Ambiguous) {
 		t.Errorf("deleting by the shared name gave %v", err)
 	}
 }

@@ -30,7 +30,13 @@ var Schema = query.Schema{
 		query.Flag("paused", "paused"),
 		query.Flag("overdue", "overdue"),
 		query.Flag("restless", "restless"),
-		query.Choice("status", "status", string(models.NodeActive)),
+		query.Choice("status", "status", models.NodeActive.Choices()...),
+		query.Ref("cluster", "cluster_id", "cluster"),
+		query.Flag("orphan", "(cluster_id IS NULL)").Describe("Whether the node is in no cluster"),
+		query.Ref("profile", "profile_id", "profile"),
+		query.Text("role", "role"),
+		query.Sorted("index", "index", "int"),
+		query.Sorted("updated_at", "updated_at", "timestamptz"),
 		query.Text("address", "address"),
 		query.Text("os", "os"),
 		query.Sorted("presence_at", "COALESCE(presence_at, created_at)", "timestamptz"),
@@ -68,7 +74,7 @@ func (s *Service) List(ctx context.Context, actor models.Actor, list query.List)
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Page[models.Node]{}, err
 	}
-	return query.Run[models.Node](readings(s.db.Read(ctx), actor), Schema, list)
+	return query.RunView[models.Node](s.db.Read(ctx), "node_readings", actor, Schema, list)
 }
 
 // Get returns a node with its facts and the sources of its tags.

@@ -130,7 +130,7 @@ func (s *Service) tagsChanged(tx *database.Tx, domainID uuid.UUID, ids []uuid.UU
 	if err := copyTags(tx, ids); err != nil {
 		return err
 	}
-	return s.changed(tx, domainID, ids)
+	return s.Changed(tx, domainID, ids)
 }
 
 // copyTags copies the locked nodes' tags to where lists and targets read them.

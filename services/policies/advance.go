@@ -7,9 +7,11 @@ import (
 	"github.com/google/uuid"
 
 	"drover/models"
+	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/events"
 	"drover/services/gateway"
+	"drover/services/jobs"
 	"drover/services/nodes"
 )
 
@@ -34,6 +36,14 @@ func (s *Service) advance(tx *database.Tx, actor models.Actor) (more bool, err e
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
+	var joins bool
+	err = tx.Raw(`SELECT EXISTS (SELECT FROM active_models WHERE node_id = ANY (?::uuid[]) AND model @> '{"steps": [{"kind": "join"}]}')`, database.Array(ids)).Scan(&joins).Error
+	if err == nil && joins {
+		err = clusters.Lock(tx, actor)
+	}
+	if err != nil {
+		return false, err
+	}
 	runs, m, err := lockRuns(tx, actor, ids)
 	if err != nil {
 		return false, err
@@ -44,7 +54,7 @@ func (s *Service) advance(tx *database.Tx, actor models.Actor) (more bool, err e
 	})
 	// An attempt that has just begun is looked at once more, for the reason why it waits.
 	for moving := runs; len(moving) > 0; {
-		if moving, err = advanceOnce(tx, actor, m, moving); err != nil {
+		if moving, err = s.advanceOnce(tx, actor, m, moving); err != nil {
 			return false, err
 		}
 	}
@@ -52,10 +62,10 @@ func (s *Service) advance(tx *database.Tx, actor models.Actor) (more bool, err e
 }
 
 // advanceOnce looks at runs, moves them, and sets off and returns those that began an attempt.
-func advanceOnce(tx *database.Tx, actor models.Actor, m moment, runs []*run) (began []*run, err error) {
+func (s *Service) advanceOnce(tx *database.Tx, actor models.Actor, m moment, runs []*run) (began []*run, err error) {
 	findings := make(map[*run]finding, len(runs))
 	for kind, group := range underWay(runs) {
-		found, err := kind.look(tx, group)
+		found, err := kind.look(s, tx, group)
 		if err != nil {
 			return nil, err
 		}
@@ -69,11 +79,26 @@ func advanceOnce(tx *database.Tx, actor models.Actor, m moment, runs []*run) (be
 		}
 	}
 	for kind, group := range underWay(began) {
-		if err := kind.begin(tx, actor, group); err != nil {
+		if err := kind.begin(s, tx, actor, group); err != nil {
 			return nil, err
 		}
 	}
 	return began, nil
+}
+
+// Restart starts the models of locked nodes again, because their machines are new. It is a nodes.Follower.
+func (s *Service) Restart(tx *database.Tx, actor models.Actor, ids []uuid.UUID) error {
+	runs, m, err := lockRuns(tx, actor, ids)
+	if err != nil || len(runs) == 0 {
+		return err
+	}
+	for _, r := range runs {
+		r.restart(m)
+	}
+	if err := storeRuns(tx, actor, runs); err != nil {
+		return err
+	}
+	return s.jobs.Enqueue(tx, jobs.Advance, actor.DomainID)
 }
 
 // underWay groups the runs that are in an attempt by the kind of their step.
@@ -125,9 +150,9 @@ func storeRuns(tx *database.Tx, actor models.Actor, runs []*run) error {
 	err := tx.Exec(`
 		WITH runs AS (
 			INSERT INTO active_models SELECT * FROM json_populate_recordset(NULL::active_models, ?::json)
-			ON CONFLICT (id) DO UPDATE SET (state, step_number, attempt, reason, began_at, deadline, awaited_id, awaited, due_at, lines, updated_at) =
+			ON CONFLICT (id) DO UPDATE SET (state, step_number, attempt, reason, began_at, deadline, awaited_id, awaited, due_at, lines, updated_at, passed) =
 				(excluded.state, excluded.step_number, excluded.attempt, excluded.reason, excluded.began_at, excluded.deadline,
-				excluded.awaited_id, excluded.awaited, excluded.due_at, excluded.lines, excluded.updated_at)
+				excluded.awaited_id, excluded.awaited, excluded.due_at, excluded.lines, excluded.updated_at, excluded.passed)
 		)
 		INSERT INTO active_model_log SELECT * FROM json_populate_recordset(NULL::active_model_log, ?::json)`, database.JSON(runs), database.JSON(log)).Error
 	if err != nil {

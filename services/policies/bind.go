@@ -15,11 +15,12 @@ import (
 const policyDue = `(p.due_at IS NOT NULL OR p.turned_away AND (SELECT count(*) FROM active_models WHERE policy_id = p.id) < (p.spec->>'maximum')::int)`
 
 // unbound returns the domain's unbound nodes that meet a condition, in the order in which
-// they get scarce places: those named first, then those online, then the oldest.
+// they get scarce places: those named first, then those online, then the oldest. One whose
+// machine has yet to report is left out, for its facts may give it other tags.
 func unbound(db *gorm.DB, actor models.Actor, where clause.Expr, first []uuid.UUID) (found []candidate, err error) {
 	err = db.Raw(`
 		SELECT n.id, n.name, n.tags FROM nodes n JOIN node_states s ON s.node_id = n.id
-		WHERE n.domain_id = ? AND ? AND NOT EXISTS (SELECT FROM active_models WHERE node_id = n.id)
+		WHERE n.domain_id = ? AND ? AND NOT EXISTS (SELECT FROM active_models WHERE node_id = n.id) AND EXISTS (SELECT FROM node_facts WHERE node_id = n.id)
 		ORDER BY n.id = ANY (?::uuid[]) DESC, s.server_id IS NULL, n.created_at, n.id`, actor.DomainID, where, database.Array(first)).Scan(&found).Error
 	return found, err
 }

@@ -27,6 +27,8 @@ type run struct {
 	StepNumber int                `json:"step_number"`
 	Attempt    int                `json:"attempt"`
 	Reason     string             `json:"reason"`
+	// Passed is how many steps were behind it when a recovery started it again.
+	Passed int `json:"passed"`
 	// BeganAt is set while an attempt is under way.
 	BeganAt   *time.Time      `json:"began_at"`
 	Deadline  *time.Time      `json:"deadline"`
@@ -57,6 +59,8 @@ type finding struct {
 	reason string
 	// status is what the awaited configuration had. A change to it makes the run due.
 	status protocol.Status
+	// again, if set, is how soon to look again although nothing has been reported.
+	again time.Duration
 }
 
 func (r *run) step() models.Step { return r.Model.Steps[r.StepNumber-1] }
@@ -119,7 +123,7 @@ func (r *run) advance(m moment, f finding) (began bool) {
 		return false
 	}
 	step, to := r.step(), models.ModelRunning
-	if kindOf(step).waitsForPerson() {
+	if kindOf(step).waitsForPerson() && !r.approvedBefore() {
 		to = models.ModelWaiting
 	}
 	r.Attempt++
@@ -147,6 +151,9 @@ func (r *run) judge(m moment, f finding) {
 	step := r.step()
 	r.Deadline = new(later(*r.Deadline, m.Deadline(*r.BeganAt, time.Duration(step.Timeout))))
 	if r.DueAt = r.Deadline; m.Now.Before(*r.Deadline) {
+		if soon := m.Now.Add(f.again); f.again > 0 && soon.Before(*r.Deadline) {
+			r.DueAt = &soon
+		}
 		return
 	}
 	to := models.ModelRunning
@@ -183,3 +190,16 @@ func (r *run) retry(m moment) error {
 	r.Attempt = 0
 	return nil
 }
+
+// restart takes a run back to its first step, for a node whose machine is new.
+func (r *run) restart(m moment) {
+	if r.Passed = max(r.Passed, r.StepNumber-1); r.State == models.ModelComplete {
+		r.Passed = r.StepNumber
+	}
+	r.StepNumber, r.Attempt = 1, 0
+	r.settle(m, models.ActRestart, models.ModelRunning, "starting again, because the node has a new machine")
+}
+
+// approvedBefore reports whether the present step was passed on an earlier machine. Drover
+// made the new one and gave it its token, so what a person said of the node still holds.
+func (r *run) approvedBefore() bool { return r.StepNumber <= r.Passed }

@@ -8,6 +8,7 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/events"
 	"drover/services/query"
@@ -55,7 +56,10 @@ func (s *Service) SaveModel(tx *database.Tx, actor models.Actor, edit models.Edi
 	if err := tx.EditDefinitions(actor); err != nil {
 		return change, err
 	}
-	steps, err := cleanModel(func(ref string) (models.Configuration, error) { return states.FindConfiguration(tx.DB, actor, ref) }, &edit)
+	steps, err := cleanModel(finder{
+		configuration: func(ref string) (models.Configuration, error) { return states.FindConfiguration(tx.DB, actor, ref) },
+		cluster:       func(ref string) (models.Cluster, error) { return clusters.Find(tx.DB, actor, ref) },
+	}, &edit)
 	if err != nil {
 		return change, err
 	}
@@ -73,7 +77,10 @@ func (s *Service) SaveModel(tx *database.Tx, actor models.Actor, edit models.Edi
 
 // CheckModel returns the faults that saving a model would, but for what it refers to.
 func CheckModel(edit models.Edit[spec.Model]) error {
-	_, err := cleanModel(func(ref string) (models.Configuration, error) { return models.Configuration{Name: ref}, nil }, &edit)
+	_, err := cleanModel(finder{
+		configuration: func(ref string) (models.Configuration, error) { return models.Configuration{Name: ref}, nil },
+		cluster:       func(ref string) (models.Cluster, error) { return models.Cluster{Name: ref}, nil },
+	}, &edit)
 	return err
 }
 

@@ -3,19 +3,21 @@
 package policies
 
 import (
+	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/jobs"
 )
 
 // Service keeps models, policies and active models.
 type Service struct {
-	db   *database.DB
-	jobs *jobs.Queue
+	db       *database.DB
+	jobs     *jobs.Queue
+	clusters *clusters.Service
 }
 
 // New returns the service.
-func New(db *database.DB, queue *jobs.Queue) *Service {
-	return &Service{db: db, jobs: queue}
+func New(db *database.DB, queue *jobs.Queue, clusters *clusters.Service) *Service {
+	return &Service{db: db, jobs: queue, clusters: clusters}
 }
 
 // Workers returns the service's background work. Bind, a nodes.Follower, does the rest.

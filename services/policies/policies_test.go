@@ -146,7 +146,7 @@ func TestAMaximumHoldsAcrossServers(t *testing.T) {
 	same(t, "successor", names(foreseen.Binds[0].Nodes), []string{active(f)[9].NodeName})
 
 	// So does one that is deleted.
-	must(0, f.Nodes.Delete(t.Context(), f.Admin, active(f)[0].NodeName))(t)
+	must(0, f.DeleteNode(t.Context(), f.Admin, active(f)[0].NodeName))(t)
 	fleettest.Eventually(t, "numbers", "[3 4 5 6 7 8 9 10 11 12]", func() string { return fmt.Sprint(numbers()) })
 }
 

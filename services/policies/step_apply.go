@@ -21,7 +21,7 @@ func (applyStep) asks(in spec.Step) bool { return strings.TrimSpace(in.Apply) !=
 func (applyStep) waitsForPerson() bool   { return false }
 
 func (applyStep) freeze(find finder, in *spec.Step) (models.Step, error) {
-	c, err := find(in.Apply)
+	c, err := find.configuration(in.Apply)
 	if err != nil {
 		return models.Step{}, err
 	}
@@ -29,24 +29,30 @@ func (applyStep) freeze(find finder, in *spec.Step) (models.Step, error) {
 	return models.Step{Name: "apply " + c.Name, ConfigurationID: &c.ID, Timeout: spec.Duration(10 * time.Minute), Attempts: 3}, nil
 }
 
+// hold says why, and on whose word, a node has come as far as its present step.
+func (r *run) hold() states.Hold {
+	return states.Hold{
+		NodeID:   r.NodeID,
+		Reason:   fmt.Sprintf("step %d of model %s, by policy %s", r.StepNumber, r.Model.Name, r.Policy),
+		Approved: slices.ContainsFunc(r.Model.Steps[:r.StepNumber], func(step models.Step) bool { return step.Kind == models.StepApprove }),
+		Tags:     append(models.Strings{}, r.PolicySpec.Tags...), AnyTag: r.PolicySpec.Match == spec.MatchAny,
+	}
+}
+
 func holdsOf(runs []*run) []states.Hold {
 	holds := make([]states.Hold, len(runs))
 	for i, r := range runs {
-		holds[i] = states.Hold{
-			NodeID: r.NodeID, ConfigurationID: *r.step().ConfigurationID,
-			Reason:   fmt.Sprintf("step %d of model %s, by policy %s", r.StepNumber, r.Model.Name, r.Policy),
-			Approved: slices.ContainsFunc(r.Model.Steps[:r.StepNumber], func(step models.Step) bool { return step.Kind == models.StepApprove }),
-			Tags:     append(models.Strings{}, r.PolicySpec.Tags...), AnyTag: r.PolicySpec.Match == spec.MatchAny,
-		}
+		holds[i] = r.hold()
+		holds[i].ConfigurationID = *r.step().ConfigurationID
 	}
 	return holds
 }
 
-func (applyStep) begin(tx *database.Tx, actor models.Actor, runs []*run) error {
+func (applyStep) begin(_ *Service, tx *database.Tx, actor models.Actor, runs []*run) error {
 	return states.Give(tx, actor, holdsOf(runs))
 }
 
-func (applyStep) look(tx *database.Tx, runs []*run) ([]finding, error) {
+func (applyStep) look(_ *Service, tx *database.Tx, runs []*run) ([]finding, error) {
 	outcomes, err := states.Outcomes(tx, holdsOf(runs))
 	findings := make([]finding, len(outcomes))
 	for i, outcome := range outcomes {

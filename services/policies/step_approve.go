@@ -31,12 +31,15 @@ func (approveStep) freeze(_ finder, in *spec.Step) (models.Step, error) {
 	return step, nil
 }
 
-func (approveStep) begin(*database.Tx, models.Actor, []*run) error { return nil }
+func (approveStep) begin(*Service, *database.Tx, models.Actor, []*run) error { return nil }
 
-func (approveStep) look(_ *database.Tx, runs []*run) ([]finding, error) {
+func (approveStep) look(_ *Service, _ *database.Tx, runs []*run) ([]finding, error) {
 	findings := make([]finding, len(runs))
 	for i, r := range runs {
 		findings[i].reason = strings.TrimSuffix("nobody has approved it: "+r.step().Note, ": ")
+		if r.approvedBefore() {
+			findings[i] = finding{done: true, reason: "approved before the node was recovered"}
+		}
 	}
 	return findings, nil
 }

@@ -18,8 +18,11 @@ const (
 	MaxTimeout  = 365 * 24 * time.Hour
 )
 
-// finder returns the configuration that a step names.
-type finder func(ref string) (models.Configuration, error)
+// finder looks up what steps name.
+type finder struct {
+	configuration func(ref string) (models.Configuration, error)
+	cluster       func(ref string) (models.Cluster, error)
+}
 
 // stepKind is one kind of step. begin and look take runs whose nodes are locked.
 type stepKind interface {
@@ -30,12 +33,12 @@ type stepKind interface {
 	freeze(finder, *spec.Step) (models.Step, error)
 	waitsForPerson() bool
 	// begin sets off the attempt that each run has just started.
-	begin(*database.Tx, models.Actor, []*run) error
+	begin(*Service, *database.Tx, models.Actor, []*run) error
 	// look returns a finding for each run.
-	look(*database.Tx, []*run) ([]finding, error)
+	look(*Service, *database.Tx, []*run) ([]finding, error)
 }
 
-var stepKinds = []stepKind{approveStep{}, applyStep{}}
+var stepKinds = []stepKind{approveStep{}, applyStep{}, joinStep{}}
 
 // kindOf returns nil for a kind that only a newer server knows.
 func kindOf(step models.Step) stepKind {

@@ -45,17 +45,16 @@ func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error)
 		rest = rest.Where(after)
 	}
 
-	var order, texts []string
+	var order []string
 	for _, key := range keys {
 		order = append(order, key.SQL+direction(key, " ASC", " DESC"))
-		texts = append(texts, "("+key.SQL+")::text")
 	}
 	var rows []struct {
 		Item    T `gorm:"embedded"`
 		Keyhole string
 	}
 	limit := min(cmp.Or(list.Limit, DefaultLimit), MaxLimit)
-	err = rest.Select(cmp.Or(schema.Columns, "*") + ", json_build_array(" + strings.Join(texts, ", ") + ")::text AS keyhole").
+	err = rest.Select(cmp.Or(schema.Columns, "*") + ", " + keyholeOf(keys) + " AS keyhole").
 		Order(strings.Join(order, ", ")).Limit(limit + 1).Scan(&rows).Error
 	if pg := (*pgconn.PgError)(nil); list.Marker != "" && errors.As(err, &pg) && strings.HasPrefix(pg.Code, "22") {
 		return page, errMarker
@@ -64,7 +63,7 @@ func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error)
 	}
 	if len(rows) > limit {
 		rows = rows[:limit]
-		page.Next = base64.RawURLEncoding.EncodeToString([]byte(seal(keys) + rows[limit-1].Keyhole))
+		page.Next = marker(keys, rows[limit-1].Keyhole)
 	}
 	for _, row := range rows {
 		page.Items = append(page.Items, row.Item)
@@ -82,6 +81,19 @@ func direction(key sortKey, ascending, descending string) string {
 		return descending
 	}
 	return ascending
+}
+
+// keyholeOf is the SQL for a row's sort keys, as one text.
+func keyholeOf(keys []sortKey) string {
+	texts := make([]string, len(keys))
+	for i, key := range keys {
+		texts[i] = "(" + key.SQL + ")::text"
+	}
+	return "json_build_array(" + strings.Join(texts, ", ") + ")::text"
+}
+
+func marker(keys []sortKey, keyhole string) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(seal(keys) + keyhole))
 }
 
 // seal starts a marker, so that one from another order is refused instead of skipping rows.

@@ -48,6 +48,9 @@ func readings(db *gorm.DB, actor models.Actor) *gorm.DB {
 		FROM secrets s) AS secrets`, actor)
 }
 
+// Key returns the master key, for services that seal secrets of their own.
+func (v *Vault) Key() *Key { return v.key }
+
 // List returns a page of secrets.
 func (v *Vault) List(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Secret], error) {
 	if err := actor.Need(spec.PermitRead); err != nil {

@@ -104,7 +104,7 @@ func readOverlaps(tx *database.Tx, c models.Configuration, targets []models.Node
 		SELECT (array_agg(n.id ORDER BY n.name))[1] AS node_id, c.id AS configuration_id, c.name AS configuration, a.hash, a.revision, count(*) AS nodes
 		FROM assignments a JOIN nodes n ON n.id = a.node_id JOIN configurations c ON c.id = a.configuration_id
 		WHERE a.node_id = ANY (?::uuid[]) AND c.id <> ? AND a.revision IS NOT NULL AND c.spec->>'mode' <> ?
-		GROUP BY c.id, a.hash, a.revision, n.os, n.tags, CASE WHEN ARRAY[lower(n.name), n.id::text] && ARRAY(SELECT lower(unnest(?::text[]))) THEN n.id END
+		GROUP BY c.id, a.hash, a.revision, n.os, n.tags, n.cluster_id, CASE WHEN ARRAY[lower(n.name), n.id::text] && ARRAY(SELECT lower(unnest(?::text[]))) THEN n.id END
 		ORDER BY row_number() OVER (PARTITION BY c.id ORDER BY count(*) DESC), c.name LIMIT ?`,
 		database.Array(ids), c.ID, spec.MonitorOnly, database.Array(singled), cachedClaims/4).Scan(&overlaps).Error
 	return overlaps, err

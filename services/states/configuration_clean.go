@@ -83,11 +83,12 @@ func (c *cleaner) settings(edit *models.Edit[spec.Configuration]) {
 	in.Schedule, err = schedule.Clean(in.Schedule)
 	c.errs.Nest("schedule", err)
 	c.errs.Nest("windows", cleanWindows(in.Windows))
-	c.errs.Nest("rollout", cleanRollout(&in.Rollout))
+	c.errs.Nest("rollout", CleanRollout(&in.Rollout))
 	in.Targets.Tags, err = spec.CleanTags(in.Targets.Tags)
 	c.errs.Nest("targets.tags", err)
 	in.Targets.Exclude, err = spec.CleanTags(in.Targets.Exclude)
 	c.errs.Nest("targets.exclude", err)
+	in.Targets.Cluster = c.cluster("targets.cluster", in.Targets.Cluster)
 	in.Targets.Nodes, c.targets = c.nodes("targets.nodes", in.Targets.Nodes)
 	if in.Template = strings.TrimSpace(in.Template); in.Template == "" {
 		c.errs.Add("template", "a template is required")
@@ -127,8 +128,9 @@ func (c *cleaner) override(path string, t spec.Template, base spec.Values, o *sp
 	var err error
 	o.Tags, err = spec.CleanTags(o.Tags)
 	c.errs.Nest(path+".tags", err)
-	if (len(o.Tags) > 0) == (len(o.Nodes) > 0) {
-		c.errs.Add(path, "an override is either for tags or for nodes")
+	o.Cluster = c.cluster(path+".cluster", o.Cluster)
+	if min(len(o.Tags), 1)+min(len(o.Cluster), 1)+min(len(o.Nodes), 1) != 1 {
+		c.errs.Add(path, "an override is either for tags, for a cluster or for nodes")
 	}
 	o.Nodes, _ = c.nodes(path+".nodes", o.Nodes)
 	if o.Parameters, err = cleanParameters(t, base, o.Parameters); err == nil && len(o.Parameters) == 0 {
@@ -159,6 +161,27 @@ func cleanParameters(t spec.Template, base, given spec.Values) (spec.Values, err
 		}
 	}
 	return clean, err
+}
+
+// cluster cleans the name or id of a cluster, which like a tag need not exist yet.
+func (c *cleaner) cluster(path, ref string) string {
+	if strings.TrimSpace(ref) == "" {
+		return ""
+	}
+	ref, err := spec.CleanWideName(ref)
+	if c.errs.Nest(path, err); err != nil || c.tx == nil {
+		return ref
+	}
+	id, err := query.Find(query.InDomain(c.tx.DB, "clusters", c.actor), "cluster", ref)
+	switch {
+	case models.Refused(err, models.NotFound):
+		c.warnings = append(c.warnings, fmt.Sprintf("There is no cluster %q yet. The members of one made under that name will match.", ref))
+	case err != nil:
+		c.fault(path, err)
+	case strings.HasPrefix(id.String(), strings.ToLower(ref)) && len(ref) >= query.ShortestID:
+		return id.String()
+	}
+	return ref
 }
 
 // nodes cleans a list of names and ids, and returns what each name, in lower case, means at present.
@@ -206,7 +229,8 @@ func cleanWindows(given []spec.Window) error {
 
 var groupName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_-]+(\.[\pL\pN_-]+)*$`) })
 
-func cleanRollout(r *spec.Rollout) error {
+// CleanRollout puts a rollout block into its stored form.
+func CleanRollout(r *spec.Rollout) error {
 	if r.None {
 		*r = spec.Rollout{None: true}
 		return nil

@@ -21,11 +21,19 @@ type candidate struct {
 	Tags models.Strings
 	// Vouched are those of its tags that a person or a join token gave.
 	Vouched models.Strings
+	// ClusterID and Cluster are empty for an orphan. ClusterVouched says that more than its own word made it a member.
+	ClusterID, Cluster string
+	ClusterVouched     bool
+}
+
+func (c candidate) in(cluster string) bool {
+	return cluster != "" && (strings.EqualFold(cluster, c.Cluster) || strings.EqualFold(cluster, c.ClusterID))
 }
 
 func readCandidates(db *gorm.DB, ids []uuid.UUID) (candidates []candidate, err error) {
 	err = db.Raw(`
-		SELECT id, name, tags, ARRAY(SELECT tag FROM node_tags WHERE node_id = n.id AND source IN ('person', 'token')) AS vouched
+		SELECT id, name, tags, ARRAY(SELECT tag FROM node_tags WHERE node_id = n.id AND source IN ('person', 'token')) AS vouched,
+			COALESCE(cluster_id::text, '') AS cluster_id, COALESCE((SELECT name FROM clusters WHERE id = cluster_id), '') AS cluster, cluster_vouched
 		FROM nodes n WHERE id = ANY (?::uuid[])`, database.Array(ids)).Scan(&candidates).Error
 	return candidates, err
 }
@@ -101,6 +109,8 @@ func (e *edition) reason(node candidate, hold *Hold) string {
 		return hold.Reason
 	case e.targeted.has(node):
 		return "named as a target"
+	case node.in(t.Cluster):
+		return "a member of cluster " + node.Cluster
 	case len(t.Tags) > 0 && node.Tags.HasAll(t.Tags):
 		return "tagged " + strings.Join(t.Tags, " and ")
 	case t.All:
@@ -117,11 +127,13 @@ func (e *edition) withholds(node candidate, hold *Hold) string {
 	switch {
 	case len(e.Secrets) == 0, e.Spec.TrustClaims, t.All, e.targeted[node.ID.String()],
 		e.targeted.has(node) && e.Vouched[strings.ToLower(node.Name)] == node.ID,
-		len(t.Tags) > 0 && node.Vouched.HasAll(t.Tags),
+		len(t.Tags) > 0 && node.Vouched.HasAll(t.Tags), node.in(t.Cluster) && node.ClusterVouched,
 		hold != nil && hold.trusts(node):
 		return ""
 	case e.targeted.has(node):
 		return "withheld, because it has secrets and the node only claims its name; target the node by id"
+	case node.in(t.Cluster):
+		return "withheld, because it has secrets and the node joined its cluster on its own word; remove it from the cluster and add it by hand to vouch for it"
 	default:
 		return "withheld, because it has secrets and the node only claims its tags; add them by hand to vouch for it"
 	}
@@ -131,6 +143,11 @@ func (e *edition) withholds(node candidate, hold *Hold) string {
 func (e *edition) overrides(node candidate) (indexes []int) {
 	for i, o := range e.Spec.Overrides {
 		if len(o.Tags) > 0 && node.Tags.HasAll(o.Tags) {
+			indexes = append(indexes, i)
+		}
+	}
+	for i, o := range e.Spec.Overrides {
+		if node.in(o.Cluster) {
 			indexes = append(indexes, i)
 		}
 	}

@@ -54,6 +54,26 @@ func Give(tx *database.Tx, actor models.Actor, holds []Hold) error {
 	return nodes.Notify(tx, ids)
 }
 
+// Trusted reports whether more than a node's own word stands behind a hold.
+func Trusted(db *gorm.DB, hold Hold) (bool, error) {
+	found, err := readCandidates(db, []uuid.UUID{hold.NodeID})
+	return len(found) > 0 && hold.trusts(found[0]), err
+}
+
+// Reset forgets what a locked node has reported, because its machine has lost what was on it.
+func Reset(tx *database.Tx, id uuid.UUID) error {
+	err := tx.Exec(`
+		UPDATE assignments SET serial = nextval('assignment_serials'), status = 'Unknown', message = '', held = '', outcome = '', clash = '', restless = '{}', overdue_at = NULL
+		WHERE node_id = ? AND revision IS NOT NULL`, id).Error
+	if err != nil {
+		return err
+	}
+	if err := rateNodes(tx, []uuid.UUID{id}); err != nil {
+		return err
+	}
+	return nodes.Notify(tx, []uuid.UUID{id})
+}
+
 // Outcome is how a node stands with a configuration that it holds.
 type Outcome struct {
 	// Status is Unknown until the node reports on the latest giving, and empty if the targets exclude it.

@@ -136,7 +136,9 @@ func origins(t spec.Template, e *edition, node candidate) []models.Origin {
 		settings := []models.Setting{{Value: t.Parameters[name].Default, Source: "the template's default"}, {Value: e.Spec.Parameters[name], Source: "the configuration"}}
 		for _, i := range overrides {
 			o, whose := e.Spec.Overrides[i], "this node"
-			if len(o.Tags) > 0 {
+			if o.Cluster != "" {
+				whose = "members of cluster " + o.Cluster
+			} else if len(o.Tags) > 0 {
 				whose = "nodes tagged " + strings.Join(o.Tags, " and ")
 			}
 			settings = append(settings, models.Setting{Value: o.Parameters[name], Source: fmt.Sprintf("overrides[%d], for %s", i, whose)})

@@ -48,8 +48,9 @@ func retargetConfiguration(tx *database.Tx, actor models.Actor, c models.Configu
 
 // mightTake narrows the nodes that an edition has to be shown.
 func mightTake(t spec.Targets) clause.Expr {
-	return gorm.Expr(`(? OR cardinality(?::text[]) > 0 AND tags @> ?::text[] OR lower(name) = ANY (SELECT lower(unnest(?::text[]))) OR id::text = ANY (?::text[]))`,
-		t.All, database.Array(t.Tags), database.Array(t.Tags), database.Array(t.Nodes), database.Array(t.Nodes))
+	return gorm.Expr(`(? OR cardinality(?::text[]) > 0 AND tags @> ?::text[] OR lower(name) = ANY (SELECT lower(unnest(?::text[]))) OR id::text = ANY (?::text[])
+		OR cluster_id IN (SELECT id FROM clusters WHERE lower(?) IN (lower(name), id::text)))`,
+		t.All, database.Array(t.Tags), database.Array(t.Tags), database.Array(t.Nodes), database.Array(t.Nodes), t.Cluster)
 }
 
 const awaitingRollout = "waits for the roll-out to reach it"

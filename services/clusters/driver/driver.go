@@ -122,6 +122,12 @@ type Labeller interface {
 	Label(ctx context.Context, m Machine) error
 }
 
+// Sweeper is a driver whose Create makes things beside the machine, such as ports.
+type Sweeper interface {
+	// Sweep removes those that are marked with m.Key. It is called once the machine is gone, or if none was ever made.
+	Sweep(ctx context.Context, m Machine) error
+}
+
 // Inspector is a driver whose machines have a thorough check, too costly to run at each interval.
 type Inspector interface {
 	// Inspect starts it. Status then reports Busy until there is a result.

@@ -1,0 +1,34 @@
+// Package deps names the services that the handlers are given.
+package deps
+
+import (
+	"log/slog"
+
+	"drover/services/auth"
+	"drover/services/clusters"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/fleetfile"
+	"drover/services/gateway"
+	"drover/services/inventory"
+	"drover/services/nodes"
+	"drover/services/policies"
+	"drover/services/secrets"
+	"drover/services/states"
+)
+
+// Services are what the API and the console call.
+type Services struct {
+	DB        *database.DB
+	Auth      *auth.Service
+	Nodes     *nodes.Service
+	States    *states.Service
+	Inventory *inventory.Service
+	Vault     *secrets.Vault
+	Clusters  *clusters.Service
+	Policies  *policies.Service
+	Events    *events.Service
+	Gateway   *gateway.Gateway
+	Fleet     *fleetfile.Service
+	Log       *slog.Logger
+}

@@ -1,0 +1,111 @@
+package nodes
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/auth"
+	"drover/services/database"
+	"drover/services/events"
+	"drover/services/query"
+)
+
+// Blank is a node that no agent has enrolled for. Its fields are clean.
+type Blank struct {
+	ID             uuid.UUID
+	DomainID       uuid.UUID
+	Name           string
+	Status         models.NodeStatus
+	StatusReason   string
+	ProfileID      uuid.UUID
+	PhysicalID     string
+	BuildKey       string
+	ClusterID      *uuid.UUID
+	Index          int
+	ClusterVouched bool
+	Role           string
+	BuiltAt        *time.Time
+	Metadata       spec.Values `gorm:"serializer:json"`
+}
+
+// TableName is for GORM.
+func (Blank) TableName() string { return "nodes" }
+
+// Add stores nodes whose agents are yet to come, with tags that the actor vouches for.
+func (s *Service) Add(tx *database.Tx, actor models.Actor, blanks []Blank, tags []string) error {
+	if len(blanks) == 0 {
+		return nil
+	}
+	ids := make([]uuid.UUID, len(blanks))
+	for i := range blanks {
+		if ids[i], blanks[i].DomainID = blanks[i].ID, actor.DomainID; blanks[i].Metadata == nil {
+			blanks[i].Metadata = spec.Values{}
+		}
+	}
+	if err := tx.Create(&blanks).Error; err != nil {
+		return err
+	}
+	err := tx.Exec(`
+		WITH states AS (INSERT INTO node_states (node_id, domain_id) SELECT unnest(?::uuid[]), ?)
+		INSERT INTO node_tags (node_id, tag, source, given_by) SELECT id, tag, 'person', ? FROM unnest(?::uuid[]) id, unnest(?::text[]) tag`,
+		database.Array(ids), actor.DomainID, actor.Name, database.Array(ids), database.Array(tags)).Error
+	if err != nil {
+		return err
+	}
+	return s.tagsChanged(tx, actor.DomainID, ids)
+}
+
+// Credential returns what is stored of the credential of a node's agent, or nil if it has none.
+func Credential(tx *database.Tx, id uuid.UUID) (hash []byte, err error) {
+	err = tx.Raw("SELECT credential_hash FROM nodes WHERE id = ?", id).Row().Scan(&hash)
+	return hash, err
+}
+
+// SetCredential ends the session of a locked node's agent, and lets in only the one with this credential. Nil lets in none.
+func SetCredential(tx *database.Tx, id uuid.UUID, hash []byte) error {
+	err := tx.Exec(`
+		WITH node AS (UPDATE nodes SET credential_hash = NULLIF( ?::bytea, '') WHERE id = ?)
+		UPDATE node_states SET session = session + 1, server_id = NULL, presence_at = now() WHERE node_id = ?`, hash, id, id).Error
+	if err != nil {
+		return err
+	}
+	return Notify(tx, []uuid.UUID{id})
+}
+
+// claim gives a node to the agent that holds its one-time token.
+func (s *Service) claim(tx *database.Tx, token models.Token, credential []byte, facts spec.Values) (newNode, error) {
+	ids := []uuid.UUID{*token.NodeID}
+	states, err := Lock(tx, ids)
+	if err != nil {
+		return newNode{}, err
+	}
+	state := states[*token.NodeID] // the locked token keeps it from being deleted
+	if err := SetCredential(tx, state.NodeID, credential); err != nil {
+		return newNode{}, err
+	}
+	if err := auth.RevokeNodeTokens(tx, state.NodeID); err != nil {
+		return newNode{}, err
+	}
+	if _, err := writeFacts(tx, map[uuid.UUID]spec.Values{state.NodeID: facts}); err != nil {
+		return newNode{}, err
+	}
+	if err := s.Changed(tx, state.DomainID, ids); err != nil {
+		return newNode{}, err
+	}
+	joined := models.Event{Kind: "node.joined", Message: "Its agent came up, with a one-time token"}
+	return newNode{ID: state.NodeID, Name: state.Name, CredentialHash: credential}, events.Record(tx, joined.On(state.Ref()).By(state.Agent()))
+}
+
+// Forget deletes a locked node and shuts its agent out. Its history stays.
+func Forget(tx *database.Tx, id uuid.UUID) error {
+	if err := query.Bury(tx.DB, "node_readings", id); err != nil {
+		return err
+	}
+	if err := tx.Exec("DELETE FROM nodes WHERE id = ?", id).Error; err != nil {
+		return err
+	}
+	return Notify(tx, []uuid.UUID{id})
+}
