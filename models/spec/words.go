@@ -15,6 +15,9 @@ const maxQuoted = 80
 // Quote returns text in quotes for a message, cut short if it is long.
 func Quote(text string) string { return strconv.Quote(clip(text)) }
 
+// ShellQuote returns text as one word of a POSIX shell.
+func ShellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+
 func clip(text string) string {
 	if len(text) <= maxQuoted {
 		return text

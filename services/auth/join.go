@@ -3,10 +3,10 @@ package auth
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"drover/models"
 	"drover/models/protocol"
+	"drover/models/spec"
 	"drover/services/database"
 )
 
@@ -74,7 +74,5 @@ func (s Site) joinCommand(token string) (string, error) {
 		flags += "k"
 	}
 	return fmt.Sprintf(`(f=$(mktemp) && trap 'rm -f "$f"' EXIT && curl %s -o "$f" %s && echo "%s  $f" | sha256sum -c --quiet && chmod +x "$f" && "$f" agent install --server %s --join-token %s)`,
-		flags, shellQuote(s.URL+protocol.PathDownload+s.Platform), checksum, shellQuote(s.URL), token), nil
+		flags, spec.ShellQuote(s.URL+protocol.PathDownload+s.Platform), checksum, spec.ShellQuote(s.URL), token), nil
 }
-
-func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

@@ -33,7 +33,7 @@ func (r *renderer) functions() gotemplate.FuncMap {
 		"contains": r.test(strings.Contains), "hasPrefix": r.test(strings.HasPrefix), "hasSuffix": r.test(strings.HasSuffix),
 		"lower": r.filter(strings.ToLower), "upper": r.filter(strings.ToUpper), "trim": r.filter(strings.TrimSpace),
 		"quote":      r.filter(func(s string) string { return asJSON(s) }),
-		"shellQuote": r.filter(func(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }),
+		"shellQuote": r.filter(spec.ShellQuote),
 		"b64enc":     r.filter(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }),
 		"sha256":     r.filter(func(s string) string { sum := sha256.Sum256([]byte(s)); return hex.EncodeToString(sum[:]) }),
 		"html":       r.filter(gotemplate.HTMLEscapeString), "js": r.filter(gotemplate.JSEscapeString), "urlquery": r.filter(url.QueryEscape),
