@@ -80,10 +80,13 @@ func (s *server) associate(ctx context.Context, id, portID string) error {
 	return floatingips.Update(ctx, s.network, id, floatingips.UpdateOpts{PortID: &portID}).Err
 }
 
-// release gives floating IPs back to the cloud.
-func (s *server) release(ctx context.Context, filter floatingips.ListOpts) error {
+// release gives floating IPs back to the cloud, except those of some ports.
+func (s *server) release(ctx context.Context, filter floatingips.ListOpts, except []port) error {
 	found, err := s.floatingIPs(ctx, filter)
 	for _, ip := range found {
+		if holds(except, ip.PortID) {
+			continue
+		}
 		if err := unlessAbsent(floatingips.Delete(ctx, s.network, ip.ID).Err); err != nil {
 			return err
 		}

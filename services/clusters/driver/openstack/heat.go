@@ -284,16 +284,10 @@ func (h heat) Inspect(ctx context.Context, m driver.Machine) (err error) {
 	return send(ctx, s.api, http.MethodPost, s.url(now, "actions"), map[string]string{"check": ""})
 }
 
-// Delete destroys m.ID or, without one, every stack with the key.
 func (h heat) Delete(ctx context.Context, m driver.Machine) (gone bool, err error) {
 	defer h.censor(m).explain(&err)
 	if m.ID == "" {
-		ids, err := h.Find(ctx, m)
-		if len(ids) > 0 {
-			m.ID = ids[0]
-			_, err = h.Delete(ctx, m)
-		}
-		return len(ids) == 0 && err == nil, err
+		return true, nil
 	}
 	s, now, err := h.current(ctx, m)
 	switch {

@@ -91,7 +91,8 @@ func match(nics []nic, candidates []port) []port {
 	} {
 		for i, n := range nics {
 			if at := slices.IndexFunc(free, func(p port) bool { return turn(n, p) && n.fits(p) }); at >= 0 && chosen[i].ID == "" {
-				chosen[i], free = free[at], slices.Delete(free, at, at+1)
+				chosen[i] = free[at]
+				free = slices.Delete(free, at, at+1)
 			}
 		}
 	}

@@ -182,7 +182,7 @@ func address(now *servers.Server) string {
 	return slices.MinFunc(all, func(a, b entry) int { return cmp.Or(cmp.Compare(b.Type, a.Type), cmp.Compare(a.Version, b.Version)) }).Addr
 }
 
-// Delete destroys m.ID or, without one, every server with the key. The ports go with the last of those.
+// Delete destroys the server, and then sweeps unless a twin may need the ports. Without an id it only sweeps.
 func (n nova) Delete(ctx context.Context, m driver.Machine) (gone bool, err error) {
 	defer n.censor(m).explain(&err)
 	s, err := n.server(ctx, m)
@@ -190,26 +190,25 @@ func (n nova) Delete(ctx context.Context, m driver.Machine) (gone bool, err erro
 		return false, err
 	}
 	if m.ID != "" {
-		if gone, err := s.destroy(ctx, m.ID); !gone {
+		if gone, err := s.destroy(ctx); !gone {
 			return false, err
 		}
+		if twins, err := s.find(ctx); err != nil || len(twins) > 0 {
+			return err == nil, err
+		}
 	}
-	others, err := s.find(ctx)
-	switch {
-	case err != nil:
-		return false, err
-	case len(others) == 0:
-		err = s.removePorts(ctx)
-		return err == nil, err
-	case m.ID != "":
-		return !slices.Contains(others, m.ID), nil
-	}
-	_, err = s.destroy(ctx, others[0])
-	return false, err
+	err = s.sweep(ctx)
+	return err == nil, err
 }
 
-func (s *server) destroy(ctx context.Context, id string) (gone bool, err error) {
-	now, err := s.get(ctx, id)
+func (n nova) Sweep(ctx context.Context, m driver.Machine) error {
+	m.ID = ""
+	_, err := n.Delete(ctx, m)
+	return err
+}
+
+func (s *server) destroy(ctx context.Context) (gone bool, err error) {
+	now, err := s.get(ctx, s.ID)
 	switch {
 	case err != nil:
 		return false, err
@@ -218,12 +217,9 @@ func (s *server) destroy(ctx context.Context, id string) (gone bool, err error) 
 	case now.TaskState == "deleting" || now.TaskState == "soft-deleting":
 		return false, nil
 	case now.Status == "SOFT_DELETED": // it would hold its ports and addresses until the cloud reclaims it
-		return false, unlessAbsent(servers.ForceDelete(ctx, s.compute, id).Err)
+		return false, unlessAbsent(servers.ForceDelete(ctx, s.compute, s.ID).Err)
 	}
-	if err := s.inheritPorts(ctx, now); err != nil {
-		return false, err
-	}
-	return false, unlessAbsent(servers.Delete(ctx, s.compute, id).Err)
+	return false, unlessAbsent(servers.Delete(ctx, s.compute, s.ID).Err)
 }
 
 // act posts a server action. gophercloud's own calls lack fields of this microversion, or send ones that it refuses.

@@ -1,6 +1,7 @@
 package openstack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -110,7 +111,8 @@ func (n nova) Read(ctx context.Context, identity string) (found driver.Found, er
 	if now.DiskConfig == servers.Auto {
 		p.AutoDiskConfig = new(true)
 	}
-	found = driver.Found{ID: now.ID, Key: now.Metadata[markKey], Warnings: []string{"The server's user data, password and injected files are not read."}}
+	// The id serves as a key, so that ports which an update makes can be swept after the node has lost its server.
+	found = driver.Found{ID: now.ID, Key: cmp.Or(now.Metadata[markKey], now.ID), Warnings: []string{"The server's user data, password and injected files are not read."}}
 	if p.Image == "" {
 		found.Warnings = append(found.Warnings, "The server boots from a volume, so it cannot be recreated unless the profile gets an image or a snapshot.")
 	}

@@ -49,7 +49,7 @@ func (s *server) rewire(ctx context.Context, before serverSpec) (done bool, err 
 		case dropped && p.DeviceID == s.ID:
 			return false, unlessAbsent(attachinterfaces.Delete(ctx, s.compute, s.ID, p.ID).Err)
 		case dropped:
-			if err := s.release(ctx, floatingips.ListOpts{Description: s.mark(), PortID: p.ID}); err != nil {
+			if err := s.release(ctx, floatingips.ListOpts{Description: s.mark(), PortID: p.ID}, nil); err != nil {
 				return false, err
 			}
 			return false, unlessAbsent(ports.Delete(ctx, s.network, p.ID).Err)
@@ -58,7 +58,7 @@ func (s *server) rewire(ctx context.Context, before serverSpec) (done bool, err 
 	return true, nil
 }
 
-// dropped reports whether a port that no entry wants came from a profile. One that somebody attached by hand stays.
+// dropped reports whether a port that no entry wants was made for one, or fits one that is removed. Any other was attached by hand, and stays.
 func (s *server) dropped(ctx context.Context, p port, before serverSpec) (bool, error) {
 	if p.Description == s.mark() || len(before.Networks) == 0 {
 		return true, nil
@@ -67,8 +67,8 @@ func (s *server) dropped(ctx context.Context, p port, before serverSpec) (bool, 
 		kept := slices.ContainsFunc(s.want.Networks, func(n nicSpec) bool {
 			return n.Network == old.Network && n.Port == old.Port && n.FixedIP == old.FixedIP && n.Subnet == old.Subnet
 		})
-		if kept || old.Port == "" && s.Key != "" {
-			continue // a server that Drover made has a marked port for such an entry
+		if kept {
+			continue
 		}
 		n, err := s.locate(ctx, old)
 		if err != nil && !driver.Refused(err) {

@@ -13,8 +13,8 @@ import (
 	"drover/services/clusters/driver"
 )
 
-// owner marks the ports and floating IPs that are made for a machine. An adopted one has no key, so its node's id serves.
-func (s *server) owner() string { return cmp.Or(s.Key, s.NodeID.String()) }
+// owner marks the ports and floating IPs that are made for a machine. For a server that Drover did not make, it is the id.
+func (s *server) owner() string { return cmp.Or(s.Key, s.ID) }
 
 // mark is their description, since Neutron takes no tags in the request that makes one.
 func (s *server) mark() string { return keyTag(s.owner()) }
@@ -96,41 +96,34 @@ func (s *server) newPort(ctx context.Context, n nic) (p port, err error) {
 	return p, err
 }
 
-// removePorts deletes the ports and floating IPs that were made for the machine.
-func (s *server) removePorts(ctx context.Context) error {
-	if err := s.release(ctx, floatingips.ListOpts{Description: s.mark()}); err != nil {
+// sweep deletes the ports and floating IPs that were made for the machine, except those that a server still has.
+func (s *server) sweep(ctx context.Context) error {
+	own, err := s.ports(ctx, ports.ListOpts{Description: s.mark()})
+	if err != nil {
 		return err
 	}
-	own, err := s.ports(ctx, ports.ListOpts{Description: s.mark()})
+	var spare, kept []port
 	for _, p := range own {
+		// Nova may show a server as gone before it has unbound its ports.
+		var user *servers.Server
+		if isID(p.DeviceID) {
+			if user, err = s.get(ctx, p.DeviceID); err != nil {
+				return err
+			}
+		}
+		if user == nil || user.Status == "DELETED" {
+			spare = append(spare, p)
+		} else {
+			kept = append(kept, p)
+		}
+	}
+	if err := s.release(ctx, floatingips.ListOpts{Description: s.mark()}, kept); err != nil {
+		return err
+	}
+	for _, p := range spare {
 		if err := unlessAbsent(ports.Delete(ctx, s.network, p.ID).Err); err != nil {
 			return err
 		}
 	}
-	return err
-}
-
-// inheritPorts takes over what was made for a server before it was released and adopted.
-// Once the server is gone, nothing else would lead to them.
-func (s *server) inheritPorts(ctx context.Context, now *servers.Server) error {
-	key, mark := now.Metadata[markKey], s.mark()
-	if key == "" || key == s.Key {
-		return nil
-	}
-	earlier, err := s.ports(ctx, ports.ListOpts{Description: keyTag(key), DeviceID: now.ID})
-	for _, p := range earlier {
-		floating, err := s.floatingIPs(ctx, floatingips.ListOpts{Description: keyTag(key), PortID: p.ID})
-		if err != nil {
-			return err
-		}
-		for _, ip := range floating {
-			if err := floatingips.Update(ctx, s.network, ip.ID, floatingips.UpdateOpts{Description: &mark, PortID: &p.ID}).Err; err != nil {
-				return err
-			}
-		}
-		if err := ports.Update(ctx, s.network, p.ID, ports.UpdateOpts{Description: &mark}).Err; err != nil {
-			return err
-		}
-	}
-	return err
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"drover/models/spec"
 	"drover/services/clusters/driver"
 )
 
@@ -70,9 +71,7 @@ func filesScript(files []fileSpec) string {
 	var b strings.Builder
 	b.WriteString("#!/bin/sh -e\n")
 	for _, f := range files {
-		fmt.Fprintf(&b, "mkdir -p %s\n(umask 077; echo %s | base64 -d >%s)\n", shellQuote(path.Dir(f.Path)), base64.StdEncoding.EncodeToString([]byte(f.Contents)), shellQuote(f.Path))
+		fmt.Fprintf(&b, "mkdir -p %s\n(umask 077; echo %s | base64 -d >%s)\n", spec.ShellQuote(path.Dir(f.Path)), base64.StdEncoding.EncodeToString([]byte(f.Contents)), spec.ShellQuote(f.Path))
 	}
 	return b.String()
 }
-
-func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
