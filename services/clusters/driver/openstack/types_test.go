@@ -1,13 +1,11 @@
 package openstack_test
 
 import (
-	"fmt"
-	"os"
 	"strings"
 	"testing"
 
-	"drover/models"
 	"drover/services/clusters/driver"
+	"drover/services/clusters/driver/drivertest"
 	"drover/services/clusters/driver/openstack"
 )
 
@@ -44,51 +42,6 @@ func TestFaultsInAProfileAreNamed(t *testing.T) {
 	}
 }
 
-func describe(p models.Property) string {
-	text := p.Help
-	if len(p.Choices) > 0 {
-		text += " One of `" + strings.Join(p.Choices, "`, `") + "`."
-	}
-	if !p.Default.IsZero() {
-		text += " Default: `" + p.Default.Text() + "`."
-	}
-	if p.Required {
-		text += " Required."
-	}
-	if p.Secret {
-		text += " Secret."
-	}
-	return text
-}
-
 func TestTheManualMatchesTheDeclarations(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/openstack.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, kind := range []driver.Type{openstack.Nova(), openstack.Heat()} {
-		properties := "| Property | Kind | Change | Meaning |\n|---|---|---|---|\n"
-		for _, p := range kind.Properties {
-			if p.Change == "" {
-				t.Errorf("%s does not say what a change takes", p.Name)
-			}
-			properties += fmt.Sprintf("| `%s` | %s | %s | %s |\n", p.Name, p.Kind, p.Change, describe(p))
-			for _, field := range p.Fields {
-				properties += fmt.Sprintf("| `%s.%s` | %s | | %s |\n", p.Name, field.Name, field.Kind, describe(field))
-			}
-		}
-		operations := "| Operation | Does |\n|---|---|\n"
-		for _, op := range kind.Operations {
-			operations += fmt.Sprintf("| `%s` | %s", op.Name, op.Help)
-			for _, p := range op.Parameters {
-				operations += fmt.Sprintf("<br>`%s`: %s", p.Name, describe(p))
-			}
-			operations += " |\n"
-		}
-		for _, table := range []string{properties, operations} {
-			if !strings.Contains(string(manual), table+"\n") {
-				t.Errorf("docs/openstack.md needs this table for %s:\n%s", kind.Name, table)
-			}
-		}
-	}
+	drivertest.CheckManual(t, "../../../../docs/openstack.md", openstack.Nova(), openstack.Heat())
 }
