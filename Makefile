@@ -26,7 +26,7 @@ test-all: test-packages
 	go test -count=1 -parallel 5 -timeout 60m -tags long ./...
 
 test-packages:
-	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2
+	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
 
 # BENCH picks some of them, as in: make bench BENCH=State
 BENCH ?= .
