@@ -35,7 +35,7 @@ func newAgentCommand() *cobra.Command {
 		},
 	}
 	flags.declare(cmd)
-	cmd.AddCommand(newAgentStatusCommand(), newAgentPauseCommand(), newAgentResumeCommand(), newAgentInstallCommand())
+	cmd.AddCommand(newAgentStatusCommand(), newAgentPauseCommand(), newAgentResumeCommand(), newAgentInstallCommand(), newAgentRunWithCommand())
 	return cmd
 }
 
