@@ -18,6 +18,7 @@ import (
 	"drover/models/spec"
 	"drover/services/agent"
 	"drover/services/clusters/driver"
+	"drover/services/clusters/driver/drivertest"
 	"drover/services/clusters/driver/sandbox"
 	"drover/services/database/dbtest"
 	"drover/services/fleettest"
@@ -288,4 +289,8 @@ func TestNamesLeadNowhereElse(t *testing.T) {
 	if err := w.Verify(ctx, w.machine("x", spec.Values{"snapshot": spec.StringValue("absent")})); !driver.Refused(err) {
 		t.Errorf("a missing snapshot gives %v", err)
 	}
+}
+
+func TestTheManualMatchesTheDeclarations(t *testing.T) {
+	drivertest.CheckManual(t, "../../../../docs/containers.md", sandbox.New(t.TempDir(), "", dbtest.Quiet).Type())
 }
