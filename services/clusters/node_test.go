@@ -74,7 +74,7 @@ func TestANodeIsMadeCheckedRecoveredAndDeleted(t *testing.T) {
 func TestAMachinesAgentComesUpAsItsNodeAndItsModelStartsAgainAfterRecovery(t *testing.T) {
 	r := newRig(t)
 	must(r.Apply(`
-{kind: StateTemplate, name: motd, spec: {FormatVersion: OOS-2019-06-01-State, States: [{ResourceType: "ACS:File", Properties: {Path: /etc/motd, Contents: hi}}]}}
+{kind: StateTemplate, name: motd, spec: {FormatVersion: OOS-2019-06-01-State, States: [{ResourceType: "ACS:File", Properties: {DestinationPath: /etc/motd, Contents: hi}}]}}
 ---
 {kind: StateConfiguration, name: motd, spec: {template: motd, rollout: none}}
 ---

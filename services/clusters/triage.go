@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"drover/models"
+	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/clusters/driver"
 	"drover/services/gateway"
@@ -56,6 +57,9 @@ type record struct {
 
 // wellFor is how many intervals a member must be well for its recoveries to be forgotten.
 const wellFor = 10
+
+// cutNoticed is how long after the first of them the last of the connections that one cut has ended is found dead.
+const cutNoticed = protocol.PingInterval + 5*time.Second
 
 // triage decides what is done about a cluster's members. It touches no database.
 type triage struct {
@@ -216,6 +220,8 @@ func (t triage) hold(n treatment, c crowds, total int) string {
 		return "Recovery holds back, because many nodes of the fleet have gone offline at once."
 	case quiet && t.cluster.CrowdedAt != nil && t.clock.Now.Before(t.cluster.CrowdedAt.Add(max(time.Duration(t.health.Silence), gateway.ReconnectGrace))):
 		return "Recovery holds back a little longer, because members that were cut off are still returning."
+	case quiet && t.away(n.member) && n.Node.Enrolled && t.clock.Now.Before(cmp.Or(n.Node.PresenceAt, &n.Node.StatusAt).Add(cutNoticed)):
+		return "Recovery waits a little, to see whether other members have been cut off too."
 	case n.how != spec.Reboot && n.Record.Health != models.Gone && n.Doubted:
 		return fmt.Sprintf("%s is not wiped, because one of its configurations has failed or is still rolling out, and may be the cause.", n.Node.Name)
 	}
