@@ -46,7 +46,7 @@ func Agent(domainID, nodeID uuid.UUID, name string) Actor {
 func (a Actor) Can(want spec.Permission) bool {
 	return slices.ContainsFunc(a.Permissions, func(has spec.Permission) bool {
 		return has == want || want == spec.PermitRead || has == spec.PermitSystem ||
-			has == spec.PermitAdmin && want != spec.PermitSystem
+			has == spec.PermitAdmin && want != spec.PermitSystem && want != spec.PermitManaged
 	})
 }
 

@@ -30,6 +30,8 @@ const (
 type Refusal struct {
 	Reason  Reason
 	Message string
+	// Code tells apart refusals of one reason, for an API that has names for them.
+	Code string
 }
 
 func (r *Refusal) Error() string { return r.Message }

@@ -36,6 +36,7 @@ const (
 	SectionConfiguration SectionKind = "configuration" // Configuration
 	SectionTemplate      SectionKind = "template"      // spec.Template
 	SectionSecret        SectionKind = "secret"        // Secret
+	SectionSupervision   SectionKind = "supervision"   // Supervision
 )
 
 // Section names one piece of content.

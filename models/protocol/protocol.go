@@ -95,6 +95,9 @@ type Message struct {
 	InventoryOffer *InventoryOffer `json:"inventory_offer,omitempty"`
 	Inventory      *Inventory      `json:"inventory,omitempty"`
 
+	Supervisor   *Supervisor   `json:"supervisor,omitempty"`
+	PluginOutput *PluginOutput `json:"plugin_output,omitempty"`
+
 	// From either.
 	Pauses *Pauses `json:"pauses,omitempty"`
 

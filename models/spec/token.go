@@ -13,7 +13,9 @@ const (
 	PermitOperate Permission = "operate"
 	// PermitAuthor edits definitions, and so is root on their targets.
 	PermitAuthor Permission = "author"
-	// PermitAdmin allows everything in one domain, tokens included.
+	// PermitManaged runs supervisors, and makes them public: they then run every domain's plugins.
+	PermitManaged Permission = "managed"
+	// PermitAdmin allows everything that stays within one domain, tokens included.
 	PermitAdmin Permission = "admin"
 	// PermitSystem allows everything in every domain, and manages domains.
 	PermitSystem Permission = "system"
@@ -21,7 +23,7 @@ const (
 
 // Choices lists the permissions.
 func (Permission) Choices() []string {
-	return []string{"read", "logs", "operate", "author", "admin", "system"}
+	return []string{"read", "logs", "operate", "author", "managed", "admin", "system"}
 }
 
 // TokenKind says what a token is for.
