@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/google/uuid"
-	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4" //nolint:depguard // real agents need the real routes
 
-	"drover/handlers/agentapi"
-	"drover/handlers/cli"
+	"drover/handlers/agentapi" //nolint:depguard // real agents need the real routes
+	"drover/handlers/cli"      //nolint:depguard // this binary is the agent
 	"drover/models/spec"
 	"drover/services/agent"
 	"drover/services/clusters/driver"

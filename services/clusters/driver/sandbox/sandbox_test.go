@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/google/uuid"
-	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4" //nolint:depguard // real agents need the real routes
 
-	"drover/handlers/agentapi"
+	"drover/handlers/agentapi" //nolint:depguard // real agents need the real routes
 	"drover/models/spec"
 	"drover/services/agent"
 	"drover/services/clusters/driver"

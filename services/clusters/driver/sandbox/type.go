@@ -1,7 +1,8 @@
 package sandbox
 
 import (
-	"regexp"
+	"strings"
+	"unicode"
 
 	"drover/models"
 	"drover/models/spec"
@@ -55,10 +56,11 @@ func check(values spec.Values) error {
 	return errs.Err()
 }
 
-var snapshotName = regexp.MustCompile(`^[\pL\pN_~-][\pL\pN._~-]*$`)
-
 func checkSnapshotName(name string) error {
-	if !snapshotName.MatchString(name) || len(name) > 255 {
+	barred := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._~-", r)
+	}
+	if name == "" || name[0] == '.' || len(name) > 255 || strings.ContainsFunc(name, barred) {
 		return driver.Refuse("%s cannot name a snapshot: use up to 255 letters, digits and . _ ~ -, with no dot at the start", spec.Quote(name))
 	}
 	return nil
