@@ -40,6 +40,12 @@ func (f Field) Describe(help string) Field {
 	return f
 }
 
+// SortedBy returns the field with another sort key, or with none if that is nil.
+func (f Field) SortedBy(key *Key) Field {
+	f.key = key
+	return f
+}
+
 // Sorted is a field that only sorts.
 func Sorted(name, sql, sqlType string) Field { return Field{Name: name, key: &Key{sql, sqlType}} }
 
@@ -47,6 +53,16 @@ func Sorted(name, sql, sqlType string) Field { return Field{Name: name, key: &Ke
 func Text(name, column string) Field {
 	return Field{Name: name, Help: "Only those with this " + name, whole: true, key: &Key{"lower(" + column + ")", "text"},
 		match: func(value string) (clause.Expr, error) { return gorm.Expr("lower("+column+") = lower(?)", value), nil }}
+}
+
+// Exact is Text for a value that must match in its letter case too.
+func Exact(name, column string) Field {
+	f := Text(name, column)
+	f.match = func(value string) (clause.Expr, error) {
+		// The first half is implied by the second, but is what the indexes hold.
+		return gorm.Expr("(lower("+column+") = lower(?) AND "+column+" = ?)", value, value), nil
+	}
+	return f
 }
 
 // Choice matches one of a few words, and sorts in their order.
