@@ -117,8 +117,13 @@ func (t *txn) refuseBusy(noun string, id uuid.UUID) error {
 	return busy(noun, open[0], "wait for it, or cancel it")
 }
 
+// Busy is the Conflict that goes away once an action has ended.
+type Busy struct{ error }
+
+func (b Busy) Unwrap() error { return b.error }
+
 func busy(noun string, a *action, advice string) error {
-	return models.Refuse(models.Conflict, "%s %s has an action in progress (%s, %s): %s", noun, a.Target, strings.ToLower(a.Kind.Title()), a.ID.String()[:8], advice)
+	return Busy{models.Refuse(models.Conflict, "%s %s has an action in progress (%s, %s): %s", noun, a.Target, strings.ToLower(a.Kind.Title()), a.ID.String()[:8], advice)}
 }
 
 // refuseUnforced refuses to delete what is being created, updated, deleted or recovered.
