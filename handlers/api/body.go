@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/labstack/echo/v4"
 
 	"drover/handlers/problem"
 	"drover/models/spec"
@@ -40,16 +41,18 @@ func optionalBodyOf[T any](s *server) *huma.RequestBody {
 	return body
 }
 
-// read returns the body, or refuses it for its size.
-func (c *call) read(limit int64) ([]byte, error) {
-	if c.echo.Request().ContentLength > limit {
+func (c *call) read(limit int64) ([]byte, error) { return ReadBody(c.echo, limit) }
+
+// ReadBody returns a request's body, or refuses it for its size.
+func ReadBody(e echo.Context, limit int64) ([]byte, error) {
+	if e.Request().ContentLength > limit {
 		return nil, &http.MaxBytesError{Limit: limit}
 	}
-	connection := http.NewResponseController(c.echo.Response())
+	connection := http.NewResponseController(e.Response())
 	if err := connection.SetReadDeadline(time.Now().Add(uploadTime)); err != nil {
 		return nil, err
 	}
-	text, err := io.ReadAll(http.MaxBytesReader(c.echo.Response().Writer, c.echo.Request().Body, limit))
+	text, err := io.ReadAll(http.MaxBytesReader(e.Response().Writer, e.Request().Body, limit))
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, err
