@@ -12,6 +12,7 @@ import (
 	"drover/handlers/console"
 	"drover/handlers/deps"
 	"drover/handlers/hanlon"
+	"drover/handlers/senlin"
 )
 
 // routes is every way in by HTTP.
@@ -40,6 +41,7 @@ func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	r.agents.Mount(e)
 	api.Mount(e, all)
 	hanlon.Mount(e, hanlon.Deps{Auth: s.auth, Policies: s.policies, Log: log})
+	senlin.Mount(e, senlin.Deps{Auth: s.auth, Clusters: s.clusters, Log: log})
 	r.console.Mount(e)
 
 	// A browser's cookie must not let another site post in its name.

@@ -135,6 +135,9 @@ CREATE TABLE actions (
     created_at    timestamptz NOT NULL,
     started_at    timestamptz,
     ended_at      timestamptz,
+    -- The ids of its two rows in action_events. Their first bit keeps them in order when it starts and ends at once.
+    start_id      uuid NOT NULL UNIQUE DEFAULT encode(set_bit(uuid_send(gen_random_uuid()), 7, 0), 'hex')::uuid,
+    end_id        uuid NOT NULL UNIQUE DEFAULT encode(set_bit(uuid_send(gen_random_uuid()), 7, 1), 'hex')::uuid,
     updated_at    timestamptz NOT NULL,
     CHECK ((ended_at IS NULL) = (status IN ('INIT', 'READY', 'RUNNING', 'WAITING'))),
     -- Nothing is under way without a time at which it is looked at again.
@@ -147,6 +150,21 @@ CREATE INDEX actions_domain ON actions (domain_id, created_at, id);
 CREATE INDEX actions_target ON actions (target_id);
 CREATE INDEX actions_cluster ON actions (cluster_id) WHERE cluster_id IS NOT NULL;
 CREATE INDEX actions_parent ON actions (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX actions_started ON actions (domain_id, started_at, start_id);
+CREATE INDEX actions_ended ON actions (domain_id, ended_at, end_id);
+
+-- Senlin's events: one at each action's start and one at its end. They have no names to be looked up by.
+CREATE VIEW action_events AS
+SELECT * FROM (
+    SELECT start_id AS id, domain_id, NULL::text AS name, started_at AS created_at, id AS action_id, kind, split_part(kind, '_', 1) AS target_type,
+           target_id, target, cluster_id, cluster, actor, 'start' AS status, 'INFO' AS level, 'Started' AS status_reason
+    FROM actions
+    UNION ALL
+    SELECT end_id, domain_id, NULL, ended_at, id, kind, split_part(kind, '_', 1),
+           target_id, target, cluster_id, cluster, actor, CASE status WHEN 'SUCCEEDED' THEN 'end' ELSE 'error' END,
+           CASE status WHEN 'SUCCEEDED' THEN 'INFO' WHEN 'CANCELLED' THEN 'WARN' ELSE 'ERROR' END, status_reason
+    FROM actions
+) both_ends WHERE created_at IS NOT NULL;
 
 -- The sort keys of rows deleted in the last day, so that a list whose marker is such a row's id can go on.
 CREATE TABLE departed (
