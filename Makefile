@@ -1,6 +1,10 @@
 # The binary is static, and the tests run what is shipped.
 export CGO_ENABLED := 0
 
+# Programs that the tests take from conda-forge are kept outside the repository.
+export DROVER_TEST_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/drover-tests/conda
+export PATH := $(PATH):$(DROVER_TEST_TOOLS)/bin
+
 RELEASE := $(patsubst v%,%,$(shell git describe --tags --match 'v*' 2>/dev/null))
 LDFLAGS := $(if $(RELEASE),-X drover/models/protocol.Release=$(RELEASE))
 
@@ -22,7 +26,7 @@ test: test-packages
 # Adds the tests that take minutes, which carry the build tag "long".
 # They boot containers, so they need root.
 test-all: test-packages
-	@sh .ci/need mmdebstrap systemd-container
+	@sh .ci/need mmdebstrap systemd-container conda:kubernetes-server conda:etcd
 	go test -count=1 -parallel 5 -timeout 60m -tags long ./...
 
 test-packages:
