@@ -70,14 +70,17 @@ linters:
         before-inventory:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states}/**", "!$test"]
           deny: [{pkg: drover/services/inventory, desc: it comes later}]
-        before-clusters:
+        before-supervisors:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory}/**", "!$test"]
+          deny: [{pkg: drover/services/supervisors, desc: it comes later}]
+        before-clusters:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,supervisors}/**", "!$test"]
           deny: [{pkg: drover/services/clusters, desc: it comes later}]
         before-policies:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,clusters}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,supervisors,clusters}/**", "!$test"]
           deny: [{pkg: drover/services/policies, desc: it comes later}]
         before-fleetfile:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,clusters,policies}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]
         views:
           files: ["**/views/**"]

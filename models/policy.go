@@ -34,9 +34,10 @@ type StepKind string
 
 // The kinds of step.
 const (
-	StepApprove StepKind = "approve"
-	StepApply   StepKind = "apply"
-	StepJoin    StepKind = "join"
+	StepApprove   StepKind = "approve"
+	StepApply     StepKind = "apply"
+	StepJoin      StepKind = "join"
+	StepSupervise StepKind = "supervise"
 )
 
 // Step is a step of a model as it runs.
@@ -45,9 +46,10 @@ type Step struct {
 	// Name is the kind and its object, as in "apply site".
 	Name string `json:"name"`
 	// Note tells whoever approves what to check.
-	Note            string     `json:"note,omitempty"`
-	ConfigurationID *uuid.UUID `json:"configuration_id,omitempty"`
-	ClusterID       *uuid.UUID `json:"cluster_id,omitempty"`
+	Note            string          `json:"note,omitempty"`
+	ConfigurationID *uuid.UUID      `json:"configuration_id,omitempty"`
+	ClusterID       *uuid.UUID      `json:"cluster_id,omitempty"`
+	Supervise       *spec.Supervise `json:"supervise,omitempty"`
 	// Timeout is for each attempt. A step without one waits for ever.
 	Timeout  spec.Duration `json:"timeout,omitzero"`
 	Attempts int           `json:"attempts"`

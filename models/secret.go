@@ -17,7 +17,9 @@ type Secret struct {
 	// Version rises with each new value.
 	Version int `json:"version"`
 	// UsedBy names the configurations that give it to nodes.
-	UsedBy    Strings   `json:"used_by" nullable:"false"`
+	UsedBy Strings `json:"used_by" nullable:"false"`
+	// Plugins names the plugins that use it.
+	Plugins   Strings   `json:"plugins" nullable:"false"`
 	UpdatedBy string    `json:"updated_by"`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`

@@ -25,11 +25,11 @@ type routes struct {
 func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	all := deps.Services{
 		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Clusters: s.clusters,
-		Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+		Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
 	}
 	r := &routes{
 		console: console.New(all),
-		agents:  agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Binary: binary, Log: log}),
+		agents:  agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Supervisors: s.supervisors, Binary: binary, Log: log}),
 	}
 	e := echo.New()
 	e.HTTPErrorHandler = r.console.HandleError

@@ -20,21 +20,23 @@ import (
 	"drover/services/policies"
 	"drover/services/secrets"
 	"drover/services/states"
+	"drover/services/supervisors"
 )
 
 type services struct {
-	db        *database.DB
-	jobs      *jobs.Queue
-	events    *events.Service
-	auth      *auth.Service
-	vault     *secrets.Vault
-	nodes     *nodes.Service
-	gateway   *gateway.Gateway
-	states    *states.Service
-	inventory *inventory.Service
-	clusters  *clusters.Service
-	policies  *policies.Service
-	fleet     *fleetfile.Service
+	db          *database.DB
+	jobs        *jobs.Queue
+	events      *events.Service
+	auth        *auth.Service
+	vault       *secrets.Vault
+	nodes       *nodes.Service
+	gateway     *gateway.Gateway
+	states      *states.Service
+	inventory   *inventory.Service
+	supervisors *supervisors.Service
+	clusters    *clusters.Service
+	policies    *policies.Service
+	fleet       *fleetfile.Service
 }
 
 func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key, types []driver.Type) (*services, error) {
@@ -46,21 +48,23 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.vault = secrets.NewVault(db, key)
 	s.states = states.New(db, queue, s.vault)
 	s.inventory = inventory.New(db)
+	s.supervisors = supervisors.New(db, queue, s.vault, opts.SupervisorTimeout)
 	s.clusters = clusters.New(db, s.nodes, s.auth, key, clusters.Options{Types: types, Log: opts.Log})
-	s.policies = policies.New(db, queue, s.clusters)
+	s.policies = policies.New(db, queue, s.clusters, s.supervisors)
 	s.clusters.Renewed = s.policies.Restart
-	s.gateway = gateway.New(db, s.nodes, s.states, opts.Log)
-	s.fleet = fleetfile.New(db, s.nodes, s.states, s.clusters, s.policies)
+	s.gateway = gateway.New(db, s.nodes, gateway.Sources{s.states, s.supervisors}, opts.Log)
+	s.fleet = fleetfile.New(db, s.nodes, s.states, s.supervisors, s.clusters, s.policies)
 
 	queue.Handle(s.nodes.Worker(states.Retarget, s.policies.Bind))
 	queue.Handle(s.nodes.PauseWorker())
 	queue.Handle(s.states.Workers()...)
+	queue.Handle(s.supervisors.Workers()...)
 	queue.Handle(s.policies.Workers()...)
 	queue.Handle(s.gateway.Worker(), jobs.Worker{
 		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
 		Run: func(ctx context.Context, _ models.Actor) error {
 			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.inventory.Tidy(ctx),
-				s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx))
+				s.supervisors.Tidy(ctx), s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx))
 		},
 	})
 	return s, nil

@@ -21,6 +21,7 @@ import (
 	"drover/services/inventory"
 	"drover/services/nodes"
 	"drover/services/states"
+	"drover/services/supervisors"
 )
 
 // maxEnrolment leaves room beside the facts for JSON's escapes.
@@ -28,12 +29,13 @@ const maxEnrolment = 4 * protocol.MaxFacts
 
 // Deps is what the handlers call.
 type Deps struct {
-	Nodes     *nodes.Service
-	Gateway   *gateway.Gateway
-	States    *states.Service
-	Inventory *inventory.Service
-	Binary    *Binary
-	Log       *slog.Logger
+	Nodes       *nodes.Service
+	Gateway     *gateway.Gateway
+	States      *states.Service
+	Inventory   *inventory.Service
+	Supervisors *supervisors.Service
+	Binary      *Binary
+	Log         *slog.Logger
 }
 
 // Handler serves the agents' routes.

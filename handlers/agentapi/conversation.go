@@ -66,6 +66,10 @@ func (h *Handler) answer(ctx context.Context, session *gateway.Session, s *socke
 		return h.Inventory.Store(ctx, session, *message.Inventory)
 	case message.Output != nil:
 		return session.Print(ctx, message.Output)
+	case message.Supervisor != nil:
+		return h.Supervisors.Report(ctx, session, *message.Supervisor)
+	case message.PluginOutput != nil:
+		return h.Supervisors.Print(ctx, session, *message.PluginOutput)
 	case message.Fetch != nil:
 		for _, hash := range message.Fetch.Hashes {
 			body, err := session.Content(ctx, hash)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"drover/models/spec"
+	"drover/services/supervisors"
 )
 
 // Files that a server leaves in its data folder for client commands and people.
@@ -32,6 +33,8 @@ type ServerOptions struct {
 	TLSCert, TLSKey string
 	// Sandbox offers the profile type whose machines are folders on the server.
 	Sandbox bool
+	// SupervisorTimeout is how long a supervisor may stay PENDING, or unheard. Zero is the default.
+	SupervisorTimeout time.Duration
 	// Retention is how long events and reports are kept.
 	Retention time.Duration
 	// Out takes what is meant for the person who started the server.
@@ -59,7 +62,7 @@ const defaultRetention = 90 * 24 * time.Hour
 
 func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Command {
 	var opts ServerOptions
-	retention := spec.Duration(defaultRetention)
+	retention, supervisorTimeout := spec.Duration(defaultRetention), spec.Duration(supervisors.DefaultTimeout)
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server",
@@ -71,6 +74,9 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if opts.Retention = time.Duration(retention); opts.Retention < 24*time.Hour {
 				return errors.New("--retention must be at least 1 day")
+			}
+			if opts.SupervisorTimeout = time.Duration(supervisorTimeout); opts.SupervisorTimeout < time.Second {
+				return errors.New("--supervisor-timeout must be at least 1 second")
 			}
 			opts.Out, opts.Log = cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			return serve(cmd.Context(), opts)
@@ -84,6 +90,7 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 	flags.StringVar(&opts.TLSCert, "tls-cert", "", "a PEM `file` with the certificate chain")
 	flags.StringVar(&opts.TLSKey, "tls-key", "", "a PEM `file` with the certificate's key")
 	flags.BoolVar(&opts.Sandbox, "sandbox", false, "offer drover.sandbox-1.0, whose nodes are agents in folders on this server; whoever edits templates can then run code here, as the server's user")
+	flags.TextVar(&supervisorTimeout, "supervisor-timeout", supervisorTimeout, "the `time` after which a supervisor that is still PENDING, or unheard, is DISCONNECTED")
 	flags.TextVar(&retention, "retention", retention, "the `time` for which events, reports and actions are kept")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd

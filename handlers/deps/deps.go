@@ -15,20 +15,22 @@ import (
 	"drover/services/policies"
 	"drover/services/secrets"
 	"drover/services/states"
+	"drover/services/supervisors"
 )
 
 // Services are what the API and the console call.
 type Services struct {
-	DB        *database.DB
-	Auth      *auth.Service
-	Nodes     *nodes.Service
-	States    *states.Service
-	Inventory *inventory.Service
-	Vault     *secrets.Vault
-	Clusters  *clusters.Service
-	Policies  *policies.Service
-	Events    *events.Service
-	Gateway   *gateway.Gateway
-	Fleet     *fleetfile.Service
-	Log       *slog.Logger
+	DB          *database.DB
+	Auth        *auth.Service
+	Nodes       *nodes.Service
+	States      *states.Service
+	Inventory   *inventory.Service
+	Vault       *secrets.Vault
+	Clusters    *clusters.Service
+	Supervisors *supervisors.Service
+	Policies    *policies.Service
+	Events      *events.Service
+	Gateway     *gateway.Gateway
+	Fleet       *fleetfile.Service
+	Log         *slog.Logger
 }

@@ -23,6 +23,8 @@ type Step struct {
 	Apply string `json:"apply,omitempty"`
 	// Join names a cluster, of which the node becomes a member unless it is in one.
 	Join string `json:"join,omitempty"`
+	// Supervise makes the node's agent a supervisor, and registers it.
+	Supervise *Supervise `json:"supervise,omitempty"`
 
 	// Timeout is for each attempt. It and Attempts have a default for each kind of step.
 	Timeout  Duration `json:"timeout,omitzero"`

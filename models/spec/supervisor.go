@@ -69,3 +69,15 @@ type InstanceRef struct {
 	PluginID   string `json:"plugin_id"`
 	Version    string `json:"version"`
 }
+
+// Supervise is the model step. It can also be written as the runtime alone.
+type Supervise struct {
+	Runtime Runtime `json:"runtime"`
+	Labels  Labels  `json:"labels,omitempty"`
+}
+
+func (s *Supervise) setWord(word string) error {
+	runtime, err := Choose(word, s.Runtime.Choices())
+	s.Runtime = Runtime(runtime)
+	return err
+}

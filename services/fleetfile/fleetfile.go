@@ -13,6 +13,7 @@ import (
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/states"
+	"drover/services/supervisors"
 )
 
 // Service reads and writes fleet files.
@@ -20,13 +21,14 @@ type Service struct {
 	db       *database.DB
 	nodes    *nodes.Service
 	states   *states.Service
+	plugins  *supervisors.Service
 	clusters *clusters.Service
 	policies *policies.Service
 }
 
 // New returns the service.
-func New(db *database.DB, nodes *nodes.Service, states *states.Service, clusters *clusters.Service, policies *policies.Service) *Service {
-	return &Service{db, nodes, states, clusters, policies}
+func New(db *database.DB, nodes *nodes.Service, states *states.Service, plugins *supervisors.Service, clusters *clusters.Service, policies *policies.Service) *Service {
+	return &Service{db, nodes, states, plugins, clusters, policies}
 }
 
 // Apply is ApplyBundle for files that stand alone.

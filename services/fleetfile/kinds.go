@@ -30,6 +30,7 @@ func (s *Service) kinds(names map[string][]string) []kind {
 		kindOf(models.KindConfiguration, s.states.SaveConfiguration, s.states.ExportConfigurations, s.states.RemoveConfiguration, (*checker).configuration),
 		kindOf(models.KindModel, s.policies.SaveModel, s.policies.ExportModels, s.policies.RemoveModel, (*checker).model),
 		kindOf(models.KindPolicy, s.policies.SavePolicyAmong(names[models.KindPolicy]), s.policies.ExportPolicies, s.policies.RemovePolicy, (*checker).policy),
+		kindOf(models.KindPlugin, s.plugins.SavePlugin, s.plugins.ExportPlugins, s.plugins.RemovePlugin, (*checker).plugin),
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/states"
+	"drover/services/supervisors"
 	"drover/services/template"
 )
 
@@ -123,3 +124,5 @@ func (c *checker) policy(edit models.Edit[spec.Policy]) error {
 	}
 	return errs.Err()
 }
+
+func (c *checker) plugin(edit models.Edit[spec.Plugin]) error { return supervisors.CheckPlugin(&edit) }

@@ -29,24 +29,26 @@ import (
 	"drover/services/policies"
 	"drover/services/secrets"
 	"drover/services/states"
+	"drover/services/supervisors"
 )
 
 // Fleet is one server's services.
 type Fleet struct {
 	T testing.TB
 	// URL is the database's, for a second server.
-	URL      string
-	DB       *database.DB
-	Admin    models.Actor
-	Auth     *auth.Service
-	Events   *events.Service
-	Vault    *secrets.Vault
-	Nodes    *nodes.Service
-	Gateway  *gateway.Gateway
-	States   *states.Service
-	Clusters *clusters.Service
-	Policies *policies.Service
-	Files    *fleetfile.Service
+	URL         string
+	DB          *database.DB
+	Admin       models.Actor
+	Auth        *auth.Service
+	Events      *events.Service
+	Vault       *secrets.Vault
+	Nodes       *nodes.Service
+	Gateway     *gateway.Gateway
+	States      *states.Service
+	Clusters    *clusters.Service
+	Supervisors *supervisors.Service
+	Policies    *policies.Service
+	Files       *fleetfile.Service
 
 	// StopClusters ends the workers of Clusters, for a test that runs its own.
 	StopClusters func()
@@ -69,15 +71,17 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	f.Clusters = clusters.New(db, f.Nodes, f.Auth, f.Vault.Key(), clusters.Options{
 		Types: append(clusters.Types(), types...), Retry: 10 * time.Millisecond, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})
-	f.Policies = policies.New(db, queue, f.Clusters)
+	f.Supervisors = supervisors.New(db, queue, f.Vault, 0)
+	f.Policies = policies.New(db, queue, f.Clusters, f.Supervisors)
 	f.Clusters.Renewed = f.Policies.Restart
-	f.Gateway = gateway.New(db, f.Nodes, f.States, dbtest.Quiet)
-	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Clusters, f.Policies)
+	f.Gateway = gateway.New(db, f.Nodes, gateway.Sources{f.States, f.Supervisors}, dbtest.Quiet)
+	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Supervisors, f.Clusters, f.Policies)
 	f.joinToken = sync.OnceValue(func() string {
 		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret
 	})
 	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Nodes.PauseWorker(), f.Gateway.Worker())
 	queue.Handle(append(f.States.Workers(), f.Policies.Workers()...)...)
+	queue.Handle(f.Supervisors.Workers()...)
 	dbtest.Background(t, queue.Run)
 	dbtest.Background(t, f.Gateway.Run)
 	working, stop := context.WithCancel(t.Context())

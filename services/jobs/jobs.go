@@ -33,6 +33,8 @@ const (
 	EndLostSessions  Task = "end-lost-sessions"
 	SampleCompliance Task = "sample-compliance"
 	EndPauses        Task = "end-pauses"
+	PlacePlugins     Task = "place-plugins"
+	WatchSupervisors Task = "watch-supervisors"
 	Tidy             Task = "tidy"
 )
 

@@ -6,18 +6,20 @@ import (
 	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/jobs"
+	"drover/services/supervisors"
 )
 
 // Service keeps models, policies and active models.
 type Service struct {
-	db       *database.DB
-	jobs     *jobs.Queue
-	clusters *clusters.Service
+	db          *database.DB
+	jobs        *jobs.Queue
+	clusters    *clusters.Service
+	supervisors *supervisors.Service
 }
 
 // New returns the service.
-func New(db *database.DB, queue *jobs.Queue, clusters *clusters.Service) *Service {
-	return &Service{db: db, jobs: queue, clusters: clusters}
+func New(db *database.DB, queue *jobs.Queue, clusters *clusters.Service, supervisors *supervisors.Service) *Service {
+	return &Service{db: db, jobs: queue, clusters: clusters, supervisors: supervisors}
 }
 
 // Workers returns the service's background work. Bind, a nodes.Follower, does the rest.

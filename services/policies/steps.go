@@ -38,7 +38,7 @@ type stepKind interface {
 	look(*Service, *database.Tx, []*run) ([]finding, error)
 }
 
-var stepKinds = []stepKind{approveStep{}, applyStep{}, joinStep{}}
+var stepKinds = []stepKind{approveStep{}, applyStep{}, joinStep{}, superviseStep{}}
 
 // kindOf returns nil for a kind that only a newer server knows.
 func kindOf(step models.Step) stepKind {

@@ -44,7 +44,8 @@ func NewVault(db *database.DB, key *Key) *Vault { return &Vault{db, key} }
 
 func readings(db *gorm.DB, actor models.Actor) *gorm.DB {
 	return query.InDomain(db, `(
-		SELECT *, ARRAY(SELECT DISTINCT configuration FROM secret_uses WHERE domain_id = s.domain_id AND secret = lower(s.name) ORDER BY 1) AS used_by
+		SELECT *, ARRAY(SELECT DISTINCT configuration FROM secret_uses WHERE domain_id = s.domain_id AND secret = lower(s.name) ORDER BY 1) AS used_by,
+			ARRAY(SELECT plugin FROM secret_plugins WHERE domain_id = s.domain_id AND secret = lower(s.name) ORDER BY 1) AS plugins
 		FROM secrets s) AS secrets`, actor)
 }
 
@@ -186,7 +187,7 @@ func Hashes(db *gorm.DB, actor models.Actor, names []string) (map[string]string,
 	return hashes, nil
 }
 
-// Delete removes a secret that no configuration uses, with all its values.
+// Delete removes a secret that no configuration or plugin uses, with all its values.
 func (v *Vault) Delete(ctx context.Context, actor models.Actor, ref string) error {
 	return v.db.Transact(ctx, func(tx *database.Tx) error {
 		if err := tx.EditDefinitions(actor); err != nil {
@@ -198,6 +199,9 @@ func (v *Vault) Delete(ctx context.Context, actor models.Actor, ref string) erro
 		}
 		if len(s.UsedBy) > 0 {
 			return models.Refuse(models.Conflict, "secret %s is in use by configuration %s", s.Name, strings.Join(s.UsedBy, ", "))
+		}
+		if len(s.Plugins) > 0 {
+			return models.Refuse(models.Conflict, "secret %s is in use by plugin %s", s.Name, strings.Join(s.Plugins, ", "))
 		}
 		if err := tx.Exec("DELETE FROM secrets WHERE id = ?", s.ID).Error; err != nil {
 			return err
