@@ -157,3 +157,20 @@ func (l *Link) RunIfHeld(name string, results ...protocol.ResourceResult) (proto
 func (l *Link) Send(reports ...protocol.Report) (int64, error) {
 	return l.fleet.States.Record(l.fleet.T.Context(), l.Session, protocol.Reports{SentAt: time.Now(), Items: reports})
 }
+
+// Body returns the content of the first section of a kind in the latest manifest, or nil.
+func (l *Link) Body(kind protocol.SectionKind) []byte {
+	for {
+		l.mu.Lock()
+		sections := l.manifest.Sections
+		l.mu.Unlock()
+		at := slices.IndexFunc(sections, func(s protocol.Section) bool { return s.Kind == kind })
+		if at < 0 {
+			return nil
+		}
+		if body := Must(l.Session.Content(l.fleet.T.Context(), sections[at].Hash))(l.fleet.T); body != nil {
+			return body
+		}
+		time.Sleep(10 * time.Millisecond) // a newer manifest is on its way
+	}
+}

@@ -22,7 +22,7 @@ func (p *plan) upgrade() {
 	}
 	for _, i := range p.inRole(models.Standing) {
 		// A supervisor that is no agent is told no settings, so a change to them is nothing to it.
-		if s := p.site(i); i.Hash != p.want.Hash && p.at(s, p.want) == i {
+		if s := p.site(i); i.Hash != p.want.Hash && p.at(s, p.want) == i && !p.frozen(i) {
 			p.put(s, p.want)
 		}
 	}
