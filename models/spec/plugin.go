@@ -30,6 +30,18 @@ type Plugin struct {
 // Labels place plugins on supervisors.
 type Labels map[string]string
 
+// ParseLabels reads labels written as KEY=VALUE or KEY. An entry may hold several, with commas or line breaks between them.
+func ParseLabels(entries []string) Labels {
+	labels := Labels{}
+	for _, entry := range entries {
+		for _, label := range SplitList(entry) {
+			key, value, _ := strings.Cut(label, "=")
+			labels[strings.ToLower(strings.TrimSpace(key))] = strings.TrimSpace(value)
+		}
+	}
+	return labels
+}
+
 // PluginVersion is one version: an image, a binary or both. A supervisor takes the one that it can run.
 type PluginVersion struct {
 	Version string  `json:"version"`

@@ -75,6 +75,8 @@ func schemaOf(t reflect.Type) *Schema {
 		return stateSchema()
 	case *spec.Rollout:
 		return either(&Schema{Enum: []string{"none"}}, structSchema(t))
+	case *spec.Supervise:
+		return either(&Schema{Enum: value.Runtime.Choices()}, structSchema(t))
 	case *spec.Step:
 		return either(&Schema{Enum: []string{"approve"}}, structSchema(t))
 	case interface{ Choices() []string }:

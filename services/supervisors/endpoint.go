@@ -22,7 +22,17 @@ const (
 
 // Endpoint returns where a plugin answers, taking each of its endpoints in turn. If it does not run, it is
 // started, and the call waits until it is healthy, has failed or ctx ends. It goes on starting in any case.
-func (s *Service) Endpoint(ctx context.Context, actor models.Actor, ref string, in spec.EndpointRequest) (none models.Endpoint, err error) {
+func (s *Service) Endpoint(ctx context.Context, actor models.Actor, ref string, in spec.EndpointRequest) (models.Endpoint, error) {
+	limit := MaxEndpointWait
+	if deadline, ok := ctx.Deadline(); ok {
+		// The answer about a deadline must reach the caller before that deadline does.
+		limit = min(limit, time.Until(deadline)-200*time.Millisecond)
+	}
+	return s.EndpointWithin(ctx, actor, ref, in, limit)
+}
+
+// EndpointWithin is Endpoint with a limit on the wait.
+func (s *Service) EndpointWithin(ctx context.Context, actor models.Actor, ref string, in spec.EndpointRequest, limit time.Duration) (none models.Endpoint, err error) {
 	if err := mayOperate(actor); err != nil {
 		return none, err
 	}
@@ -34,11 +44,6 @@ func (s *Service) Endpoint(ctx context.Context, actor models.Actor, ref string, 
 	in.Version = strings.TrimSpace(in.Version)
 	hints, unsubscribe := s.db.Hints.Subscribe(instanceTopic)
 	defer unsubscribe()
-	// The answer about a deadline must reach the caller before that deadline does.
-	limit := MaxEndpointWait
-	if deadline, ok := ctx.Deadline(); ok {
-		limit = min(limit, time.Until(deadline)-200*time.Millisecond)
-	}
 	late := time.After(limit)
 	for first := true; ; first = false {
 		c, err := s.choices(ctx, actor, ref, in.Version)
