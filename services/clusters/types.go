@@ -9,6 +9,7 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/clusters/driver"
+	"drover/services/clusters/driver/container"
 	"drover/services/clusters/driver/openstack"
 	"drover/services/clusters/driver/sandbox"
 	"drover/services/query"
@@ -25,6 +26,7 @@ var host = driver.Type{ProfileType: models.ProfileType{
 func Types() []driver.Type {
 	return []driver.Type{
 		host,
+		container.Type(),
 		openstack.Nova(),
 		openstack.Heat(),
 	}
