@@ -65,6 +65,7 @@ func TestNothingIsRecoveredOnADriversSilenceOrWhenMostAreGone(t *testing.T) {
 	r.held("3 of 3 members do not answer")
 	r.yard.with(func() { r.yard.down = true })
 	fleettest.Eventually(t, "the verdict", models.Unknown, func() models.Verdict { return r.web().Nodes[0].Health })
+	r.held("the driver cannot tell how 3 of 3 members are")
 	if c := r.web(); c.Status != models.ClusterActive {
 		t.Errorf("the cluster is %s", c.Status)
 	}

@@ -3,6 +3,7 @@ package clusters
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"drover/models"
@@ -75,12 +76,14 @@ func (m *member) exempt() bool { return m.Busy != "" || m.Modelling || m.Node.Pa
 // away reports whether a member is not heard from, for however short a time.
 func (t triage) away(m *member) bool { return t.health.Silence > 0 && !m.Node.Online }
 
+const cannotTell = "the driver cannot tell: "
+
 // find returns what one check makes of a member.
 func (t triage) find(m *member, a answer) (models.Verdict, string) {
 	n := m.Node
 	switch {
 	case a.err != nil:
-		return models.Unknown, "the driver cannot tell: " + a.err.Error()
+		return models.Unknown, cannotTell + a.err.Error()
 	case a.status.State == driver.Busy:
 		return models.Unknown, a.status.Reason
 	case a.status.State == driver.Gone && n.Online:
@@ -205,7 +208,21 @@ func (t triage) decide(members []*member, c crowds) (start []treatment, held str
 			start = append(start, n)
 		}
 	}
-	return start, held
+	return start, cmp.Or(held, t.blind(members))
+}
+
+// blind says that the driver has not answered for as many checks as would condemn a member, if that is so.
+func (t triage) blind(members []*member) string {
+	count, since := 0, t.clock.Now.Add(-time.Duration(t.health.Failures-1)*time.Duration(t.health.Interval))
+	for _, m := range members {
+		if r := m.Record; !m.exempt() && r.Health == models.Unknown && strings.HasPrefix(r.HealthReason, cannotTell) && !r.Since.After(since) {
+			count++
+		}
+	}
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Recovery holds back, because the driver cannot tell how %d of %d members are.", count, len(members))
 }
 
 // hold says why a member is not to be recovered, whatever room there is.

@@ -111,7 +111,7 @@ func TestWhatIsDoneAboutAFailingMember(t *testing.T) {
 		"sick, with an empty block": {&spec.Health{Attempts: 1}, sick, "1:reboot", "has stopped"},
 		"gone, with no block":       {nil, gone, "1:recreate 1:recreate 1:recreate", "has stopped"},
 		"gone but online":           {eager(), func(w *ward) { w.states[1] = driver.Gone }, "", ""},
-		"the driver is down":        {eager(), func(w *ward) { gone(w); w.err = errors.New("down") }, "", ""},
+		"the driver is down":        {eager(), func(w *ward) { gone(w); w.err = errors.New("down") }, "", "the driver cannot tell"},
 		"its model runs":            {eager(), func(w *ward) { gone(w); w.members[1].Modelling = true }, "", ""},
 		"it is paused":              {eager(), func(w *ward) { sick(w); w.members[1].Node.Paused = true }, "", ""},
 		"its configuration failed":  {eager(), func(w *ward) { sick(w); w.members[1].Doubted = true }, "", "is not wiped"},
