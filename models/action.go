@@ -115,10 +115,12 @@ type Action struct {
 	UpdatedAt time.Time  `json:"updated_at"`
 }
 
-// ActionOutputs names the members that a cluster's action adds and removes.
+// ActionOutputs names the members that a cluster's action adds and removes, and what any action destroys.
 type ActionOutputs struct {
 	NodesAdded   []NodeRef `json:"nodes_added,omitempty"`
 	NodesRemoved []NodeRef `json:"nodes_removed,omitempty"`
+	// Destroys names the nodes whose machines it sets out to delete or wipe.
+	Destroys []NodeRef `json:"destroys,omitempty"`
 }
 
 // ActionDetail is an action with those that are parts of it, oldest first.

@@ -28,6 +28,9 @@ type Change struct {
 	Reaches  Reach    `json:"reaches"`
 	Leaves   Reach    `json:"leaves"`
 	Warnings []string `json:"warnings" nullable:"false"`
+	// ActionID is that of the action that saving a cluster starts, and Destroys names the nodes whose machines that deletes or wipes.
+	ActionID *uuid.UUID `json:"action_id,omitempty"`
+	Destroys []NodeRef  `json:"destroys,omitempty"`
 }
 
 // NewChange returns the change of a save that has done nothing yet.

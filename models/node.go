@@ -63,7 +63,7 @@ type Node struct {
 	// BuiltAt is when its first machine was made, adopted or joined.
 	BuiltAt *time.Time `json:"built_at"`
 	// Recovery is how it was last recovered.
-	Recovery spec.Recovery `json:"recovery"`
+	Recovery spec.Recovery `json:"recovery" enum:",reboot,rebuild,recreate"`
 	// Observe says that its agent changes nothing.
 	Observe bool `json:"observe"`
 	// Paused says that it has a pause in force. Overdue and Restless say that one of its configurations is so.

@@ -60,7 +60,7 @@ type ProfileType struct {
 	Name string `json:"name"`
 	Help string `json:"help"`
 	// Connection is the kind that it needs, if any.
-	Connection spec.ConnectionKind `json:"connection"`
+	Connection spec.ConnectionKind `json:"connection" enum:",docker,openstack"`
 	// Makes says that Drover can create, adopt and destroy its machines.
 	Makes bool `json:"makes"`
 	// Snapshots says that adopting can make an image.

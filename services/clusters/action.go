@@ -92,6 +92,10 @@ func (a *action) partOf(parent *action) *action {
 		parent.Total++
 		a.CreatedAt = a.CreatedAt.Add(time.Duration(parent.Total) * time.Microsecond)
 		a.ParentID, a.ClusterID, a.Cluster, a.Actor = &parent.ID, parent.ClusterID, parent.Cluster, parent.Actor
+		// An update has named all its members from the start.
+		if a.Kind != models.NodeUpdate {
+			parent.Outputs.Destroys = append(parent.Outputs.Destroys, a.Outputs.Destroys...)
+		}
 	}
 	return a
 }

@@ -152,6 +152,9 @@ func (t *txn) saveCluster(edit models.Edit[spec.Cluster], roll rolling) (change 
 	case resizes:
 		a = t.clusterAction(models.ClusterResize, c)
 	default:
+		if c.ProfileID != c.WantedID && c.ActionID == nil {
+			change.Warnings = append(change.Warnings, fmt.Sprintf("Its update to %s did not finish. `drover cluster update %s --profile %[1]s` tries again.", p.Name, c.Name))
+		}
 		return change, nil, t.storeCluster(c)
 	}
 	a.Inputs = spec.Values{"profile": spec.StringValue(p.Name), "desired_capacity": spec.IntValue(int64(after.Size()))}
@@ -232,7 +235,7 @@ func cleanCluster(in *spec.Cluster) (err error) {
 // describeFit tells whoever saves a cluster what that does to machines.
 func describeFit(change *models.Change, c *cluster, a *action, typ driver.Type) {
 	added, removed := a.Outputs.NodesAdded, a.Outputs.NodesRemoved
-	change.Leaves = models.ReachOf(removed)
+	change.Leaves, change.ActionID, change.Destroys = models.ReachOf(removed), &a.ID, a.Outputs.Destroys
 	switch {
 	case len(added) > 0:
 		change.Warnings = append(change.Warnings, fmt.Sprintf("This makes %s.", models.Count(len(added), "machine")))

@@ -45,6 +45,7 @@ type Service struct {
 	opts  Options
 	// Renewed follows up locked nodes that have new machines. Set it before Run.
 	Renewed nodes.Follower
+	terms   Terms
 
 	mu sync.Mutex
 	// opened holds the driver of each connection, by the type's name and the connection's id.
@@ -125,7 +126,7 @@ func (s *Service) request(ctx context.Context, actor models.Actor, need spec.Per
 	if err := actor.Need(need); err != nil {
 		return models.Action{}, err
 	}
-	return database.Try(ctx, s.db, false, func(tx *database.Tx) (none models.Action, err error) {
+	return database.Try(ctx, s.db, s.terms.DryRun, func(tx *database.Tx) (none models.Action, err error) {
 		if need == spec.PermitAuthor {
 			if err := tx.LockDefinitions(actor); err != nil {
 				return none, err
@@ -134,6 +135,9 @@ func (s *Service) request(ctx context.Context, actor models.Actor, need spec.Per
 		var asked *action
 		if err := s.within(tx, actor, func(t *txn) (err error) { asked, err = ask(t); return err }); err != nil {
 			return none, err
+		}
+		if s.terms.Plan != "" && s.terms.Plan != PlanOf(asked.Action) {
+			return none, models.Refuse(models.Conflict, "nothing was changed, because this would now destroy other machines than its dry run named")
 		}
 		return query.Take[models.Action](tx.Table("actions").Where("id = ?", asked.ID), "action", asked.ID.String())
 	})

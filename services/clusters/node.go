@@ -55,6 +55,9 @@ var statusDuring = map[models.ActionKind]models.NodeStatus{
 func (t *txn) nodeAction(kind models.ActionKind, n *node, c *cluster, steps ...stepName) *action {
 	a := t.newAction(kind, n.Ref(), c)
 	a.Plan.Steps, a.Plan.Rest, a.Plan.RestReason, a.Total = steps, n.Status, n.StatusReason, len(steps)
+	if wipes(steps) && (n.PhysicalID != "" || n.Building) {
+		a.Outputs.Destroys = []models.NodeRef{n.Ref()}
+	}
 	return a
 }
 

@@ -350,15 +350,16 @@ func (t *txn) delete(n *node, c *cluster, in spec.Deletion, parent *action) (*ac
 			return other, nil
 		}
 	}
-	a := asked(t.nodeAction(models.NodeDelete, n, c), in).partOf(parent)
-	switch a.Plan.Release = in.Release; {
+	var steps []stepName
+	switch {
 	case n.ProfileType == models.HostType:
 	case !in.Release:
-		a.Plan.Steps = []stepName{stepDestroy}
+		steps = []stepName{stepDestroy}
 	case c != nil && t.labelled(n):
-		a.Plan.Steps = []stepName{stepLabel}
+		steps = []stepName{stepLabel}
 	}
-	if a.Total = len(a.Plan.Steps); parent != nil {
+	a := asked(t.nodeAction(models.NodeDelete, n, c, steps...), in).partOf(parent)
+	if a.Plan.Release = in.Release; parent != nil {
 		parent.Outputs.NodesRemoved = append(parent.Outputs.NodesRemoved, n.Ref())
 	}
 	if len(open) == 0 {

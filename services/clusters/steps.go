@@ -145,6 +145,11 @@ func updateSteps(n *node, change models.PropertyChange) []stepName {
 	return nil
 }
 
+// wipes reports whether some steps lose what is on a machine.
+func wipes(steps []stepName) bool {
+	return slices.Contains(steps, stepDestroy) || slices.Contains(steps, stepRebuild)
+}
+
 const noMachine = "it has no machine"
 
 func withMachine(j *job, call func() error) error {

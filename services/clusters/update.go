@@ -43,8 +43,8 @@ func (t *txn) planUpdate(c *cluster, a *action, change *models.Change) error {
 			}
 			changes[m.Node.ProfileID] = how
 		}
-		if how == models.ChangeRebuild || how == models.ChangeRecreate {
-			wiped++
+		if (how == models.ChangeRebuild || how == models.ChangeRecreate) && m.Node.PhysicalID != "" {
+			wiped, a.Outputs.Destroys = wiped+1, append(a.Outputs.Destroys, m.Node.Ref())
 		}
 		a.Plan.Members, reached = append(a.Plan.Members, m.Node.ID), append(reached, m.Node.Ref())
 	}

@@ -15,7 +15,7 @@ import (
 // Tx holds a change, its events and the jobs that follow from it.
 // Code that has one must not ask the pool for another connection.
 //
-// Locks are taken in one order: a domain's definitions, tokens, nodes by id, the rest.
+// Locks are taken in one order: a domain's definitions, its clusters, tokens, nodes by id, the rest.
 type Tx struct {
 	*gorm.DB
 	topics []Topic
