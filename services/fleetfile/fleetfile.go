@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 
 	"drover/models"
 	"drover/models/spec"
@@ -92,6 +93,10 @@ func (s *Service) save(tx *database.Tx, actor models.Actor, b Bundle, documents 
 			return nil, errs.Capped()
 		}
 	}
+	// A profile or a cluster that was renamed is owned under its old name.
+	gone = slices.DeleteFunc(gone, func(o owner) bool {
+		return slices.ContainsFunc(changes, func(c models.Change) bool { return c.ID == o.ID })
+	})
 	pruned, err := prune(tx, actor, kinds, gone)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"drover/models"
 	"drover/models/spec"
 )
 
@@ -96,6 +97,12 @@ func (b *Bundle) read() (documents []document, err error) {
 	return documents, nil
 }
 
+// Has reports whether the bundle can be read, and has a document of a kind.
+func (b Bundle) Has(kind string) bool {
+	documents, _ := b.read() // the apply names the faults
+	return slices.ContainsFunc(documents, func(d document) bool { return d.Kind == kind })
+}
+
 // unlisted puts the items of a list in its place, since that is how JSON holds several documents.
 func unlisted(parsed []spec.Document) (documents []spec.Document) {
 	for _, whole := range parsed {
@@ -119,7 +126,11 @@ func readDocument(whole spec.Document) (d document, err error) {
 	var errs spec.Errors
 	d.Kind, err = spec.Choose(d.Kind, names)
 	errs.Nest("kind", err)
-	d.Name, err = spec.CleanName(d.Name)
+	cleanName := spec.CleanName
+	if d.Kind == models.KindProfile || d.Kind == models.KindCluster {
+		cleanName = spec.CleanWideName
+	}
+	d.Name, err = cleanName(d.Name)
 	errs.Nest("name", err)
 	if d.Spec.IsZero() {
 		errs.Add("spec", "a spec is required")

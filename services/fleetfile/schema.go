@@ -73,6 +73,8 @@ func schemaOf(t reflect.Type) *Schema {
 		return &Schema{}
 	case *spec.State:
 		return stateSchema()
+	case *spec.Profile:
+		return profileSchema()
 	case *spec.Rollout:
 		return either(&Schema{Enum: []string{"none"}}, structSchema(t))
 	case *spec.Supervise:

@@ -63,7 +63,7 @@ func (b Bundle) own(tx *database.Tx, actor models.Actor, d document, change *mod
 	}
 	return tx.Exec(`
 		INSERT INTO owned (id, domain_id, kind, name, source, file) VALUES (?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET source = excluded.source, file = excluded.file`, now.ID, actor.DomainID, now.Kind, now.Name, now.Source, now.File).Error
+		ON CONFLICT (id) DO UPDATE SET name = excluded.name, source = excluded.source, file = excluded.file`, now.ID, actor.DomainID, now.Kind, now.Name, now.Source, now.File).Error
 }
 
 // doomed returns what the bundle's source owns and no longer defines, if it is to be pruned.

@@ -99,6 +99,10 @@ func (c *checker) template(edit models.Edit[spec.Template]) error {
 func (c *checker) configuration(edit models.Edit[spec.Configuration]) error {
 	name, _, pinned := strings.Cut(edit.Spec.Template, "@")
 	c.refer("template", models.KindTemplate, name)
+	c.refer("targets.cluster", models.KindCluster, edit.Spec.Targets.Cluster)
+	for i, o := range edit.Spec.Overrides {
+		c.refer(fmt.Sprintf("overrides[%d].cluster", i), models.KindCluster, o.Cluster)
+	}
 	// A pinned version may differ from the one in the files.
 	if t, ok := c.templates[strings.ToLower(strings.TrimSpace(name))]; ok && !pinned {
 		return states.CheckConfiguration(edit, &t)
