@@ -36,6 +36,10 @@ func Mount(e *echo.Echo, services deps.Services) {
 	// The group's middleware also sees the paths that no route takes.
 	s.huma = humaecho.NewV4WithGroup(e, e.Group(Prefix, s.guard), huma.Config{OpenAPI: newDocument()})
 	s.mountNodes()
+	s.mountMachines()
+	s.mountProfiles()
+	s.mountClusters()
+	s.mountActions()
 	s.mountPauses()
 	s.mountTags()
 	s.mountStates()

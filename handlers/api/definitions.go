@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,6 +30,8 @@ type definition[S, T any] struct {
 	save       database.Saver[S]
 	get        func(context.Context, models.Actor, string) (T, error)
 	name       func(T) string
+	// needs is the permission to save one, if that is not author.
+	needs spec.Permission
 	// previews says that nodes can check a change to one before it is saved.
 	previews bool
 	// unreadable, if set, rewords the faults of a body that cannot be decoded.
@@ -37,16 +40,17 @@ type definition[S, T any] struct {
 
 // mount adds POST, which makes one under a free name, and PUT, which makes or replaces one.
 func (d definition[S, T]) mount(s *server) {
-	if d.unreadable == nil {
-		d.unreadable = func(err error) error { return err }
-	}
 	handle(s, route{
 		method: http.MethodPost, path: d.path, id: "create-" + d.noun, summary: "Make a " + d.noun + " under a name that is free",
-		needs: spec.PermitAuthor, status: http.StatusCreated, params: []*huma.Param{dryRunParam}, body: bodyOf[named[S]](s),
+		needs: cmp.Or(d.needs, spec.PermitAuthor), status: http.StatusCreated, params: []*huma.Param{dryRunParam}, body: bodyOf[named[S]](s),
 	}, func(c *call) (models.Change, error) { return d.store(s, c, d.readNamed) })
+	d.mountSave(s)
+}
+
+func (d definition[S, T]) mountSave(s *server) {
 	handle(s, route{
 		method: http.MethodPut, path: d.path + "/{ref}", id: "save-" + d.noun, summary: "Make or replace the " + d.noun + " with this name or whole id",
-		needs: spec.PermitAuthor, params: []*huma.Param{dryRunParam, ifVersionParam}, body: bodyOf[S](s),
+		needs: cmp.Or(d.needs, spec.PermitAuthor), params: []*huma.Param{dryRunParam, ifVersionParam}, body: bodyOf[S](s),
 	}, func(c *call) (models.Change, error) { return d.store(s, c, d.readItem) })
 	if d.previews {
 		handle(s, route{
@@ -54,6 +58,13 @@ func (d definition[S, T]) mount(s *server) {
 			needs: spec.PermitAuthor, params: []*huma.Param{ifVersionParam}, body: bodyOf[S](s),
 		}, func(c *call) (Preview, error) { return d.preview(s, c) })
 	}
+}
+
+func (d definition[S, T]) reword(err error) error {
+	if d.unreadable == nil {
+		return err
+	}
+	return d.unreadable(err)
 }
 
 // draft is an edit with the places where it was written. Outer is that of its name, if that was in the request's body.
@@ -86,13 +97,13 @@ func (d definition[S, T]) readNamed(c *call) (in draft[S], err error) {
 	}
 	var body named[spec.Document]
 	if in.outer, err = spec.Decode("", text, &body); err != nil {
-		return in, d.unreadable(err)
+		return in, d.reword(err)
 	}
 	if body.Spec.IsZero() {
 		return in, in.outer.Locate(spec.Invalid("spec", "a spec is required"))
 	}
 	in.Name, in.Base, in.body = body.Name, new(0), body.Spec
-	return in, d.unreadable(in.body.Decode(&in.Spec))
+	return in, d.reword(in.body.Decode(&in.Spec))
 }
 
 func (d definition[S, T]) readItem(c *call) (in draft[S], err error) {
@@ -113,7 +124,7 @@ func (d definition[S, T]) readItem(c *call) (in draft[S], err error) {
 		return in, err
 	}
 	if in.body, err = spec.Decode("", text, &in.Spec); err != nil {
-		return in, d.unreadable(err)
+		return in, d.reword(err)
 	}
 	// YAML has comments to keep; JSON is usually a program's, on one line.
 	if text = bytes.TrimPrefix(text, []byte("\ufeff")); utf8.Valid(text) && !json.Valid(text) {
@@ -132,6 +143,9 @@ func (d definition[S, T]) store(s *server, c *call, read func(*call) (draft[S], 
 		return change, err
 	}
 	change, err = database.Save(c.ctx, s.DB, dryRun, c.actor, in.Edit, fleetfile.Warned(d.save))
+	if err == nil && change.ActionID != nil && !dryRun {
+		c.pointTo(*change.ActionID)
+	}
 	return change, in.locate(err)
 }
 

@@ -6,6 +6,7 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
+	"drover/services/query"
 )
 
 // Overview says how a domain is doing.
@@ -17,6 +18,7 @@ type Overview struct {
 	Freeze       models.Freeze     `json:"freeze"`
 	Rollouts     []OpenRollout     `json:"rollouts" doc:"Those that are running or halted"`
 	Withheld     []Withholding     `json:"withheld" doc:"The configurations with secrets that some of their targets may not have"`
+	Held         []models.Cluster  `json:"held" doc:"The clusters whose recovery holds back"`
 }
 
 // OpenRollout is a roll-out that is not complete.
@@ -67,6 +69,11 @@ func (s *server) overview(c *call) (o Overview, err error) {
 			o.Withheld = append(o.Withheld, Withholding{one.Name, one.Withheld})
 		}
 	}
+	held, err := s.Clusters.Clusters(c.ctx, c.actor, query.List{Limit: query.MaxLimit}.Where("held", "true"))
+	if err != nil {
+		return o, err
+	}
+	o.Held = held.Items
 	o.Freeze, err = s.Gateway.Frozen(c.ctx, c.actor)
 	return o, err
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -27,13 +26,9 @@ func (s *server) mountNodes() {
 	list(s, route{path: "/nodes", id: "list-nodes", summary: "List nodes", needs: spec.PermitRead}, nodes.Schema, s.Nodes.List)
 	show(s, route{path: "/nodes/{ref}", id: "show-node", summary: "Show a node with its facts", needs: spec.PermitRead}, s.Nodes.Get)
 	handle(s, route{
-		method: http.MethodPatch, path: "/nodes/{ref}", id: "update-node", summary: "Rename a node, or edit its tags or metadata",
+		method: http.MethodPatch, path: "/nodes/{ref}", id: "update-node", summary: "Rename a node, or edit its role, tags, metadata or taint",
 		needs: spec.PermitOperate, params: []*huma.Param{ifVersionParam}, body: bodyOf[spec.NodeUpdate](s),
 	}, s.updateNode)
-	remove(s, route{path: "/nodes/{ref}", id: "delete-node", summary: "Delete a node", needs: spec.PermitOperate}, func(ctx context.Context, actor models.Actor, ref string) error {
-		_, err := s.Clusters.DeleteNode(ctx, actor, ref, spec.Deletion{})
-		return err
-	})
 	handle(s, route{
 		method: http.MethodPost, path: "/nodes/tags", id: "tag-nodes", summary: "Add and remove tags on several nodes, all or nothing",
 		needs: spec.PermitOperate, body: bodyOf[Retag](s),

@@ -82,6 +82,9 @@ func (s *server) document(r route, out reflect.Type) *huma.Operation {
 			}},
 		},
 	}
+	if r.orEmpty {
+		op.Responses[strconv.Itoa(http.StatusNoContent)] = &huma.Response{Description: "It was done at once"}
+	}
 	if r.orNeeds != "" {
 		op.Description = fmt.Sprintf("Needs the `%s` or the `%s` permission.", r.needs, r.orNeeds)
 		op.Security = append(op.Security, map[string][]string{"token": {string(r.orNeeds)}})

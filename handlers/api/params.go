@@ -40,17 +40,19 @@ func filterParams(schema query.Schema) (params []*huma.Param) {
 	return params
 }
 
-// dryRun takes a bare ?dry_run for true, which is the harmless reading.
-func (c *call) dryRun() (bool, error) {
-	value := c.params.Get(dryRunParam.Name)
+func (c *call) dryRun() (bool, error) { return c.flag(dryRunParam) }
+
+// flag takes a bare key, as in ?dry_run, for true.
+func (c *call) flag(p *huma.Param) (bool, error) {
+	value := c.params.Get(p.Name)
 	if strings.TrimSpace(value) == "" {
-		return c.params.Has(dryRunParam.Name), nil
+		return c.params.Has(p.Name), nil
 	}
-	dry, err := spec.ParseBool(value)
+	set, err := spec.ParseBool(value)
 	if err != nil {
-		return false, spec.Invalid(dryRunParam.Name, "%s", err)
+		return false, spec.Invalid(p.Name, "%s", err)
 	}
-	return dry, nil
+	return set, nil
 }
 
 // ifVersion returns nil if the caller set no condition.

@@ -32,8 +32,10 @@ type route struct {
 	orNeeds spec.Permission
 	// status is that of success, if it is not 200.
 	status int
-	params []*huma.Param
-	body   *huma.RequestBody
+	// orEmpty says that it may answer 204 instead.
+	orEmpty bool
+	params  []*huma.Param
+	body    *huma.RequestBody
 }
 
 // call is one request to a route.
@@ -119,9 +121,10 @@ func (r route) readParams(text string) (url.Values, error) {
 }
 
 func (c *call) answer(out any) error {
-	switch out := out.(type) {
-	case noContent:
+	if c.status == http.StatusNoContent {
 		return c.echo.NoContent(c.status)
+	}
+	switch out := out.(type) {
 	case csvFile:
 		defer out.Close()
 		return c.echo.Stream(c.status, mediaCSV, out)
