@@ -51,5 +51,8 @@ func nodeFlags(n models.Node) string {
 	if n.Restless {
 		flags = append(flags, "restless")
 	}
+	if n.Tainted {
+		flags = append(flags, "tainted")
+	}
 	return commas(flags)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -101,6 +102,15 @@ type request struct {
 	media string
 }
 
+// with returns the request with one more parameter.
+func (r request) with(name, value string) request {
+	query := url.Values{}
+	maps.Copy(query, r.query)
+	query.Set(name, value)
+	r.query = query
+	return r
+}
+
 // itemPath returns the path of the item that ref names in a collection.
 func itemPath(collection, ref string) string {
 	return "/" + collection + "/" + url.PathEscape(strings.TrimSpace(ref))
@@ -165,7 +175,7 @@ func (a answer[T]) MarshalJSON() ([]byte, error) { return a.raw, nil }
 // fetch sends a request and decodes the answer.
 func fetch[T any](c *client, r request) (a answer[T], err error) {
 	text, err := c.send(r)
-	if err != nil {
+	if err != nil || len(text) == 0 && r.method == http.MethodDelete {
 		return a, err
 	}
 	if err := json.Unmarshal(text, &a); err != nil {

@@ -75,14 +75,19 @@ func someNodes(r models.Reach) string {
 }
 
 func saveVerb(n noun, more string) *cobra.Command {
-	cmd := &cobra.Command{
+	cmd, path := saveCommand(n, more)
+	save := declareSave(cmd, n)
+	return clientCommand(cmd, n.edits, func(s *session, args []string) error { return save.file(s, args[0], *path) })
+}
+
+func saveCommand(n noun, more string) (cmd *cobra.Command, path *string) {
+	cmd = &cobra.Command{
 		Use: "save NAME -f FILE", Short: "Make or replace a " + n.name + " from a file", Args: arguments(1, 1),
 		Long: "FILE holds what a fleet file has under spec, in YAML or JSON. Saving the same again changes nothing.\n" + more,
 	}
-	path := declareSpecFile(cmd)
+	path = declareSpecFile(cmd)
 	_ = cmd.MarkFlagRequired("file") // it fails only for a flag that is not declared
-	save := declareSave(cmd, n)
-	return clientCommand(cmd, n.edits, func(s *session, args []string) error { return save.file(s, args[0], *path) })
+	return cmd, path
 }
 
 func declareSpecFile(cmd *cobra.Command) *string {
@@ -94,11 +99,13 @@ type saving struct {
 	noun
 	base *uint
 	*preview
+	// send, if set, takes the place of sending the request and printing its change.
+	send func(*session, request) error
 }
 
 func declareSave(cmd *cobra.Command, n noun) saving {
 	base := cmd.Flags().Uint("if-version", 0, "refuse unless this `number` is still its version or revision; 0 refuses unless it is new")
-	return saving{n, base, declarePreview(cmd)}
+	return saving{noun: n, base: base, preview: declarePreview(cmd)}
 }
 
 func (v saving) file(s *session, name, path string) error {
@@ -133,8 +140,23 @@ func (v saving) text(s *session, name string, body []byte) error {
 	}
 	if s.previewing() {
 		return previewOnNodes(s, save)
+	} else if v.send != nil {
+		return v.send(s, save)
 	}
 	return present(s, save, v.drawOne)
+}
+
+// create makes a definition from flags, under a name that must be free.
+func (p *preview) create(s *session, n noun, name string, body any) error {
+	r := withJSON(http.MethodPost, "/"+n.plural, named{name, body})
+	r.query = p.query()
+	return unplaced(present(s, r, p.drawOne))
+}
+
+// named is the body that makes a definition.
+type named struct {
+	Name string `json:"name"`
+	Spec any    `json:"spec"`
 }
 
 // unplaced drops the lines from the faults of a body that was made from flags.

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"bytes"
-	"maps"
 	"mime"
 	"mime/multipart"
 	"net/http"
 	"net/textproto"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -21,7 +19,8 @@ import (
 func newApplyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "apply -f FILE|DIR|-", Short: "Save the definitions in fleet files",
-		Long: "It saves every document or none, deletes nothing without --prune, and changes nothing when run again.\n" +
+		Long: "It saves every document or none, deletes no definition without --prune, and changes nothing when run again.\n" +
+			"It asks first if a cluster's new size or profile would destroy machines.\n" +
 			"A folder stands for the .yaml, .yml and .json files in it and below it, leaving out names that start with a dot.",
 		Example: "  drover apply -f fleet/ --dry-run\n  drover apply -f fleet/ --source git --prune --yes",
 	}
@@ -30,8 +29,8 @@ func newApplyCommand() *cobra.Command {
 	source := cmd.Flags().String("source", "", "a `name` for where the files are kept, which becomes the owner of what they define")
 	prune := cmd.Flags().Bool("prune", false, "delete what the source owns and no longer defines")
 	takeOver := cmd.Flags().Bool("take-over", false, "take definitions that another source owns")
-	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask before pruning")
-	wait := cmd.Flags().Bool("wait", false, "follow the roll-outs to their end, and fail if one halts")
+	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask before pruning, or before destroying machines")
+	wait := cmd.Flags().Bool("wait", false, "follow the roll-outs and the clusters' actions to their end, and fail if one halts or fails")
 	p := declarePreview(withPreview(cmd))
 	cmd.MarkFlagsMutuallyExclusive("wait", "dry-run")
 	cmd.MarkFlagsMutuallyExclusive("wait", previewFlag)
@@ -50,8 +49,8 @@ func newApplyCommand() *cobra.Command {
 		if s.previewing() {
 			return previewOnNodes(s, apply)
 		}
-		if *prune && !*yes && !p.dryRun {
-			if err := s.confirmPrune(apply); err != nil {
+		if !*yes && !p.dryRun && (*prune || bundle.Has(models.KindCluster)) {
+			if err := s.confirmApply(apply); err != nil {
 				return err
 			}
 		}
@@ -62,26 +61,33 @@ func newApplyCommand() *cobra.Command {
 		if err := s.print(applied, func(out *screen) { p.draw(out, applied.value.Changes) }); err != nil || !*wait {
 			return err
 		}
+		if err := awaitClusters(s, applied.value.Changes); err != nil {
+			return err
+		}
 		return awaitRollouts(s, applied.value.Changes)
 	})
 }
 
-// confirmPrune asks, if an apply would delete anything.
-func (s *session) confirmPrune(apply request) error {
-	apply.query = maps.Clone(apply.query)
-	apply.query.Set("dry_run", "true")
-	foreseen, err := fetch[api.Applied](s.client, apply)
+// confirmApply asks, if an apply would delete a definition or destroy a machine.
+func (s *session) confirmApply(apply request) error {
+	foreseen, err := fetch[api.Applied](s.client, apply.with("dry_run", "true"))
 	if err != nil {
 		return err
 	}
-	gone := slices.DeleteFunc(foreseen.value.Changes, func(c models.Change) bool { return c.Action != models.Deleted })
-	if len(gone) == 0 {
-		return nil
+	gone, destroys := 0, []models.NodeRef{}
+	for _, c := range foreseen.value.Changes {
+		if destroys = append(destroys, c.Destroys...); c.Action == models.Deleted {
+			gone++
+			s.note("%s %s%s", c.Kind, c.Name, reach("leaves", c.Leaves))
+		}
 	}
-	for _, c := range gone {
-		s.note("%s %s%s", c.Kind, c.Name, reach("leaves", c.Leaves))
+	switch definitions := models.Count(gone, "definition"); {
+	case len(destroys) > 0 && gone > 0:
+		return s.confirm(destruction(destroys) + " It also deletes " + definitions + ". Go on?")
+	case gone > 0:
+		return s.confirm("Delete " + definitions + "? Nothing on nodes is undone.")
 	}
-	return s.confirm("Delete " + models.Count(len(gone), "definition") + "? Nothing on nodes is undone.")
+	return s.confirmDestruction(destroys)
 }
 
 // fleetForm sends each file byte for byte and with its name, so that the server can say where a fault is.

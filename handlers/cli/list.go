@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -118,9 +119,26 @@ func values[T any](answers []answer[T]) []T {
 // listCommand makes cmd print the list at the path that its arguments give.
 func listCommand[T any](cmd *cobra.Command, needs spec.Permission, schema query.Schema, rows table[T], path func(args []string) string) *cobra.Command {
 	chosen := declareSelection(cmd, schema)
+	identified := declareFullID(cmd, rows)
 	return clientCommand(cmd, needs, func(s *session, args []string) error {
-		return printList(s, path(args), chosen.query(), chosen.limit, rows)
+		return printList(s, path(args), chosen.query(), chosen.limit, identified)
 	})
+}
+
+// declareFullID gives a table that starts with an id the flag that shows it whole.
+func declareFullID[T any](cmd *cobra.Command, rows table[T]) table[answer[T]] {
+	var full bool
+	if strings.HasPrefix(rows.headings, "ID,") {
+		cmd.Flags().BoolVar(&full, "full-id", false, "show whole ids")
+	}
+	return table[answer[T]]{rows.headings, func(a answer[T]) []string {
+		var item struct{ ID string }
+		row := rows.row(a.value)
+		if full && json.Unmarshal(a.raw, &item) == nil {
+			row[0] = item.ID
+		}
+		return row
+	}}
 }
 
 func printList[T any](s *session, path string, params url.Values, limit uint, rows table[T]) error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -18,12 +17,19 @@ import (
 
 var nodeNoun = noun{"node", "nodes", spec.PermitRead, spec.PermitOperate}
 
-var nodeTable = table[models.Node]{"ID,NAME,STATUS,ONLINE,COMPLIANCE,ADDRESS,TAGS,FLAGS", func(n models.Node) []string {
-	return []string{shortID(n.ID), n.Name, string(n.Status), yesNo(n.Online), string(n.Compliance), n.Address, commas(n.Tags), nodeFlags(n)}
+var nodeTable = table[models.Node]{"ID,NAME,STATUS,ONLINE,COMPLIANCE,CLUSTER,INDEX,ADDRESS,TAGS,FLAGS", func(n models.Node) []string {
+	return []string{shortID(n.ID), n.Name, string(n.Status), yesNo(n.Online), string(n.Compliance), n.Cluster, indexOf(n), n.Address, commas(n.Tags), nodeFlags(n)}
 }}
 
+func indexOf(n models.Node) string {
+	if n.Index == models.Orphan {
+		return ""
+	}
+	return strconv.Itoa(n.Index)
+}
+
 func newNodeCommand() *cobra.Command {
-	return nodeNoun.command("List, tag, rename, pause and delete nodes",
+	return nodeNoun.command("List, edit, pause, make, adopt, recover and delete nodes",
 		listVerb(nodeNoun, nodes.Schema, nodeTable),
 		clientCommand(nodeNoun.showCommand("Show a node with its tags, active model, configurations and facts"), spec.PermitRead, showNode),
 		nodeEdit("rename NODE NAME", "Rename a node", 2, func(args []string) spec.NodeUpdate { return spec.NodeUpdate{Name: &args[0]} }),
@@ -31,7 +37,12 @@ func newNodeCommand() *cobra.Command {
 		nodeEdit("untag NODE TAG...", "Take tags off a node", many, func(tags []string) spec.NodeUpdate { return spec.NodeUpdate{RemoveTags: tags} }),
 		newNodeMetadataCommand(),
 		newNodePauseCommand(), newNodeResumeCommand(), newNodePausesCommand(),
-		deleteVerb(nodeNoun, "A deleted node's agent is shut out, and its machine is left as it is."),
+		newNodeCreateCommand(), newNodeAdoptCommand(), newNodeTokenCommand(), newNodeDetailsCommand(), newNodeUpdateCommand(),
+		checkVerb(nodeNoun, "Ask a node's driver how its machine is", "The action succeeds whenever the driver can tell. A machine that is sick or gone makes its node ERROR."),
+		recoverVerb(nodeNoun, "Reboot, rebuild or recreate a node's machine", "The node keeps its id, name, index and timeline."),
+		newNodeOperateCommand(),
+		destroyVerb(nodeNoun, "A deleted node's agent is shut out. A machine that Drover made or adopted is destroyed, and one that joined by itself is left as it is.\n"+
+			"A member's cluster shrinks by one.", "leave the machines as they are"),
 	)
 }
 
@@ -62,12 +73,8 @@ func newNodeMetadataCommand() *cobra.Command {
 		for _, key := range *remove {
 			delete(metadata, strings.TrimSpace(key))
 		}
-		for _, pair := range args[1:] {
-			key, value, ok := strings.Cut(pair, "=")
-			if key = strings.TrimSpace(key); !ok || key == "" {
-				return fmt.Errorf("%s: write it as KEY=VALUE", spec.Quote(pair))
-			}
-			metadata[key] = spec.StringValue(value)
+		if err := addPairs(metadata, args[1:]); err != nil {
+			return err
 		}
 		edit := withJSON(http.MethodPatch, nodeNoun.path(node.value.ID.String()), spec.NodeUpdate{Metadata: &metadata})
 		edit.query = url.Values{"if_version": {strconv.Itoa(node.value.Version)}}
@@ -108,6 +115,11 @@ func showNode(s *session, args []string) error {
 			[]string{"Online:", yesNo(n.Online) + ", since " + clockOr(n.PresenceAt, "it joined")},
 			[]string{"Compliance:", string(n.Compliance)},
 			[]string{"Observing only:", yesNo(n.Observe)},
+			[]string{"Profile:", n.Profile + ", of type " + n.ProfileType},
+			[]string{"Machine:", n.PhysicalID},
+			[]string{"Cluster:", strings.TrimSuffix(n.Cluster+", index "+indexOf(n.Node), ", index ")},
+			[]string{"Role:", n.Role},
+			[]string{"Flags:", nodeFlags(n.Node)},
 			[]string{"Joined:", clock(n.CreatedAt)},
 		)
 		pauseTable.section(out, n.Pauses)

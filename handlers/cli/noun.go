@@ -65,20 +65,12 @@ func deleteVerb(n noun, consequence string) *cobra.Command {
 	}
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
 	return clientCommand(cmd, n.edits, func(s *session, refs []string) error {
-		type object struct{ ID, Name string }
-		var objects []object
-		var names []string
-		for _, ref := range refs {
-			found, err := fetch[object](s.client, get(n.path(ref)))
-			if err != nil {
-				return err
-			}
-			if !slices.Contains(objects, found.value) {
-				objects, names = append(objects, found.value), append(names, found.value.Name)
-			}
+		objects, err := n.findAll(s, refs)
+		if err != nil {
+			return err
 		}
 		if !*yes {
-			if err := s.confirm(fmt.Sprintf("%s Delete %s %s?", consequence, n.name, strings.Join(names, ", "))); err != nil {
+			if err := s.confirm(consequence + " " + n.deleteQuestion(objects)); err != nil {
 				return err
 			}
 		}
@@ -91,4 +83,29 @@ func deleteVerb(n noun, consequence string) *cobra.Command {
 		}
 		return nil
 	})
+}
+
+// object is what every noun's items have, though a tag's ID may be empty.
+type object struct{ ID, Name string }
+
+// findAll returns the objects that refs name, each once.
+func (n noun) findAll(s *session, refs []string) (objects []object, err error) {
+	for _, ref := range refs {
+		found, err := fetch[object](s.client, get(n.path(ref)))
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(objects, found.value) {
+			objects = append(objects, found.value)
+		}
+	}
+	return objects, nil
+}
+
+func (n noun) deleteQuestion(objects []object) string {
+	names := make([]string, len(objects))
+	for i, o := range objects {
+		names[i] = o.Name
+	}
+	return fmt.Sprintf("Delete %s %s?", n.name, strings.Join(names, ", "))
 }

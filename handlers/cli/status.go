@@ -57,6 +57,9 @@ func drawNeeds(out *screen, o api.Overview) {
 			needs = append(needs, need{1, "the halted roll-out of " + r.Configuration, "configuration rollout " + r.Configuration})
 		}
 	}
+	for _, c := range o.Held {
+		needs = append(needs, need{1, "cluster " + c.Name + ", whose recovery holds back", "cluster show " + c.Name})
+	}
 	for _, w := range o.Withheld {
 		needs = append(needs, need{w.Nodes, w.Configuration + ", withheld from " + models.Count(w.Nodes, "node"), "configuration nodes " + w.Configuration})
 	}

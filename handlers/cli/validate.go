@@ -15,7 +15,7 @@ func newValidateCommand() *cobra.Command {
 		Use: "validate [-f] FILE|DIR|-...", Short: "Check fleet files, with no server",
 		Long: "Checks fleet files as apply would, with no server and no token.\n" +
 			"A reference to a definition that the files lack is a warning, since a server may have it.\n" +
-			"Whether nodes, secrets and pinned versions exist is left to `drover apply --dry-run`.\n\nExit status: 0 if they are valid, 1 if not.",
+			"Whether nodes, secrets, connections and pinned versions exist is left to `drover apply --dry-run`.\n\nExit status: 0 if they are valid, 1 if not.",
 		Example: "  drover validate fleet/ --strict",
 	}
 	var output format
