@@ -44,7 +44,7 @@ type apiOperation struct {
 
 func startAPI(t *testing.T) apiClient {
 	t.Helper()
-	s := startServer(t)
+	s := startServer(t, "--sandbox")
 	c := apiClient{server: s, as: s.token, operations: map[string]apiOperation{}, schemas: jsonschema.NewCompiler(), succeeded: map[string]bool{}}
 	text := s.request("", http.MethodGet, "/api/v1/openapi.json", "").body
 	for path, methods := range fromJSON[struct {
@@ -170,8 +170,9 @@ func (c apiClient) furnish() map[string]string {
 	c.awaitCompliance("web-1", protocol.Compliant)
 	c.awaitModel("web-1", models.ModelWaiting)
 	c.want(201, "POST /secrets", `{"name": "db-password", "spec": {"value": "correct horse"}}`)
+	c.furnishClusters()
 	ids := map[string]string{"tags": "frontend", "runs": c.awaitRun(fromJSON[models.Run](c.t, c.want(202, "POST /configurations/greeting/run", ""))).ID.String()}
-	for _, collection := range []string{"nodes", "templates", "configurations", "reports", "tokens", "domains", "models", "policies", "active-models", "secrets"} {
+	for _, collection := range []string{"nodes", "templates", "configurations", "reports", "tokens", "domains", "models", "policies", "active-models", "secrets", "connections", "profiles", "clusters", "actions"} {
 		ids[collection] = items[struct{ ID string }](c.server, "/"+collection)[0].ID
 	}
 	return ids
@@ -180,7 +181,7 @@ func (c apiClient) furnish() map[string]string {
 func TestAPIServesWhatItDocuments(t *testing.T) {
 	t.Parallel()
 	c := startAPI(t)
-	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs", "secrets"} {
+	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs", "secrets", "connections", "clusters", "actions"} {
 		c.want(200, "GET /"+list, "", `{"items":[],"total":0,"next":""}`)
 	}
 	ids := c.furnish()
@@ -244,6 +245,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 		c.want(204, "DELETE "+item, "")
 		c.want(404, "GET "+item, "")
 	}
+	c.walkClusters()
 	for target := range c.operations {
 		if !c.succeeded[target] {
 			t.Errorf("%s is documented, and this test does not call it", target)
@@ -351,6 +353,10 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 			spec.PermitOperate: {
 				"PATCH /nodes/{ref}", "DELETE /nodes/{ref}", "POST /nodes/tags", "DELETE /tags/{ref}",
 				"POST /nodes/{ref}/pauses", "DELETE /nodes/{ref}/pauses",
+				"POST /nodes", "POST /nodes/{ref}/check", "POST /nodes/{ref}/recover", "POST /nodes/{ref}/operations", "POST /nodes/{ref}/update",
+				"POST /clusters/{ref}/resize", "POST /clusters/{ref}/scale-in", "POST /clusters/{ref}/scale-out", "POST /actions/{ref}/cancel",
+				"POST /clusters/{ref}/members/add", "POST /clusters/{ref}/members/remove", "POST /clusters/{ref}/members/replace",
+				"POST /clusters/{ref}/check", "POST /clusters/{ref}/recover", "POST /clusters/{ref}/operations",
 				"POST /active-models/{ref}/approve", "POST /active-models/{ref}/reject", "POST /active-models/{ref}/retry",
 				"DELETE /active-models/{ref}", "POST /active-models/remove",
 				"POST /configurations/{ref}/rollout/halt", "POST /configurations/{ref}/rollout/resume", "POST /configurations/{ref}/rollback", "POST /configurations/{ref}/run",
@@ -361,9 +367,14 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				"POST /tags", "PUT /tags/{ref}", "POST /models", "PUT /models/{ref}", "DELETE /models/{ref}",
 				"POST /policies", "PUT /policies/{ref}", "DELETE /policies/{ref}", "POST /policies/{ref}/move",
 				"POST /secrets", "PUT /secrets/{ref}", "DELETE /secrets/{ref}",
+				"POST /profiles", "PUT /profiles/{ref}", "PATCH /profiles/{ref}", "DELETE /profiles/{ref}", "POST /nodes/adopt", "POST /nodes/adopt/preview",
+				"POST /clusters", "PUT /clusters/{ref}", "PATCH /clusters/{ref}", "DELETE /clusters/{ref}",
 				"POST /templates/{ref}/preview", "POST /configurations/{ref}/preview", "POST /apply/preview",
 			},
-			spec.PermitAdmin:  {"GET /tokens", "GET /tokens/{ref}", "POST /tokens", "DELETE /tokens/{ref}"},
+			spec.PermitAdmin: {
+				"GET /tokens", "GET /tokens/{ref}", "POST /tokens", "DELETE /tokens/{ref}",
+				"POST /connections", "PUT /connections/{ref}", "DELETE /connections/{ref}", "POST /nodes/{ref}/token",
+			},
 			spec.PermitSystem: {"POST /domains", "DELETE /domains/{ref}", "PUT /freeze", "DELETE /freeze"},
 		}
 		for _, has := range []spec.Permission{spec.PermitRead, spec.PermitLogs, spec.PermitOperate, spec.PermitAuthor, spec.PermitAdmin} {
@@ -407,7 +418,7 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				}
 				continue
 			}
-			for _, private := range slices.AppendSeq([]string{"web-1", "banner", "greeting", "vetted", "intake", "db-password", `"online":1`, `"waiting":1`}, maps.Values(ids)) {
+			for _, private := range slices.AppendSeq([]string{"web-1", "banner", "greeting", "vetted", "intake", "db-password", "keystone.invalid", `"pool"`, `"online":1`, `"waiting":1`}, maps.Values(ids)) {
 				if strings.Contains(got.body, private) {
 					t.Errorf("%s shows another's %s: %s", target, private, got.body)
 				}

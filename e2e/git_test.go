@@ -177,7 +177,16 @@ func TestTheSchemaAgreesWithTheExamples(t *testing.T) {
 			t.Errorf("%s: %v", file, faults)
 		}
 	}
+	const profile = "kind: Profile\nname: app\nspec: {type: drover.container, properties: {image: nginx, ports: [80], pull: never, secret_env: (hidden)}}\n"
+	const joins = "kind: Model\nname: m\nspec: {steps: [{join: web}]}\n---\n" +
+		"kind: StateConfiguration\nname: c\nspec: {template: t, overrides: [{cluster: web, parameters: {}}]}\n---\n" +
+		"kind: Profile\nname: vm\nspec: {type: os.nova.server-1.0, properties: {flavor: 1, networks: [{network: private}]}}\n"
+	if faults := check("machines", profile+"---\n"+joins); faults != nil {
+		t.Error(faults)
+	}
 	for _, slip := range []string{
+		strings.Replace(profile, "ports", "port", 1), strings.Replace(profile, "image: nginx, ", "", 1), strings.Replace(profile, "never", "rarely", 1),
+		strings.Replace(profile, "container", "sandbox", 1), strings.Replace(joins, "{network:", "{net:", 1),
 		strings.Replace(gitTemplate, "DestinationPath", "Path", 1), strings.Replace(gitTemplate, "File", "Fil", 1),
 		strings.Replace(gitConfiguration, "none", "slow", 1), strings.Replace(gitConfiguration, "targets", "target", 1),
 	} {
