@@ -22,7 +22,7 @@ func newAgentCommand() *cobra.Command {
 		Use:   "agent",
 		Short: "Keep this machine in its declared state",
 		Long: "Enrols this machine with a server, then keeps it in its declared state, also while the server is away.\n\n" +
-			"The token is needed only once and is never stored. --server, --root, --facts-dir and --observe are remembered.",
+			"The token is needed only once and is never stored. --server, --root, --facts-dir, --observe and the --supervisor flags are remembered.",
 		Example: "  drover agent --server https://drover.example.com:8420 --join-token TOKEN --tag web",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -50,6 +50,7 @@ func (f *agentFlags) declare(cmd *cobra.Command) {
 	flags.StringVar(&f.cfg.Name, "name", "", "the `name` to enrol with (default: the host name)")
 	flags.StringArrayVar(&f.cfg.Tags, "tag", nil, "a `tag` to enrol with; may be repeated")
 	flags.BoolVar(&f.cfg.Observe, "observe", false, "report drift but change nothing, until run with --observe=false")
+	declareSupervisor(cmd, &f.cfg)
 	declareFactsDir(cmd, &f.cfg.FactsDir)
 	declareAgentData(cmd, &f.cfg.DataDir)
 }

@@ -90,5 +90,6 @@ func agentService(cfg *agent.Config, prefix string) (systemd.Service, error) {
 	if cfg.Observe || cfg.StopObserving {
 		s.Args = append(s.Args, "--observe="+strconv.FormatBool(cfg.Observe))
 	}
+	s.Args = append(s.Args, supervisorArgs(*cfg)...)
 	return s, nil
 }

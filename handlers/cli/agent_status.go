@@ -59,11 +59,13 @@ func drawAgentStatus(out *screen, s agent.Status) {
 		[]string{"Checkpoint:", cmp.Or(s.Checkpoint, "none yet")},
 		[]string{"Queued reports:", strconv.Itoa(s.QueuedReports)},
 	)
+	rows = append(rows, localSupervisorRows(s.Supervisor)...)
 	for _, fault := range s.FactErrors {
 		rows = append(rows, []string{"Fact error:", fault})
 	}
 	out.grid(rows...)
 	localPauseTable.section(out, s.Pauses)
+	drawLocalPlugins(out, s)
 	out.line("")
 
 	if len(s.Configurations) == 0 {

@@ -72,7 +72,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Machines", newConnectionCommand(), newProfileCommand(), newClusterCommand(), newActionCommand())
 	addGroup(root, "Provisioning", newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())
 	addGroup(root, "On a node", newAgentCommand(), newStateCommand())
-	root.AddCommand(newVersionCommand())
+	root.AddCommand(newDemoPluginCommand(), newVersionCommand())
 	return root
 }
 

@@ -23,6 +23,7 @@ import (
 	"drover/services/agent/cache"
 	"drover/services/agent/durable"
 	"drover/services/agent/queue"
+	"drover/services/agent/supervisor"
 	"drover/services/resources"
 )
 
@@ -47,7 +48,7 @@ const (
 // lockPatience outlasts a status command's look at the lock, and a killed agent's exit.
 const lockPatience = time.Second
 
-// Config says how an agent runs. Server, Root, FactsDir and Observe are remembered in DataDir.
+// Config says how an agent runs. Server, Root, FactsDir, Observe, Supervisor and Supervision are remembered in DataDir.
 type Config struct {
 	// Server is the URL of Drover. It replaces the one remembered.
 	Server string
@@ -66,7 +67,10 @@ type Config struct {
 	// Observe makes the agent change nothing, until it is run with StopObserving.
 	Observe       bool
 	StopObserving bool
-	Log           *slog.Logger
+	// Supervisor offers to run plugins with a runtime, until the agent is run with supervisor.None.
+	Supervisor  spec.Runtime
+	Supervision supervisor.Settings
+	Log         *slog.Logger
 }
 
 func (cfg Config) logger() *slog.Logger {
@@ -91,6 +95,7 @@ type agent struct {
 	pauses  pauses
 	stock   stock
 	errands errands
+	plugins plugins
 	// asks tells the engine that there are requests.
 	asks signal
 	// inputs tells the engine that the cache, the facts, the pauses or removed changed.
@@ -167,6 +172,8 @@ func run(ctx context.Context, cfg Config) error {
 		a.removed.Store(true)
 		a.log.Warn(removedAdvice(a.dir))
 	}
+	a.startPlugins(ctx)
+	defer a.awaitPlugins()
 	var loops sync.WaitGroup
 	loops.Go(func() { a.keepPauses(ctx) })
 	loops.Go(func() { e.loop(ctx) })
@@ -191,6 +198,7 @@ func (a *agent) setRemoved(removed bool) {
 	} else {
 		a.log.Info("the server knows this node again, so the agent resumes")
 	}
+	a.supervise(false)
 	a.inputs.raise()
 }
 

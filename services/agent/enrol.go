@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"reflect"
 	"time"
 
 	"github.com/google/uuid"
@@ -57,7 +58,7 @@ func establish(ctx context.Context, cfg Config) (identity, error) {
 		return identity{}, err
 	}
 	id, err := stored.with(cfg)
-	if err == nil && id != stored {
+	if err == nil && !reflect.DeepEqual(id, stored) {
 		err = id.save(cfg.DataDir)
 	}
 	if err != nil || id.enrolled() {

@@ -9,7 +9,9 @@ import (
 	"github.com/google/uuid"
 
 	"drover/models/protocol"
+	"drover/models/spec"
 	"drover/services/agent/durable"
+	"drover/services/agent/supervisor"
 )
 
 // identity is who the agent is, and the settings that must outlive its flags.
@@ -24,6 +26,9 @@ type identity struct {
 	FactsDir string    `json:"facts_dir,omitempty"`
 	Observe  bool      `json:"observe"`
 	Removed  bool      `json:"removed,omitempty"`
+
+	Supervisor  spec.Runtime        `json:"supervisor,omitempty"`
+	Supervision supervisor.Settings `json:"supervision,omitzero"`
 }
 
 func loadIdentity(dir string) (identity, error) {
@@ -65,6 +70,15 @@ func (id identity) with(cfg Config) (identity, error) {
 		if id.FactsDir, err = filepath.Abs(cfg.FactsDir); err != nil {
 			return id, err
 		}
+	}
+	var err error
+	if cfg.Supervisor != "" {
+		if id.Supervisor, err = supervisor.ParseRuntime(string(cfg.Supervisor)); err != nil {
+			return id, err
+		}
+	}
+	if id.Supervision, err = id.Supervision.With(cfg.Supervision); err != nil {
+		return id, err
 	}
 	id.Observe = cfg.Observe || (id.Observe && !cfg.StopObserving)
 	if id.enrolled() {

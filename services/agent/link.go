@@ -72,6 +72,7 @@ func (a *agent) connect(ctx context.Context) (welcomed bool, err error) {
 	}()
 	context.AfterFunc(ctx, w.hangUp)
 
+	a.tellPlugins(ctx, conn.LocalAddr())
 	s := &session{agent: a, wire: w}
 	err = s.serve(inbox)
 	cancel()

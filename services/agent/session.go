@@ -9,6 +9,7 @@ import (
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/agent/pause"
+	"drover/services/agent/supervisor"
 )
 
 // answerLimit is how long a server that still pings may take to welcome or to acknowledge.
@@ -20,9 +21,10 @@ type session struct {
 	wire     *wire
 	welcomed bool
 	// told is the facts as the server has them.
-	told       spec.Values
-	toldPauses pause.List
-	upload     upload
+	told        spec.Values
+	toldPauses  pause.List
+	toldPlugins *protocol.Supervisor
+	upload      upload
 	// unanswered is set while a Hello or a batch waits for its answer.
 	unanswered <-chan time.Time
 	// hushed is set while it is too soon to send more output.
@@ -122,6 +124,9 @@ func (s *session) flush() error {
 	if err := s.sendPauses(); err != nil {
 		return err
 	}
+	if err := s.sendPlugins(); err != nil {
+		return err
+	}
 	if err := s.offerInventory(); err != nil {
 		return err
 	}
@@ -186,5 +191,6 @@ func (s *session) commit() error {
 	if err := s.cache.Commit(s.pending); err != nil {
 		return fmt.Errorf("caching: %w", err)
 	}
+	s.supervise(supervisor.Asked(s.pending))
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"drover/models/spec"
 	"drover/services/agent/durable"
 	"drover/services/agent/queue"
+	"drover/services/agent/supervisor"
 )
 
 // Status is what an agent's data folder says about it.
@@ -39,6 +40,8 @@ type Status struct {
 	FactErrors     []string              `json:"fact_errors"`
 	Pauses         []PauseStatus         `json:"pauses"`
 	Configurations []ConfigurationStatus `json:"configurations"`
+	// Supervisor is nil unless the agent is one.
+	Supervisor *supervisor.Status `json:"supervisor,omitempty"`
 }
 
 // ConfigurationStatus is how one configuration stands on this node.
@@ -143,7 +146,7 @@ func readBoard(dir string) Status {
 // openBoard carries on from the last run of the agent.
 func openBoard(dir string, log *slog.Logger) *board {
 	b := &board{path: filepath.Join(dir, statusFile), log: log, status: readBoard(dir)}
-	b.update(func(s *Status) { s.Connected, s.Problem = false, "" })
+	b.update(func(s *Status) { s.Connected, s.Problem, s.Supervisor = false, "", nil })
 	return b
 }
 

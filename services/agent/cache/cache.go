@@ -54,6 +54,12 @@ func (c *Cache) Load() (Snapshot, error) {
 	return s, nil
 }
 
+// Manifest returns the committed manifest without its content, or an empty one if that cannot be read.
+func (c *Cache) Manifest() (m protocol.Manifest) {
+	_ = durable.ReadJSON(filepath.Join(c.dir, manifestFile), &m) // Load tells why
+	return m
+}
+
 // Missing lists the content of m that is absent or corrupt.
 func (c *Cache) Missing(m protocol.Manifest) []string {
 	return slices.DeleteFunc(hashes(m), func(hash string) bool {
@@ -100,7 +106,7 @@ func hashes(m protocol.Manifest) []string {
 	var all []string
 	for _, s := range m.Sections {
 		switch s.Kind {
-		case protocol.SectionNode, protocol.SectionConfiguration, protocol.SectionTemplate, protocol.SectionSecret:
+		case protocol.SectionNode, protocol.SectionConfiguration, protocol.SectionTemplate, protocol.SectionSecret, protocol.SectionSupervision:
 			all = append(all, s.Hash)
 		}
 	}

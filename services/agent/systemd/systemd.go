@@ -80,6 +80,7 @@ func (s Service) write(path string, data []byte, mode os.FileMode) error {
 }
 
 // unit does not wait for the network, because the agent enforces offline too.
+// Plugins share its cgroup: they outlive the agent, and the agent outlives one that the kernel kills.
 func (s Service) unit() string {
 	command := []string{BinaryPath, "agent", quote("--data=" + s.DataDir)}
 	for _, arg := range s.Args {
@@ -94,6 +95,8 @@ StartLimitIntervalSec=0
 ExecStart=` + strings.Join(command, " ") + `
 Restart=always
 RestartSec=5
+KillMode=process
+OOMPolicy=continue
 
 [Install]
 WantedBy=multi-user.target

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"drover/models/spec"
+	"drover/services/agent"
+	"drover/services/agent/supervisor"
+)
+
+// supervisorFlag is a setting that is one word.
+type supervisorFlag struct {
+	name  string
+	value *string
+	usage string
+}
+
+func supervisorFlags(cfg *agent.Config) []supervisorFlag {
+	s := &cfg.Supervision
+	return []supervisorFlag{
+		{"supervisor", (*string)(&cfg.Supervisor), "offer to run plugins with this `runtime`: process, docker or kubernetes; none stops offering"},
+		{"supervisor-host", &s.Host, "the `host` in plugins' endpoints (default: the address by which the agent reaches the server)"},
+		{"supervisor-ports", &s.Ports, "the `range` of ports for plugins, as in 50060-50090 (default: any free port)"},
+		{"supervisor-user", &s.User, "run plugins' processes as this `user` (default: nobody if the agent is root)"},
+		{"supervisor-engine", &s.Engine, "the container engine's `address` (default: DOCKER_HOST, else Docker's or podman's socket)"},
+		{"supervisor-network", &s.Network, "the `network` of plugins' containers: bridge or host (default: bridge)"},
+	}
+}
+
+func declareSupervisor(cmd *cobra.Command, cfg *agent.Config) {
+	for _, flag := range supervisorFlags(cfg) {
+		cmd.Flags().StringVar(flag.value, flag.name, "", flag.usage)
+	}
+	cmd.Flags().Func("supervisor-label", "a `KEY=VALUE` by which plugins are placed on this supervisor; may be repeated", func(text string) error {
+		if cfg.Supervision.Labels == nil {
+			cfg.Supervision.Labels = spec.Labels{}
+		}
+		// Commas let the one variable DROVER_SUPERVISOR_LABEL hold several.
+		for pair := range strings.SplitSeq(text, ",") {
+			key, value, found := strings.Cut(pair, "=")
+			if key = strings.TrimSpace(key); found && key != "" {
+				cfg.Supervision.Labels[key] = strings.TrimSpace(value)
+			} else if strings.TrimSpace(pair) != "" {
+				return errors.New("write a label as KEY=VALUE, as in zone=eu")
+			}
+		}
+		return nil
+	})
+}
+
+// supervisorArgs returns the flags that give a service the supervisor of cfg.
+func supervisorArgs(cfg agent.Config) (args []string) {
+	// A service does not have this shell's environment.
+	if runtime, _ := supervisor.ParseRuntime(string(cfg.Supervisor)); runtime == spec.RunDocker && cfg.Supervision.Engine == "" {
+		cfg.Supervision.Engine = os.Getenv("DOCKER_HOST")
+	}
+	for _, flag := range supervisorFlags(&cfg) {
+		if *flag.value != "" {
+			args = append(args, "--"+flag.name+"="+*flag.value)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(cfg.Supervision.Labels)) {
+		args = append(args, "--supervisor-label="+key+"="+cfg.Supervision.Labels[key])
+	}
+	return args
+}
+
+func localSupervisorRows(s *supervisor.Status) [][]string {
+	if s == nil {
+		return nil
+	}
+	state := string(s.Runtime)
+	switch {
+	case s.Fault != "":
+		state = strings.TrimPrefix(state+", at fault: "+s.Fault, ", ")
+	case s.Frozen:
+		state += ", starting and removing nothing"
+	}
+	return [][]string{{"Supervisor:", state}}
+}
+
+func drawLocalPlugins(out *screen, s agent.Status) {
+	if s.Supervisor == nil || len(s.Supervisor.Instances) == 0 {
+		return
+	}
+	rows := [][]string{{"PLUGIN", "VERSION", "STATE", "READY", "RESTARTS", "ENDPOINTS", "REASON"}}
+	if !s.Running {
+		rows[0][2] = "LAST STATE"
+	}
+	for _, i := range s.Supervisor.Instances {
+		rows = append(rows, []string{i.Plugin, i.Version, string(i.State), fmt.Sprintf("%d/%d", i.Ready, i.Copies), strconv.Itoa(i.Restarts), strings.Join(i.Endpoints, " "), i.Reason})
+	}
+	out.line("")
+	out.grid(rows...)
+}
