@@ -216,6 +216,11 @@ func (t *txn) deleteCluster(c *cluster, in spec.Deletion) (*action, error) {
 	if err := refuseUnforced("cluster", open, in); err != nil {
 		return nil, err
 	}
+	if c.Status != models.ClusterDeleting {
+		if err := query.Bury(t.DB, "cluster_readings", c.ID); err != nil {
+			return nil, err
+		}
+	}
 	for _, other := range open {
 		if other.Kind == models.ClusterDelete && !other.Cancelling {
 			return other, nil

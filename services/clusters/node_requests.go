@@ -13,6 +13,7 @@ import (
 	"drover/models/spec"
 	"drover/services/clusters/driver"
 	"drover/services/nodes"
+	"drover/services/query"
 )
 
 // CreateNode makes a node, whose machine an action then makes. In a cluster, its place is taken at once.
@@ -338,6 +339,11 @@ func (s *Service) DeleteNode(ctx context.Context, actor models.Actor, ref string
 
 // delete launches a node's deletion, or queues it behind what it cancels. The caller has seen to the cluster's size.
 func (t *txn) delete(n *node, c *cluster, in spec.Deletion, parent *action) (*action, error) {
+	if n.Status != models.NodeDeleting {
+		if err := query.Bury(t.DB, "node_readings", n.ID); err != nil {
+			return nil, err
+		}
+	}
 	open, err := t.openActions("target_id = ?", n.ID)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/events"
-	"drover/services/query"
 )
 
 // parentRecheck is how often a cluster's action is looked at although none of its parts has ended.
@@ -128,9 +127,6 @@ func (t *txn) moveDeletion(c *cluster, a *action, sum tally) error {
 		return t.wait(a, "Waits for members that were being deleted already")
 	case left == 0 && !a.Cancelling:
 		if err := t.ended(a, models.ActionSucceeded, "The cluster is deleted"); err != nil {
-			return err
-		}
-		if err := query.Bury(t.DB, "cluster_readings", c.ID); err != nil {
 			return err
 		}
 		return events.Undefine(t.Tx, t.actor, clusterKind, c.ID, c.Name, c.Spec)

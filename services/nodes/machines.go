@@ -10,7 +10,6 @@ import (
 	"drover/services/auth"
 	"drover/services/database"
 	"drover/services/events"
-	"drover/services/query"
 )
 
 // Blank is a node that no agent has enrolled for. Its fields are clean.
@@ -101,9 +100,6 @@ func (s *Service) claim(tx *database.Tx, token models.Token, credential []byte, 
 
 // Forget deletes a locked node and shuts its agent out. Its history stays.
 func Forget(tx *database.Tx, id uuid.UUID) error {
-	if err := query.Bury(tx.DB, "node_readings", id); err != nil {
-		return err
-	}
 	if err := tx.Exec("DELETE FROM nodes WHERE id = ?", id).Error; err != nil {
 		return err
 	}

@@ -29,9 +29,11 @@ func RunView[T any](db *gorm.DB, view string, actor models.Actor, schema Schema,
 	return Run[T](InDomain(db, view, actor), schema, list)
 }
 
-// Bury keeps the sort keys of a view's row that is about to be deleted.
+// Bury keeps the sort keys of a view's row whose deletion is about to begin. They
+// count once the row is gone, so that a list goes on from where it was before that changed it.
 func Bury(db *gorm.DB, view string, id uuid.UUID) error {
-	return db.Exec("INSERT INTO departed SELECT id, to_jsonb(r) - 'spec' - 'metadata' || jsonb_build_object('view', ?::text) FROM "+view+" r WHERE id = ?", view, id).Error
+	return db.Exec("INSERT INTO departed SELECT id, to_jsonb(r) - 'spec' - 'metadata' || jsonb_build_object('view', ?::text) FROM "+view+" r WHERE id = ?"+
+		" ON CONFLICT (id) DO UPDATE SET reading = excluded.reading, created_at = now()", view, id).Error
 }
 
 // Tidy forgets the rows that were buried more than a day ago.
