@@ -108,7 +108,7 @@ func launch(t *testing.T, cmd *exec.Cmd) *process {
 	t.Cleanup(func() {
 		p.stop()
 		if t.Failed() {
-			t.Logf("%s printed:\n%s", cmd.Args[1], p.output())
+			t.Logf("%s printed:\n%s", cmd.Args[min(1, len(cmd.Args)-1)], p.output())
 		}
 	})
 	return p
