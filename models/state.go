@@ -107,6 +107,8 @@ type Assignment struct {
 	// Status is Unknown until the node reports on this revision.
 	Status  protocol.Status `json:"status" enum:"Compliant,NotCompliant,Failed,Unknown"`
 	Message string          `json:"message"`
+	// Withheld says that it is given none because the configuration has secrets, and nobody vouches for the node.
+	Withheld bool `json:"withheld"`
 	// Held says why the node holds changes back, if it does.
 	Held protocol.Held `json:"held"`
 	// Restless names the paths that something keeps rewriting.

@@ -77,6 +77,8 @@ CREATE TABLE assignments (
     reason           text NOT NULL,
     status           text NOT NULL DEFAULT 'Unknown',
     message          text NOT NULL DEFAULT '',
+    -- The server's own word, which no message from an agent can imitate: those come with a revision.
+    withheld         boolean NOT NULL GENERATED ALWAYS AS (revision IS NULL AND starts_with(message, 'withheld')) STORED,
     held             text NOT NULL DEFAULT '',
     -- Sums up the last stored report, so that a run with the same outcome is not stored again.
     outcome          text NOT NULL DEFAULT '',

@@ -40,7 +40,7 @@ func must(t testing.TB, errs ...error) {
 
 func needRoot(t *testing.T) {
 	if os.Geteuid() != 0 {
-		t.Skip("only root gives files away")
+		t.Fatal("only root gives files away: run the tests as root")
 	}
 }
 

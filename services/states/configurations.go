@@ -91,7 +91,7 @@ func addProgress(db *gorm.DB, configurations []models.Configuration) error {
 		models.Tally
 		Withheld int
 	}
-	err := db.Raw("SELECT configuration_id, "+nodes.TallyColumns("status")+`, count(*) FILTER (WHERE revision IS NULL AND starts_with(message, 'withheld')) AS withheld
+	err := db.Raw("SELECT configuration_id, "+nodes.TallyColumns("status")+`, count(*) FILTER (WHERE withheld) AS withheld
 		FROM assignments WHERE configuration_id = ANY (?::uuid[]) GROUP BY 1`, database.Array(ids)).Scan(&rows).Error
 	if err != nil {
 		return err

@@ -263,7 +263,7 @@ func (r *rollout) members() (members []batch.Member, err error) {
 				(SELECT facts #>> string_to_array(?, '.') FROM node_facts WHERE node_id = n.id),
 				(SELECT min(substr(tag, length(?) + 2)) FROM unnest(n.tags) tag WHERE starts_with(tag, lower(?) || ':')), ''), 200) END, 0
 			FROM assignments a JOIN node_readings n ON n.id = a.node_id
-			WHERE a.configuration_id = ? AND NOT n.observe AND NOT starts_with(a.message, 'withheld')
+			WHERE a.configuration_id = ? AND NOT n.observe AND NOT a.withheld
 				AND NOT EXISTS (SELECT FROM rollout_nodes WHERE (configuration_id, node_id) = (a.configuration_id, a.node_id))
 			ORDER BY COALESCE(a.revision <> ?, false) DESC, 4, a.status = 'Compliant' DESC, lower(n.name), n.id)`,
 		r.c.ID, by, by, by, by, r.c.ID, r.c.Stable).Scan(&members).Error

@@ -3,7 +3,6 @@ package states
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -200,7 +199,7 @@ func placementEvent(name string, have, want placement) models.Event {
 	switch {
 	case want.Revision != 0 && have.Revision == 0:
 		return models.Event{Kind: "configuration.assigned", Message: "Gets " + name + ": " + want.Reason}
-	case strings.HasPrefix(want.Message, "withheld") && want.Message != have.Message:
+	case want.Message != "" && want.Message != awaitingRollout && want.Message != have.Message:
 		return models.Event{Level: models.Warning, Kind: "configuration.withheld", Message: name + " is " + want.Message}
 	case want.Revision == 0 && have.Revision != 0:
 		return models.Event{Kind: "configuration.left", Message: "Left " + name + "; nothing is undone"}
