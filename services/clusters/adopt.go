@@ -195,10 +195,11 @@ func (s *Service) Adopt(ctx context.Context, actor models.Actor, in spec.Adoptio
 	} else if err != nil || m.Join == nil {
 		return adopted, err
 	}
-	if err := c.Driver.(driver.Enroller).Enrol(ctx, m); err != nil {
-		s.opts.Log.Warn("could not start an agent on an adopted machine", "node", blank.Name, "error", err)
+	if err = c.Driver.(driver.Enroller).Enrol(ctx, m); err != nil {
+		line := models.Event{Level: models.Warning, Kind: "node.agentless", Message: "No agent could be started on it: " + err.Error()}
+		err = s.transact(ctx, actor, func(t *txn) error { return t.record(line.On(adopted.Ref())) })
 	}
-	return adopted, nil
+	return adopted, err
 }
 
 func (s *Service) snapshot(ctx context.Context, c *candidate, m driver.Machine, overrides spec.Values) error {

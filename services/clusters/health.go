@@ -165,7 +165,7 @@ func (t *txn) chart(tr triage, m *member, a answer) error {
 	r, status, reason := m.Record, n.Status, n.StatusReason
 	var line models.Event
 	switch {
-	case tr.confirmed(r) && !(tr.confirmed(before) && before.Health == r.Health):
+	case tr.confirmed(r) && (!tr.confirmed(before) || before.Health != r.Health):
 		line = models.Event{Level: models.Warning, Kind: "cluster.member_failing", Message: "Failing its health check: " + r.HealthReason}
 	case r.Health == models.Well && (tr.confirmed(before) || r.Recoveries > 0 && !before.Proved):
 		line = models.Event{Kind: "cluster.member_well", Message: "Passes its health check again"}

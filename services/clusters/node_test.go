@@ -133,9 +133,26 @@ func TestANodeMovesToAnotherProfileOfItsTypeOnly(t *testing.T) {
 	if got := r.named("one"); got.PhysicalID != n.PhysicalID || got.Profile != "large" {
 		t.Fatalf("in place: %+v", got.Node)
 	}
+	r.yard.with(func() { r.yard.machines[n.PhysicalID].state = driver.Sick })
+	r.succeeds(r.Clusters.CheckNode(r.ctx, r.Admin, "one"))
+	if r.succeeds(update("good")); r.named("one").Status != models.NodeError {
+		t.Fatal("a change in place made a sick node ACTIVE")
+	}
 	r.succeeds(update("better"))
 	if got := r.named("one"); got.PhysicalID == n.PhysicalID || len(r.yard.ids()) != 1 {
 		t.Fatalf("replaced: %+v", got.Node)
+	}
+}
+
+func TestAMachineWhoseImageIsGoneCanStillBeChangedInPlace(t *testing.T) {
+	r := newRig(t)
+	r.yard.machines["old"] = &machine{image: "missing", state: driver.Healthy}
+	must(r.Clusters.Adopt(r.ctx, r.Admin, spec.Adoption{Identity: "old", Type: "test.yard", Name: "one"}))(t)
+	must(r.Apply("{kind: Profile, name: large, spec: {type: test.yard, properties: {image: missing, size: 8}}}"))(t)
+	r.succeeds(r.Clusters.UpdateNode(r.ctx, r.Admin, "one", spec.NodeRevision{Profile: "large"}))
+	r.ends(models.ActionFailed, "no image")(r.Clusters.RecoverNode(r.ctx, r.Admin, "one", spec.Recover{}))
+	if len(r.yard.ids()) != 1 {
+		t.Error("a machine was destroyed that could not be made again")
 	}
 }
 

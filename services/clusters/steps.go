@@ -87,10 +87,8 @@ var steps = map[stepName]step{
 		}
 		return did(nil)
 	}},
-	stepCheck: {says: "Checking the machine", call: callStatus, after: afterCheck},
-	stepVerify: {says: "Making sure that a machine can be made", slow: true, call: func(ctx context.Context, j *job) answer {
-		return did(j.supply.Verify(ctx, j.machine))
-	}},
+	stepCheck:   {says: "Checking the machine", call: callStatus, after: afterCheck},
+	stepVerify:  {says: "Making sure that a machine can be made", slow: true, before: beforeVerify, call: callVerify},
 	stepDestroy: {says: "Destroying the machine", touches: true, call: callDestroy, after: afterDestroy},
 	stepCreate: {says: "Making the machine", touches: true, slow: true, before: beforeCreate, call: func(ctx context.Context, j *job) answer {
 		id, err := j.supply.Create(ctx, j.machine)
@@ -139,6 +137,9 @@ func updateSteps(n *node, change models.PropertyChange) []stepName {
 		return recoverySteps(spec.Recover{Operation: spec.Recreate})
 	case change == models.ChangeRebuild:
 		return []stepName{stepVerify, stepRebuild, stepAwait, stepUpdate, stepAwait}
+	case change == models.ChangeInPlace && n.Status != models.NodeActive:
+		// A machine that was down may stay so.
+		return []stepName{stepVerify, stepUpdate, stepSettle}
 	case change == models.ChangeInPlace:
 		return []stepName{stepVerify, stepUpdate, stepAwait}
 	}
@@ -157,6 +158,27 @@ func withMachine(j *job, call func() error) error {
 		return driver.Refuse(noMachine + "; recover it by recreate")
 	}
 	return call()
+}
+
+func beforeVerify(t *txn, j *job) error {
+	if j.supply.agent() {
+		j.join = &driver.Join{ServerURL: cmp.Or(j.supply.serverURL, t.s.auth.URL())}
+	}
+	if j.Plan.Steps[j.Done+1] == stepUpdate {
+		return beforeUpdate(t, j)
+	}
+	return nil
+}
+
+func callVerify(ctx context.Context, j *job) answer {
+	err := j.supply.Verify(ctx, j.machine)
+	if had := j.machine; driver.Refused(err) && j.had != nil {
+		// A change in place makes no machine, so what stood in the way of one before, such as a deleted image, does not count.
+		if had.Properties = j.had; fmt.Sprint(j.supply.Verify(ctx, had)) == err.Error() {
+			err = nil
+		}
+	}
+	return did(err)
 }
 
 // observe returns how a node's machine stands. It also finds one that was made and never recorded.

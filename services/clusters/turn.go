@@ -118,7 +118,7 @@ func (t *txn) judge(j *job, a answer) (v verdict, err error) {
 		if p.Errors++; driver.Refused(a.err) && p.Tries == 1 && j.step.atomic {
 			p.Touched--
 		}
-		if driver.Refused(a.err) || p.Errors >= maxErrors && !j.step.waits {
+		if driver.Refused(a.err) || p.Errors >= maxErrors && !j.step.waits && !driver.Coming(a.err) {
 			return failure("%s", a.err), nil
 		}
 		return verdict{wait: t.s.opts.Retry << min(p.Errors-1, 4), reason: fmt.Sprintf("%s; trying again, because %s", j.step.says, a.err)}, nil

@@ -41,7 +41,7 @@ type Machine struct {
 	Key string
 	// Properties are the profile's: clean, with their defaults, and with secrets in the clear.
 	Properties spec.Values
-	// Join is given to Create, Rebuild and Enrol, if the machine starts an agent.
+	// Join is given to Create, Rebuild and Enrol, if the machine starts an agent. Verify gets one with only its ServerURL.
 	Join *Join
 }
 
@@ -149,3 +149,12 @@ func Refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format
 
 // Refused reports whether err is a Refusal.
 func Refused(err error) bool { return errors.As(err, new(Refusal)) }
+
+// notYet is an error that time will mend.
+type notYet struct{ error }
+
+// NotYet returns an error for something that is on its way, such as an image being saved. Only the action's timeout ends the wait.
+func NotYet(format string, args ...any) error { return notYet{fmt.Errorf(format, args...)} }
+
+// Coming reports whether err is from NotYet.
+func Coming(err error) bool { return errors.As(err, new(notYet)) }

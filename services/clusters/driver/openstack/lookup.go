@@ -2,7 +2,6 @@ package openstack
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -97,7 +96,7 @@ func (s *server) image(ctx context.Context, ref string) (string, error) {
 	case err != nil:
 		return "", err
 	case image.saving():
-		return "", fmt.Errorf("the image %s is still being saved", spec.Quote(ref))
+		return "", driver.NotYet("the image %s is still being saved", spec.Quote(ref))
 	case image.Status != "active":
 		return "", driver.Refuse("the image %s is %s", spec.Quote(ref), image.Status)
 	}

@@ -3,7 +3,6 @@ package openstack
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/servers"
@@ -69,7 +68,7 @@ func (n nova) Rebuild(ctx context.Context, m driver.Machine) (err error) {
 		if err := s.reboot(ctx, now, false); err != nil {
 			return err
 		}
-		return fmt.Errorf("%s, and is being started so that it can be rebuilt", resting(now))
+		return driver.NotYet("%s, and is being started so that it can be rebuilt", resting(now))
 	}
 	body, compute := s.boot(image)
 	if compute.Microversion == lastWithFiles {

@@ -254,7 +254,7 @@ func (s *Sandboxes) Read(_ context.Context, identity string) (found driver.Found
 		if err != nil {
 			return err
 		}
-		found.ID, found.Key = id, idForm.FindStringSubmatch(id)[2]
+		found.ID, found.Key = id, idForm.FindStringSubmatch(id)[1]
 		found.Properties, err = driver.Encode(r.Properties)
 		return err
 	})

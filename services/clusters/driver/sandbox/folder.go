@@ -36,8 +36,8 @@ const (
 	agentDir   = "agent"
 )
 
-// idForm is the mark of the server's folder, and then the key.
-var idForm = regexp.MustCompile(`^([0-9a-f]{8})-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+// idForm is the key, which makes short ids differ, and then the mark of the server's folder.
+var idForm = regexp.MustCompile(`^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})-([0-9a-f]{8})$`)
 
 var errGone = driver.Refuse("the sandbox's folder is gone")
 
@@ -77,7 +77,7 @@ func (s *Sandboxes) owns(id string) error {
 	switch parts := idForm.FindStringSubmatch(id); {
 	case parts == nil:
 		return driver.Refuse("%s is not the id of a sandbox", spec.Quote(id))
-	case parts[1] != s.mark:
+	case parts[2] != s.mark:
 		return fmt.Errorf("the sandbox %s is in another server's data folder", id)
 	}
 	return nil
@@ -85,8 +85,8 @@ func (s *Sandboxes) owns(id string) error {
 
 // idFor returns the id of the sandbox that m.Key names.
 func (s *Sandboxes) idFor(m driver.Machine) (string, error) {
-	id := s.mark + "-" + m.Key
-	if strings.HasSuffix(m.ID, "-"+m.Key) {
+	id := m.Key + "-" + s.mark
+	if strings.HasPrefix(m.ID, m.Key+"-") {
 		id = m.ID // perhaps another server has made it
 	}
 	return id, s.owns(id)
