@@ -171,8 +171,9 @@ func (c apiClient) furnish() map[string]string {
 	c.awaitModel("web-1", models.ModelWaiting)
 	c.want(201, "POST /secrets", `{"name": "db-password", "spec": {"value": "correct horse"}}`)
 	c.furnishClusters()
+	c.furnishPlugins()
 	ids := map[string]string{"tags": "frontend", "runs": c.awaitRun(fromJSON[models.Run](c.t, c.want(202, "POST /configurations/greeting/run", ""))).ID.String()}
-	for _, collection := range []string{"nodes", "templates", "configurations", "reports", "tokens", "domains", "models", "policies", "active-models", "secrets", "connections", "profiles", "clusters", "actions"} {
+	for _, collection := range []string{"nodes", "templates", "configurations", "reports", "tokens", "domains", "models", "policies", "active-models", "secrets", "connections", "profiles", "clusters", "actions", "supervisors", "plugins", "plugin-instances"} {
 		ids[collection] = items[struct{ ID string }](c.server, "/"+collection)[0].ID
 	}
 	return ids
@@ -181,7 +182,7 @@ func (c apiClient) furnish() map[string]string {
 func TestAPIServesWhatItDocuments(t *testing.T) {
 	t.Parallel()
 	c := startAPI(t)
-	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs", "secrets", "connections", "clusters", "actions"} {
+	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs", "secrets", "connections", "clusters", "actions", "supervisors", "plugins", "plugin-instances"} {
 		c.want(200, "GET /"+list, "", `{"items":[],"total":0,"next":""}`)
 	}
 	ids := c.furnish()
@@ -246,6 +247,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 		c.want(404, "GET "+item, "")
 	}
 	c.walkClusters()
+	c.walkPlugins()
 	for target := range c.operations {
 		if !c.succeeded[target] {
 			t.Errorf("%s is documented, and this test does not call it", target)
@@ -349,13 +351,16 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 		c := c.on(t)
 		// Stated here, not read from the server: every other route needs only read.
 		needs := map[spec.Permission][]string{
-			spec.PermitLogs: {"GET /events", "GET /events/follow", "GET /active-models/{ref}/log", "GET /active-model-logs"},
+			spec.PermitLogs: {"GET /events", "GET /events/follow", "GET /active-models/{ref}/log", "GET /active-model-logs", "GET /plugins/{ref}/logs"},
 			spec.PermitOperate: {
 				"PATCH /nodes/{ref}", "DELETE /nodes/{ref}", "POST /nodes/tags", "DELETE /tags/{ref}",
 				"POST /nodes/{ref}/pauses", "DELETE /nodes/{ref}/pauses",
 				"POST /nodes", "POST /nodes/{ref}/check", "POST /nodes/{ref}/recover", "POST /nodes/{ref}/operations", "POST /nodes/{ref}/update",
 				"POST /clusters/{ref}/resize", "POST /clusters/{ref}/scale-in", "POST /clusters/{ref}/scale-out", "POST /actions/{ref}/cancel",
 				"POST /clusters/{ref}/members/add", "POST /clusters/{ref}/members/remove", "POST /clusters/{ref}/members/replace",
+				"POST /supervisors/publish", "POST /supervisors/{ref}/register", "PATCH /supervisors/{ref}", "DELETE /supervisors/{ref}",
+				"POST /supervisors/{ref}/enable", "POST /supervisors/{ref}/disable", "POST /plugins/{ref}/retry", "POST /plugins/{ref}/endpoint",
+				"POST /plugin-instances/{ref}/recover", "POST /plugin-instances/{ref}/probe",
 				"POST /clusters/{ref}/check", "POST /clusters/{ref}/recover", "POST /clusters/{ref}/operations",
 				"POST /active-models/{ref}/approve", "POST /active-models/{ref}/reject", "POST /active-models/{ref}/retry",
 				"DELETE /active-models/{ref}", "POST /active-models/remove",
@@ -369,6 +374,7 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				"POST /secrets", "PUT /secrets/{ref}", "DELETE /secrets/{ref}",
 				"POST /profiles", "PUT /profiles/{ref}", "PATCH /profiles/{ref}", "DELETE /profiles/{ref}", "POST /nodes/adopt", "POST /nodes/adopt/preview",
 				"POST /clusters", "PUT /clusters/{ref}", "PATCH /clusters/{ref}", "DELETE /clusters/{ref}",
+				"POST /plugins", "PUT /plugins/{ref}", "DELETE /plugins/{ref}",
 				"POST /templates/{ref}/preview", "POST /configurations/{ref}/preview", "POST /apply/preview",
 			},
 			spec.PermitAdmin: {

@@ -45,7 +45,7 @@ type Supervisor struct {
 	Labels   spec.Labels `json:"labels" gorm:"serializer:json"`
 	Tags     spec.Values `json:"tags" gorm:"serializer:json"`
 	// Runtime is empty for one that publishes itself. NodeID is null for that, and once its node is deleted.
-	Runtime spec.Runtime `json:"runtime"`
+	Runtime spec.Runtime `json:"runtime" enum:",process,docker,kubernetes"`
 	NodeID  *uuid.UUID   `json:"node_id"`
 	Node    string       `json:"node"`
 	// Online says that its agent is connected. Fault is why that can run nothing at present.
@@ -118,7 +118,7 @@ type Instance struct {
 	SupervisorID   string       `json:"supervisor_id"`
 	SupervisorName string       `json:"supervisor_name"`
 	Hostname       string       `json:"hostname"`
-	Runtime        spec.Runtime `json:"runtime"`
+	Runtime        spec.Runtime `json:"runtime" enum:",process,docker,kubernetes"`
 	Role           InstanceRole `json:"role" enum:"standing,trial,requested,retired"`
 	Copies         int          `json:"copies"`
 	Ready          int          `json:"ready"`

@@ -40,6 +40,8 @@ func Mount(e *echo.Echo, services deps.Services) {
 	s.mountProfiles()
 	s.mountClusters()
 	s.mountActions()
+	s.mountSupervisors()
+	s.mountPlugins()
 	s.mountPauses()
 	s.mountTags()
 	s.mountStates()

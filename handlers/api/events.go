@@ -43,11 +43,9 @@ func (s *server) listEvents(ctx context.Context, actor models.Actor, l query.Lis
 
 func (s *server) followEvents(c *call) (news events.News, err error) {
 	cursor := events.Cursor(strings.TrimSpace(c.params.Get(cursorParam.Name)))
-	wait := defaultWait
-	if text := c.params.Get(waitParam.Name); text != "" {
-		if wait, err = spec.ParseDuration(text); err != nil || wait > maxWait {
-			return news, spec.Invalid(waitParam.Name, "%s is not a length of time from 0s to %s", spec.Quote(text), spec.Duration(maxWait))
-		}
+	wait, err := c.wait()
+	if err != nil {
+		return news, err
 	}
 	c.params.Del(cursorParam.Name)
 	c.params.Del(waitParam.Name)
@@ -64,6 +62,19 @@ func (s *server) followEvents(c *call) (news events.News, err error) {
 	page, cursor, err := s.Events.Recent(c.ctx, c.actor, l)
 	slices.Reverse(page.Items)
 	return events.News{Items: page.Items, Cursor: cursor}, err
+}
+
+// wait returns how long the caller will wait for an answer.
+func (c *call) wait() (time.Duration, error) {
+	text := c.params.Get(waitParam.Name)
+	if text == "" {
+		return defaultWait, nil
+	}
+	wait, err := spec.ParseDuration(text)
+	if err != nil || wait > maxWait {
+		return 0, spec.Invalid(waitParam.Name, "%s is not a length of time from 0s to %s", spec.Quote(text), spec.Duration(maxWait))
+	}
+	return wait, nil
 }
 
 func (s *server) awaitEvents(c *call, l query.List, cursor events.Cursor, wait time.Duration) (events.News, error) {

@@ -18,6 +18,8 @@ type Overview struct {
 	Freeze       models.Freeze     `json:"freeze"`
 	Rollouts     []OpenRollout     `json:"rollouts" doc:"Those that are running or halted"`
 	Withheld     []Withholding     `json:"withheld" doc:"The configurations with secrets that some of their targets may not have"`
+	Supervisors  int               `json:"supervisors_waiting" doc:"How many supervisors wait to be registered"`
+	Plugins      []models.Plugin   `json:"troubled_plugins" doc:"Those that are failing, have no place or have an upgrade that stopped"`
 	Held         []models.Cluster  `json:"held" doc:"The clusters whose recovery holds back"`
 }
 
@@ -73,7 +75,15 @@ func (s *server) overview(c *call) (o Overview, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.Held = held.Items
+	waiting, err := s.Supervisors.Supervisors(c.ctx, c.actor, query.List{Limit: 1}.Where("approved", "false"))
+	if err != nil {
+		return o, err
+	}
+	troubled, err := s.Supervisors.Plugins(c.ctx, c.actor, query.List{Limit: query.MaxLimit}.Where("troubled", "true"))
+	if err != nil {
+		return o, err
+	}
+	o.Held, o.Supervisors, o.Plugins = held.Items, int(waiting.Total), troubled.Items
 	o.Freeze, err = s.Gateway.Frozen(c.ctx, c.actor)
 	return o, err
 }

@@ -141,6 +141,8 @@ func refineProperty(property *huma.Schema, t reflect.Type) {
 		property.Format, property.Nullable = "uuid", optional
 	case spec.Duration:
 		property.Description = "A length of time, such as 90s or 30 days"
+	case spec.Bytes:
+		*property = huma.Schema{Type: huma.TypeString, Description: "A size, such as 256MiB or 1.5GB"}
 	case spec.Share:
 		*property = huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeInteger}, {Type: huma.TypeString}}, Description: "A number, or a percentage such as 25%"}
 	case spec.Rollout:

@@ -15,18 +15,23 @@ import (
 // reconnectPause is the time between two tries to reach a server that was lost.
 const reconnectPause = time.Second
 
-// news is events.News with each event's own JSON.
-type news struct {
-	Items  []answer[models.Event]
+// news is a piece of a stream, with each item's own JSON.
+type news[T any] struct {
+	Items  []answer[T]
 	Cursor string
 }
 
-// followEvents hands take the latest events and then, in batches, every later one, until it is interrupted.
-// A batch is handed over again if take loses the server.
+// followEvents is followStream for the timeline.
 func followEvents(s *session, params url.Values, batch int, take func(events []answer[models.Event], first bool) error) error {
+	return followStream(s, "/events/follow", params, batch, take)
+}
+
+// followStream hands take the latest items and then, in batches, every later one, until it is interrupted.
+// A batch is handed over again if take loses the server.
+func followStream[T any](s *session, path string, params url.Values, batch int, take func(items []answer[T], first bool) error) error {
 	for lost := false; ; {
 		first := !params.Has("cursor")
-		got, err := fetch[news](s.client, request{method: http.MethodGet, path: "/events/follow", query: params})
+		got, err := fetch[news[T]](s.client, request{method: http.MethodGet, path: path, query: params})
 		if err == nil {
 			err = take(got.value.Items, first)
 		}

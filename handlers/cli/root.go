@@ -71,6 +71,7 @@ func newRoot() *cobra.Command {
 		newSecretCommand(), newAssignmentCommand(), newReportCommand(), newTokenCommand(), newDomainCommand())
 	addGroup(root, "Machines", newConnectionCommand(), newProfileCommand(), newClusterCommand(), newActionCommand())
 	addGroup(root, "Provisioning", newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())
+	addGroup(root, "Plugins", newSupervisorCommand(), newPluginCommand())
 	addGroup(root, "On a node", newAgentCommand(), newStateCommand())
 	root.AddCommand(newDemoPluginCommand(), newVersionCommand())
 	return root

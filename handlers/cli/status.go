@@ -48,6 +48,7 @@ func drawNeeds(out *screen, o api.Overview) {
 	needs := slices.DeleteFunc([]need{
 		{o.ActiveModels.Waiting, models.Count(o.ActiveModels.Waiting, "active model") + " waiting for approval", "active-model list --state waiting"},
 		{o.ActiveModels.Failed, models.Count(o.ActiveModels.Failed, "failed active model"), "active-model list --state failed"},
+		{o.Supervisors, models.Count(o.Supervisors, "supervisor") + " waiting to be registered", "supervisor list --approved false"},
 		{o.Nodes.Restless, models.Count(o.Nodes.Restless, "node") + " where something keeps rewriting a path", "assignment list --restless true"},
 		{o.Nodes.Overdue, models.Count(o.Nodes.Overdue, "node") + " with an overdue check", "assignment list --overdue true"},
 		{o.Nodes.Paused, models.Count(o.Nodes.Paused, "paused node"), "node pauses"},
@@ -56,6 +57,9 @@ func drawNeeds(out *screen, o api.Overview) {
 		if r.State == models.RolloutHalted {
 			needs = append(needs, need{1, "the halted roll-out of " + r.Configuration, "configuration rollout " + r.Configuration})
 		}
+	}
+	for _, p := range o.Plugins {
+		needs = append(needs, need{1, "plugin " + p.Name + ", which is in trouble", "plugin show " + p.Name})
 	}
 	for _, c := range o.Held {
 		needs = append(needs, need{1, "cluster " + c.Name + ", whose recovery holds back", "cluster show " + c.Name})
