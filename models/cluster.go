@@ -1,6 +1,7 @@
 package models
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -94,3 +95,27 @@ const (
 
 // Failing reports whether the verdict calls for recovery.
 func (v Verdict) Failing() bool { return v == Quiet || v == Sick || v == Gone }
+
+// Resizing is what giving a cluster another size does.
+type Resizing struct {
+	Size int
+	// Makes counts the new members, whose indexes start at FirstIndex.
+	Makes, FirstIndex int
+	// Leaves are the members that go.
+	Leaves Reach
+	// Plan stands for this outcome.
+	Plan string
+}
+
+// Admits says why a node cannot become a member, if there is a reason in the node.
+func (c Cluster) Admits(n Node) error {
+	switch {
+	case n.ClusterID != nil:
+		return fmt.Errorf("%s is a member of cluster %s already", n.Name, n.Cluster)
+	case n.ProfileType != c.ProfileType:
+		return fmt.Errorf("%s is of type %s, and the members of %s are of type %s", n.Name, n.ProfileType, c.Name, c.ProfileType)
+	case n.Status != NodeActive:
+		return fmt.Errorf("%s is %s, and only an ACTIVE node can join", n.Name, n.Status)
+	}
+	return nil
+}

@@ -117,7 +117,7 @@ type Tally struct {
 // Total is the number of nodes counted.
 func (t Tally) Total() int { return t.Compliant + t.NotCompliant + t.Failed + t.Unknown }
 
-// Fleet counts a domain's nodes.
+// Fleet counts a domain's nodes. One that has no agent is neither Online nor Offline.
 type Fleet struct {
 	Tally
 	Online   int `json:"online"`
@@ -138,6 +138,7 @@ type Cell struct {
 	ID         uuid.UUID
 	Name       string
 	Online     bool
+	Enrolled   bool
 	Compliance protocol.Status
 	Tags       Strings
 }

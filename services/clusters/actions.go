@@ -15,6 +15,7 @@ import (
 var ActionSchema = query.Schema{
 	Fields: []query.Field{
 		query.Search("name", "target", "cluster", "status_reason", "actor", "id"),
+		query.ID("id", "id").Describe("Only those with these ids"),
 		query.Text("action", "kind"),
 		query.Choice("status", "status", models.ActionReady.Choices()...),
 		query.Flag("open", "(ended_at IS NULL)").Describe("Whether it has yet to end"),

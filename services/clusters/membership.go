@@ -108,17 +108,7 @@ func (t *txn) named(refs []string, test func(*node) error) (found []*node, errs 
 	return found, errs, nil
 }
 
-func (c *cluster) admits(n *node) error {
-	switch {
-	case n.ClusterID != nil:
-		return fmt.Errorf("%s is a member of cluster %s already", n.Name, n.Cluster)
-	case n.ProfileType != c.ProfileType:
-		return fmt.Errorf("%s is of type %s, and the members of %s are of type %s", n.Name, n.ProfileType, c.Name, c.ProfileType)
-	case n.Status != models.NodeActive:
-		return fmt.Errorf("%s is %s, and only an ACTIVE node can join", n.Name, n.Status)
-	}
-	return nil
-}
+func (c *cluster) admits(n *node) error { return c.Admits(n.Node) }
 
 func (c *cluster) holds(n *node) error {
 	switch {

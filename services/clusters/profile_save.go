@@ -73,6 +73,29 @@ func (s *Service) SaveProfile(tx *database.Tx, actor models.Actor, edit models.E
 	return change, err
 }
 
+// SaveCopyOf is SaveProfile for a profile that starts from another of its type, whose secrets it takes where it has spec.Hidden.
+func (s *Service) SaveCopyOf(ref string) database.Saver[spec.Profile] {
+	return func(tx *database.Tx, actor models.Actor, edit models.Edit[spec.Profile]) (change models.Change, err error) {
+		if err := tx.EditDefinitions(actor); err != nil {
+			return change, err
+		}
+		source, err := findProfile(tx.DB, actor, ref)
+		if err != nil {
+			return change, err
+		} else if source.Type != edit.Spec.Type {
+			return change, spec.Invalid("type", "a copy of %s is of type %s", source.Name, source.Type)
+		}
+		stored, err := s.unseal(source)
+		if err != nil {
+			return change, err
+		}
+		if _, err := cleanProfile(s.opts.Types, &edit.Spec, stored); err != nil {
+			return change, err
+		}
+		return s.SaveProfile(tx, actor, edit)
+	}
+}
+
 func (s *Service) storedProperties(db *gorm.DB, stored models.Profile) (spec.Values, error) {
 	if stored.ID == uuid.Nil {
 		return spec.Values{}, nil

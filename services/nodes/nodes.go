@@ -22,10 +22,12 @@ var Statuses = []string{string(protocol.Failed), string(protocol.NotCompliant), 
 var Schema = query.Schema{
 	Fields: []query.Field{
 		query.Search("name", "address", "os", "id", "array_to_string(tags, ' ')").Describe("Words to find in the name, address, system, id or tags"),
+		query.ID("id", "id").Describe("Only those with these ids"),
 		query.Text("name", "name"),
 		query.Tag("tag", "tags"),
 		query.Choice("compliance", "compliance", Statuses...),
 		query.Flag("online", "online"),
+		query.Flag("enrolled", "enrolled").Describe("Whether the node has an agent, connected or not"),
 		query.Flag("bound", "(id IN (SELECT node_id FROM active_models))").Describe("Whether the node has an active model"),
 		query.Flag("paused", "paused"),
 		query.Flag("overdue", "overdue"),
@@ -34,6 +36,7 @@ var Schema = query.Schema{
 		query.Ref("cluster", "cluster_id", "cluster"),
 		query.Flag("orphan", "(cluster_id IS NULL)").Describe("Whether the node is in no cluster"),
 		query.Ref("profile", "profile_id", "profile"),
+		query.Text("profile_type", "profile_type").Describe("Only those whose profile is of this type"),
 		query.Text("role", "role"),
 		query.Sorted("index", "index", "int"),
 		query.Sorted("updated_at", "updated_at", "timestamptz"),
@@ -137,7 +140,7 @@ func (s *Service) Fleet(ctx context.Context, actor models.Actor) (fleet models.F
 		return fleet, err
 	}
 	err = readings(s.db.Read(ctx), actor).Select(TallyColumns("compliance") +
-		", count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE NOT online) AS offline").Scan(&fleet).Error
+		", count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE enrolled AND NOT online) AS offline").Scan(&fleet).Error
 	if err != nil {
 		return fleet, err
 	}
@@ -154,7 +157,7 @@ func (s *Service) Cells(ctx context.Context, actor models.Actor, limit int) (cel
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return nil, err
 	}
-	err = readings(s.db.Read(ctx), actor).Select("id, name, online, compliance, tags").Order("lower(name), id").Limit(limit).Scan(&cells).Error
+	err = readings(s.db.Read(ctx), actor).Select("id, name, online, enrolled, compliance, tags").Order("lower(name), id").Limit(limit).Scan(&cells).Error
 	return cells, err
 }
 
@@ -165,7 +168,7 @@ func (s *Service) Groups(ctx context.Context, actor models.Actor, limit int) (gr
 	}
 	err = s.db.Read(ctx).Raw(`
 		SELECT COALESCE(tag, '') AS tag, `+TallyColumns("compliance")+`,
-			count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE NOT online) AS offline
+			count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE enrolled AND NOT online) AS offline
 		FROM node_readings LEFT JOIN unnest(tags) tag ON true
 		WHERE domain_id = ? GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?`, actor.DomainID, limit).Scan(&groups).Error
 	return groups, err
