@@ -168,17 +168,10 @@ func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 		"/configurations/greeting/resolved", "/configurations/greeting/rollout", "/secrets", "/settings/fleet-file", "/settings/freeze",
 	} {
 		b.open(path)
-		if controls := b.texts("main :is([hx-post], [hx-delete], [data-select], [data-grip], [hx-get*=run], #resume, #log, #transitions)"); len(controls) > 0 {
-			t.Errorf("%s offers %q", path, controls)
-		}
-		broken := script[[]string](b, `Promise.all([...new Set([...document.links].map((a) => a.href))].map(async (href) => (await fetch(href)).ok ? [] : [href])).then((all) => all.flat())`)
-		if len(broken) > 0 {
-			t.Errorf("%s links to %q", path, broken)
-		}
+		b.wantNoOffers()
 	}
 
-	cookie := cookieHeader(s.session(reader))
-	for _, route := range []string{
+	s.wantForbidden(reader,
 		"GET /logs", "GET /settings", "GET /nodes/new", "GET /templates/new", "POST /templates", "POST /configurations/preview",
 		"POST /nodes/tags", "DELETE /nodes/n", "DELETE /configurations/greeting", "POST /settings/tokens", "POST /settings/freeze",
 		"GET /active-models/logs", "POST /tags", "DELETE /tags/any", "POST /models", "DELETE /models/vetted", "POST /policies/preview",
@@ -186,10 +179,30 @@ func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 		"POST /active-models/n/retry", "POST /active-models/remove/preview", "POST /active-models/remove",
 		"POST /configurations/check", "POST /configurations/greeting/run", "POST /configurations/greeting/halt", "POST /configurations/greeting/resume",
 		"POST /configurations/greeting/rollback", "GET /secrets/new", "POST /secrets", "DELETE /secrets/any",
-	} {
+	)
+}
+
+// wantNoOffers fails if a reader's page has a control that changes something, or a link that is refused.
+func (b *tab) wantNoOffers() {
+	b.t.Helper()
+	path := script[string](b, "location.pathname")
+	if controls := b.texts("main :is([hx-post], [hx-delete], [data-select], [data-grip], [hx-get*=run], #resume, #log, #transitions)"); len(controls) > 0 {
+		b.t.Errorf("%s offers %q", path, controls)
+	}
+	broken := script[[]string](b, `Promise.all([...new Set([...document.links].map((a) => a.href))].map(async (href) => (await fetch(href)).ok ? [] : [href])).then((all) => all.flat())`)
+	if len(broken) > 0 {
+		b.t.Errorf("%s links to %q", path, broken)
+	}
+}
+
+// wantForbidden fails unless each route, such as "GET /logs", refuses a session of the token.
+func (s *server) wantForbidden(token string, routes ...string) {
+	s.t.Helper()
+	cookie := cookieHeader(s.session(token))
+	for _, route := range routes {
 		method, path, _ := strings.Cut(route, " ")
 		if got := s.request("", method, path, "", "Cookie", cookie); got.status != http.StatusForbidden || !strings.Contains(got.body, "permission") {
-			t.Errorf("%s: status %d", route, got.status)
+			s.t.Errorf("%s: status %d", route, got.status)
 		}
 	}
 }

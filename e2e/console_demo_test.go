@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -17,22 +18,26 @@ func TestTheDemoKeepsAFileWrittenInTheConsole(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(data) })
-	demo := launch(t, command(nil, "demo", "--data", data, "--listen", "127.0.0.1:0"))
-	demo.await(t, "Ctrl-C")
-	link := regexp.MustCompile(`(http://\S+)/login\?token=\S+`).FindStringSubmatch(demo.output())
-	b.site = link[1]
-	b.navigate(link[0])
-	b.awaitLive()
+	start := func() *process {
+		demo := launch(t, command(nil, "demo", "--data", data, "--listen", "127.0.0.1:0"))
+		demo.await(t, "Ctrl-C")
+		link := regexp.MustCompile(`(http://\S+)/login\?token=\S+`).FindStringSubmatch(demo.output())
+		b.site = link[1]
+		b.navigate(link[0])
+		b.awaitLive()
+		return demo
+	}
+	demo := start()
 	b.withoutReload(func() {
-		b.awaitCount("#map .cell.good:not(.away)", 12)
-		b.awaitTexts("#count-compliant strong", "12")
+		b.awaitCount("#map .cell.good:not(.away)", 15)
+		b.awaitTexts("#count-compliant strong", "15")
 		b.awaitTexts("#attention .name", "db-2")
 	})
 	b.click(`#attention a[href^="/active-models/"]`)
 	b.click("#approve")
 	b.awaitText("#state", "Complete")
 	b.open("/active-models")
-	b.awaitTexts("#count-complete strong", "12")
+	b.awaitTexts("#count-complete strong", "15")
 
 	b.click(`nav a[href="/templates"]`)
 	b.awaitText("h1", "Templates")
@@ -78,4 +83,26 @@ States:
 	b.click(`#assignments [data-name="web-banner"] .end a`)
 	b.awaitText("h1", "web-banner on web-1")
 	b.awaitTexts("#resources del", "-changed by hand")
+
+	// After a restart on another port, a member whose folder is removed comes back as the greeting says.
+	demo.stop()
+	start().await(t, b.site+"/clusters/workers")
+	b.open("/clusters/workers")
+	b.awaitMembers("worker-1", "worker-2", "worker-3")
+	b.click(memberTile("worker-2") + " .name")
+	b.awaitText("#details", "the sandbox is running")
+	folder := func() string {
+		return script[string](b, `[...document.querySelectorAll("#details dt")].find((dt) => dt.innerText === "folder").nextElementSibling.innerText`)
+	}
+	removed := folder()
+	if !strings.HasPrefix(removed, data) {
+		t.Fatalf("the member is in %s, outside the demo's folder", removed)
+	}
+	eventually(t, "its folder is removed", func() error { return os.RemoveAll(removed) })
+	b.awaitText("#recent-actions li.good", "Recover by recreate")
+	eventually(t, "its new machine is configured", func() error {
+		_, err := os.Stat(filepath.Join(folder(), "root/etc/worker.conf"))
+		return err
+	})
+	b.awaitTexts("#compliance dd", "Compliant")
 }

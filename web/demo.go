@@ -52,8 +52,10 @@ func Demo(ctx context.Context, opts cli.ServerOptions) error {
 		fmt.Fprintf(opts.Out, "The demo is running. Sign in with this link:\n\n  %s\n\n"+
 			"Policies set the nodes up as they join, and one waits for your approval.\n"+
 			"Each node's files are in a folder of its own. Change one, and watch the console:\n\n  echo oops > %s\n\n"+
+			"The cluster \"workers\" mends itself. Open one of its members at\n\n  %s/clusters/workers\n\n"+
+			"and choose Operate, then stop; or remove the folder that its page names. It is back within seconds.\n\n"+
 			"For the command line, run `export DROVER_DATA=%s` first. Ctrl-C stops the demo.\n",
-			link.URL, filepath.Join(s.demoFolder("web-1"), "root/etc/motd"), s.folder.path)
+			link.URL, filepath.Join(s.demoFolder("web-1"), "root/etc/motd"), s.listener.url, s.folder.path)
 		return s.runDemoAgents(ctx, opts)
 	})
 }

@@ -226,3 +226,57 @@ spec:
   template: inventory
   mode: MonitorOnly
   targets: {all: true}
+---
+kind: Profile
+name: worker-v1
+spec:
+  description: A real agent in a folder of the demo.
+  type: drover.sandbox-1.0
+  properties:
+    facts: {role: worker, site: ams, rack: a3, release: "1"}
+---
+kind: Profile
+name: worker-v2
+spec:
+  description: The next release. Update the cluster to it, and watch the batches.
+  type: drover.sandbox-1.0
+  properties:
+    facts: {role: worker, site: ams, rack: a3, release: "2"}
+---
+kind: Cluster
+name: workers
+spec:
+  description: Takes jobs from the queue. Stop a member, and it comes back.
+  profile: worker-v1
+  desired_capacity: 3
+  min_size: 1
+  max_size: 12
+  config: {node.name.format: worker-$I}
+  health:
+    interval: 2 seconds
+    silence: 30 seconds
+    backoff: 5 seconds
+    recover: [reboot, recreate]
+  rollout: {pause: 3 seconds}
+---
+kind: StateTemplate
+name: worker
+spec:
+  Description: Tells a worker where its jobs are.
+  Parameters:
+    queue: {Type: String, Default: amqp://queue.example.com/jobs}
+  States:
+    - ResourceType: File
+      Properties:
+        DestinationPath: /etc/worker.conf
+        Contents: |
+          name = {{ node.name }}
+          queue = {{ queue }}
+---
+kind: StateConfiguration
+name: worker
+spec:
+  description: Goes to each member of the cluster, however it came to be.
+  template: worker
+  mode: ApplyAndAutoCorrect
+  targets: {cluster: workers}

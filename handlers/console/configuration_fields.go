@@ -11,6 +11,7 @@ import (
 
 	"drover/models/schedule"
 	"drover/models/spec"
+	ui "drover/views/components"
 	"drover/views/configurations"
 )
 
@@ -25,7 +26,7 @@ func configurationFields(c spec.Configuration, parameters int) (url.Values, erro
 		"description": {c.Description}, "template": {template}, "version": {version}, "mode": {string(c.Mode)},
 		"schedule.rate": {c.Schedule.Rate}, "schedule.cron": {c.Schedule.Cron}, "trust_claims": {strconv.FormatBool(c.TrustClaims)},
 		"targets.all": {strconv.FormatBool(c.Targets.All)}, "targets.tags": {listText(c.Targets.Tags)},
-		"targets.nodes": {listText(c.Targets.Nodes)}, "targets.exclude": {listText(c.Targets.Exclude)},
+		"targets.cluster": {c.Targets.Cluster}, "targets.nodes": {listText(c.Targets.Nodes)}, "targets.exclude": {listText(c.Targets.Exclude)},
 	}
 	// A blank rate means the default, and leaves the way free for a cron line.
 	if c.Schedule.Rate == schedule.DefaultRate {
@@ -35,7 +36,7 @@ func configurationFields(c spec.Configuration, parameters int) (url.Values, erro
 		fields.Set("start_at", time.Time(c.StartAt).Format(time.RFC3339))
 	}
 	maps.Copy(fields, parameterTexts(c.Parameters))
-	maps.Copy(fields, configurations.RolloutFields(c.Rollout))
+	maps.Copy(fields, ui.RolloutFields(c.Rollout))
 	for i, w := range c.Windows {
 		configurations.WindowRows.Add(fields, strconv.Itoa(i), url.Values{"cron": {w.Cron}, "duration": {w.Duration.String()}})
 	}
@@ -51,6 +52,10 @@ func configurationFields(c spec.Configuration, parameters int) (url.Values, erro
 			row.Set("for", "nodes")
 		}
 		row.Set("whom", listText(slices.Concat(o.Tags, o.Nodes)))
+		if o.Cluster != "" {
+			row.Set("for", "cluster")
+			row.Set("whom", o.Cluster)
+		}
 		configurations.OverrideRows.Add(fields, strconv.Itoa(i), row)
 	}
 	return fields, nil
@@ -69,12 +74,7 @@ func parameterTexts(values spec.Values) url.Values {
 // readConfiguration decodes the form that was opened on stored. A field cannot
 // spell every value, such as one with spaces around it, so one that was left alone keeps its own.
 func readConfiguration(typed url.Values, stored spec.Configuration) (c spec.Configuration, err error) {
-	if typed.Get(configurations.PaceField) == configurations.AtOnce {
-		// The fields of batches are hidden, and may hold anything.
-		typed = maps.Clone(typed)
-		maps.DeleteFunc(typed, func(name string, _ []string) bool { return strings.HasPrefix(name, "rollout.") })
-		c.Rollout.None = true
-	}
+	typed, c.Rollout = paced(typed)
 	var errs spec.Errors
 	errs.Nest("", spec.DecodeForm(typed, &c))
 	c.Template = pinned(c.Template, typed.Get("version"))

@@ -65,6 +65,9 @@ func (s *Console) templateChoices(v *visit, ref string) (choices configurations.
 	if choices.All = all.Items; err != nil {
 		return choices, err
 	}
+	if choices.Clusters, err = choicesOf(v, s.Clusters.Clusters); err != nil {
+		return choices, err
+	}
 	t, err := s.States.Template(v.ctx, v.actor, ref)
 	if models.Refused(err, models.NotFound) {
 		return choices, nil

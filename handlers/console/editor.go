@@ -1,8 +1,11 @@
 package console
 
 import (
+	"maps"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -100,6 +103,21 @@ func savingOf[S any](v *visit, f ui.Form, edit models.Edit[S], save database.Sav
 // saveDefinition runs savingOf in a transaction of its own.
 func saveDefinition[S any](db *database.DB, v *visit, f ui.Form, dryRun bool, edit models.Edit[S], save database.Saver[S]) ([]models.Change, error) {
 	return database.Try(v.ctx, db, dryRun, savingOf(v, f, edit, save))
+}
+
+// paced returns a form's choice of pace, and its fields without those of batches if they are hidden, and so may hold anything.
+func paced(typed url.Values) (url.Values, spec.Rollout) {
+	if typed.Get(ui.PaceField) != ui.AtOnce {
+		return typed, spec.Rollout{}
+	}
+	return without(typed, "rollout."), spec.Rollout{None: true}
+}
+
+// without returns a form's fields but for those whose names start with prefix.
+func without(typed url.Values, prefix string) url.Values {
+	typed = maps.Clone(typed)
+	maps.DeleteFunc(typed, func(name string, _ []string) bool { return strings.HasPrefix(name, prefix) })
+	return typed
 }
 
 // baseOf returns the version that a form was opened on. Without one it is zero, which overwrites nothing.

@@ -28,7 +28,7 @@ func (s *Console) mountModels(r router) {
 	r.still("/models/:id/edit", spec.PermitAuthor, s.editModel)
 	r.delete("/models/:id", spec.PermitAuthor, s.deleteModel)
 	r.editor(editor{path: "/models", try: s.tryModel, draw: func(v *visit, f ui.Form, p ui.Preview) (templ.Component, error) {
-		choices, err := s.configurationChoices(v)
+		choices, err := s.stepChoices(v)
 		return policies.ModelForm(f, choices, p), err
 	}})
 }
@@ -47,9 +47,11 @@ func (s *Console) model(v *visit) (layout.Page, error) {
 	return layout.Page{Title: m.Name, Body: policies.Model(m, users.Items)}, err
 }
 
-func (s *Console) configurationChoices(v *visit) ([]models.Configuration, error) {
-	page, err := s.States.Configurations(v.ctx, v.actor, query.List{Limit: query.MaxLimit})
-	return page.Items, err
+func (s *Console) stepChoices(v *visit) (choices policies.StepChoices, err error) {
+	if choices.Configurations, err = choicesOf(v, s.States.Configurations); err == nil {
+		choices.Clusters, err = choicesOf(v, s.Clusters.Clusters)
+	}
+	return choices, err
 }
 
 func (s *Console) newModel(v *visit) (layout.Page, error) {
@@ -69,13 +71,13 @@ func (s *Console) modelEditor(v *visit, title string, fields url.Values, steps [
 	for i, step := range steps {
 		policies.AddStep(fields, strconv.Itoa(i+1), step)
 	}
-	choices, err := s.configurationChoices(v)
+	choices, err := s.stepChoices(v)
 	return layout.Page{Title: title, Body: policies.EditModel(ui.Form{ID: ui.EditorID, Values: fields}, choices)}, err
 }
 
 // newStep draws one more row for the editor.
 func (s *Console) newStep(v *visit) error {
-	choices, err := s.configurationChoices(v)
+	choices, err := s.stepChoices(v)
 	if err != nil {
 		return err
 	}
@@ -115,11 +117,18 @@ func (s *Console) tryModel(v *visit, f ui.Form, dryRun bool) ([]models.Change, e
 func readStep(row url.Values) (step spec.Step, err error) {
 	var errs spec.Errors
 	errs.Nest("", spec.DecodeForm(url.Values{"timeout": row["timeout"], "attempts": row["attempts"]}, &step))
-	if models.StepKind(row.Get("kind")) == models.StepApprove {
+	switch models.StepKind(row.Get("kind")) {
+	case models.StepApprove:
 		// A note is text, and DecodeForm would read it as YAML.
 		step.Approve = spec.StringValue(cmp.Or(strings.TrimSpace(strings.ReplaceAll(row.Get("approve"), "\r\n", "\n")), "true"))
-	} else if step.Apply = row.Get("apply"); step.Apply == "" {
-		errs.Add("apply", "choose a configuration")
+	case models.StepJoin:
+		if step.Join = row.Get("join"); step.Join == "" {
+			errs.Add("join", "choose a cluster")
+		}
+	default:
+		if step.Apply = row.Get("apply"); step.Apply == "" {
+			errs.Add("apply", "choose a configuration")
+		}
 	}
 	return step, errs.Err()
 }

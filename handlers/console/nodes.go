@@ -31,26 +31,39 @@ const (
 func (s *Console) mountNodes(r router) {
 	r.page("/nodes", spec.PermitRead, s.nodeList)
 	r.post("/nodes/tags", spec.PermitOperate, s.tagNodes)
-	r.page("/nodes/new", spec.PermitAdmin, s.joinPage)
-	r.post("/nodes/new", spec.PermitAdmin, s.makeJoinToken)
+	r.page(nodes.JoinPath, spec.PermitAdmin, s.joinPage)
+	r.post(nodes.JoinPath, spec.PermitAdmin, s.makeJoinToken)
 	r.page("/nodes/:id", spec.PermitRead, s.node)
 	r.still("/nodes/:id/edit", spec.PermitOperate, s.editNode)
 	r.post("/nodes/:id", spec.PermitOperate, s.saveNode)
-	r.delete("/nodes/:id", spec.PermitOperate, s.deleteNode)
 	r.post("/nodes/:id/pauses", spec.PermitOperate, s.pauseNode)
 	r.delete("/nodes/:id/pauses", spec.PermitOperate, s.resumeNode)
 	r.post("/nodes/:id/tags", spec.PermitOperate, s.tagNode)
 	r.delete("/nodes/:id/tags", spec.PermitOperate, s.untagNode)
+	s.mountAdding(r)
+	s.mountMachine(r)
+	s.mountBulk(r)
 }
 
 func (s *Console) nodeList(v *visit) (layout.Page, error) {
 	page, err := listed(v, s.Nodes.List)
-	var tags models.Page[models.Tag]
-	// The filters are no live part, so a socket is spared the count.
+	var facets nodes.Facets
+	// The filters are no live part, so a socket is spared the counts.
 	if err == nil && v.tail == nil {
-		tags, err = s.Nodes.Tags(v.ctx, v.actor, query.List{Limit: offeredTags, Sort: []query.Order{{Field: "nodes", Descending: true}}})
+		facets, err = s.nodeFacets(v)
 	}
-	return layout.Page{Title: "Nodes", Body: nodes.List(v.url, page, tags.Items)}, err
+	return layout.Page{Title: "Nodes", Body: nodes.List(v.url, page, facets)}, err
+}
+
+func (s *Console) nodeFacets(v *visit) (facets nodes.Facets, err error) {
+	tags, err := s.Nodes.Tags(v.ctx, v.actor, query.List{Limit: offeredTags, Sort: []query.Order{{Field: "nodes", Descending: true}}})
+	if facets.Tags = tags.Items; err != nil {
+		return facets, err
+	}
+	if facets.Clusters, err = choicesOf(v, s.Clusters.Clusters); err == nil {
+		facets.Profiles, err = choicesOf(v, s.Clusters.Profiles)
+	}
+	return facets, err
 }
 
 func (s *Console) node(v *visit) (layout.Page, error) {
@@ -69,31 +82,33 @@ func (s *Console) node(v *visit) (layout.Page, error) {
 		return layout.Page{}, err
 	}
 	assignments, err := s.States.Assignments(v.ctx, v.actor, query.List{Limit: query.MaxLimit}.Where("node", v.ref))
-	var timeline logs.Log
-	if err == nil && v.actor.Can(spec.PermitLogs) {
-		var list query.List
-		if list, err = v.list(); err == nil {
-			list.Limit = timelineLines
-			timeline, err = s.log(v, list.Where("node", v.ref), logs.Style{OfNode: true})
-		}
+	if err != nil {
+		return layout.Page{}, err
 	}
-	return layout.Page{Title: node.Name, Body: nodes.Show(node, why, assignments.Items, sent.Items, timeline)}, err
+	machine, err := s.machine(v, node.Node)
+	if err != nil {
+		return layout.Page{}, err
+	}
+	timeline, err := s.timeline(v, "node", logs.Style{OfNode: true})
+	return layout.Page{Title: node.Name, Body: nodes.Show(node, machine, why, assignments.Items, sent.Items, timeline)}, err
 }
 
 func (s *Console) editNode(v *visit) (layout.Page, error) {
 	node, err := s.Nodes.Get(v.ctx, v.actor, v.ref)
-	var metadata []byte
-	if err == nil && len(node.Metadata) > 0 {
-		metadata, err = spec.YAML(node.Metadata)
+	if err != nil {
+		return layout.Page{}, err
 	}
-	f := ui.Form{ID: ui.EditorID, Values: url.Values{"base": {strconv.Itoa(node.Version)}, "name": {node.Name}, "metadata": {string(metadata)}}}
+	metadata, err := yamlText(node.Metadata)
+	f := ui.Form{ID: ui.EditorID, Values: url.Values{
+		"base": {strconv.Itoa(node.Version)}, "name": {node.Name}, "role": {node.Role}, "tainted": {strconv.FormatBool(node.Tainted)}, "metadata": {metadata},
+	}}
 	return layout.Page{Title: "Edit " + node.Name, Body: nodes.Edit(node.Node, f)}, err
 }
 
 func (s *Console) saveNode(v *visit) error {
 	f := v.form(ui.EditorID)
-	// A blank field means no name or no notes, not "as it was".
-	update := spec.NodeUpdate{Name: new(""), Metadata: &spec.Values{}}
+	// A blank field means none, not "as it was".
+	update := spec.NodeUpdate{Name: new(""), Role: new(""), Tainted: new(false), Metadata: &spec.Values{}}
 	err := spec.DecodeForm(f.Values, &update)
 	var node models.NodeDetail
 	if err == nil {
@@ -103,13 +118,6 @@ func (s *Console) saveNode(v *visit) error {
 		return v.refuse(f, err, func(f ui.Form) templ.Component { return nodes.EditForm(v.url.Path, f) })
 	}
 	return v.goTo(ui.NodeURL(node.ID), "Saved "+node.Name+".")
-}
-
-func (s *Console) deleteNode(v *visit) error {
-	if _, err := s.Clusters.DeleteNode(v.ctx, v.actor, v.ref, spec.Deletion{}); err != nil {
-		return err
-	}
-	return v.goTo("/nodes", "Deleted the node.")
 }
 
 func (s *Console) tagNode(v *visit) error {

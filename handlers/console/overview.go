@@ -23,7 +23,7 @@ func (s *Console) overview(v *visit) (layout.Page, error) {
 	d := overview.Data{Now: time.Now()}
 	var err error
 	if d.Fleet, err = s.Nodes.Fleet(v.ctx, v.actor); err == nil && d.Fleet.Total() > 0 {
-		err = errors.Join(s.loadMap(v, &d), s.loadStalled(v, &d), s.loadGuards(v, &d), s.loadWork(v, &d))
+		err = errors.Join(s.loadMap(v, &d), s.loadMachines(v, &d), s.loadStalled(v, &d), s.loadGuards(v, &d), s.loadWork(v, &d))
 	}
 	return layout.Page{Title: "Overview", Body: overview.Page(d)}, err
 }
@@ -42,6 +42,22 @@ func (s *Console) loadMap(v *visit, d *overview.Data) (err error) {
 	return err
 }
 
+func (s *Console) loadMachines(v *visit, d *overview.Data) (err error) {
+	worstFirst := query.List{Limit: overviewRows, Sort: []query.Order{{Field: "status"}, {Field: "name"}}}
+	for _, list := range []query.List{
+		worstFirst.Where("held", "true"),
+		worstFirst.Where("held", "false").Where("status", string(models.ClusterError), string(models.ClusterWarning)),
+	} {
+		page, err := s.Clusters.Clusters(v.ctx, v.actor, list)
+		if err != nil {
+			return err
+		}
+		d.Clusters, d.MoreClusters = append(d.Clusters, page.Items...), d.MoreClusters || page.Next != ""
+	}
+	d.Sick, err = s.Nodes.List(v.ctx, v.actor, newest("updated_at", overviewRows).Where("status", string(models.NodeError)))
+	return err
+}
+
 func (s *Console) loadStalled(v *visit, d *overview.Data) (err error) {
 	if d.Models, err = s.Policies.Tally(v.ctx, v.actor); err != nil || d.Models.Failed+d.Models.Waiting == 0 {
 		return err
@@ -56,7 +72,7 @@ func (s *Console) loadWork(v *visit, d *overview.Data) (err error) {
 	if d.Troubled, err = s.States.Assignments(v.ctx, v.actor, worstFirst.Where("status", string(protocol.Failed), string(protocol.NotCompliant))); err != nil {
 		return err
 	}
-	if d.Offline, err = s.Nodes.List(v.ctx, v.actor, newest("presence_at", overviewRows).Where("online", "false")); err != nil {
+	if d.Offline, err = s.Nodes.List(v.ctx, v.actor, newest("presence_at", overviewRows).Where("online", "false").Where("enrolled", "true").Where("status", string(models.NodeActive))); err != nil {
 		return err
 	}
 	if d.Unsettled, err = s.States.Unsettled(v.ctx, v.actor); err != nil {

@@ -55,10 +55,7 @@ func (s *Console) trySecret(v *visit, f ui.Form, dryRun bool) ([]models.Change, 
 		secret.Value = rand.Text()
 	}
 	changes, err := saveDefinition(s.DB, v, f, dryRun, models.Edit[spec.Secret]{Spec: secret}, s.States.SaveSecret)
-	if models.Refused(err, models.Conflict) {
-		err = spec.Invalid("", "%s", err)
-	}
-	return changes, err
+	return changes, blamed(err)
 }
 
 func (s *Console) deleteSecret(v *visit) error {

@@ -109,3 +109,20 @@ func (s *Console) log(v *visit, list query.List, style logs.Style) (logs.Log, er
 	v.tail.frame = live.Frame{Parts: []live.Part{{ID: logs.FeedID, HTML: html, Cursor: string(news.Cursor)}}, More: news.More}
 	return log, err
 }
+
+// timeline returns the log of the page's object, for those who may read it. The page's own query values are no filters of it.
+func (s *Console) timeline(v *visit, field string, style logs.Style, own ...string) (logs.Log, error) {
+	if !v.actor.Can(spec.PermitLogs) {
+		return logs.Log{}, nil
+	}
+	params := v.url.Query()
+	for _, name := range own {
+		params.Del(name)
+	}
+	list, err := query.Parse(params)
+	if err != nil {
+		return logs.Log{}, err
+	}
+	list.Limit = timelineLines
+	return s.log(v, list.Where(field, v.ref), style)
+}

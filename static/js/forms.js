@@ -29,8 +29,8 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   // Another tab may have switched domain since this page was drawn.
   detail.headers["Drover-Domain"] = document.body.dataset.domain;
-  // A preview has no need of a secret.
-  for (const { name, form } of document.querySelectorAll("[data-secret]")) if (detail.elt !== form) detail.formData.delete(name);
+  // A preview has no need of most secrets.
+  for (const { name, form } of document.querySelectorAll("[data-secret]:not([data-secret=previewed])")) if (detail.elt !== form) detail.formData.delete(name);
   // Filters that are not set stay out of the address.
   if (detail.verb !== "get") return;
   for (const [name, value] of [...detail.formData]) if (value === "") detail.formData.delete(name);

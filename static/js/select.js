@@ -19,4 +19,7 @@ document.addEventListener("click", ({ target }) => {
 document.getElementById("review").addEventListener("htmx:afterRequest", ({ detail }) => {
   if (detail.xhr.status === 204) document.querySelector("[data-select-none]")?.click();
 });
+document.getElementById("review").addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.querySelector("#outcomes")) document.querySelector("[data-select-none]")?.click();
+});
 for (const name of ["live:updated", "htmx:afterSettle"]) document.addEventListener(name, count);

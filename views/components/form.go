@@ -26,13 +26,26 @@ type Field struct {
 	Hint, Placeholder string
 	// Mono suits text that machines read.
 	Mono bool
+	// Nested says that it holds YAML, so that a fault names its place inside.
+	Nested bool
 	// Attrs are further attributes of the control.
 	Attrs templ.Attributes
+}
+
+// Names returns the names of fields.
+func Names(fields []Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
 }
 
 // Option is one choice of a select, or of a set of radio buttons or tick boxes.
 type Option struct {
 	Value, Label, Hint string
+	// Destroys marks a radio button or tick box that loses data.
+	Destroys bool
 }
 
 // Lifetimes are the choices of when a token expires.

@@ -4,10 +4,10 @@ import "drover/models/spec"
 
 // Modes explains each mode, from the one that does most to the one that does least.
 var Modes = []Option{
-	{string(spec.ApplyAndAutoCorrect), "Apply and auto-correct", "Applies, then repairs any drift as it happens."},
-	{string(spec.ApplyAndMonitor), "Apply and monitor", "Applies, then reports drift and leaves it alone."},
-	{string(spec.ApplyOnly), "Apply only", "Applies once, and again when the definition changes."},
-	{string(spec.MonitorOnly), "Monitor only", "Reports differences. Never writes anything."},
+	{Value: string(spec.ApplyAndAutoCorrect), Label: "Apply and auto-correct", Hint: "Applies, then repairs any drift as it happens."},
+	{Value: string(spec.ApplyAndMonitor), Label: "Apply and monitor", Hint: "Applies, then reports drift and leaves it alone."},
+	{Value: string(spec.ApplyOnly), Label: "Apply only", Hint: "Applies once, and again when the definition changes."},
+	{Value: string(spec.MonitorOnly), Label: "Monitor only", Hint: "Reports differences. Never writes anything."},
 }
 
 // Mode returns the explanation of a mode.

@@ -1,7 +1,10 @@
 package components
 
 import (
+	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 )
@@ -33,4 +36,22 @@ func ActiveModelURL(id uuid.UUID) string { return "/active-models/" + id.String(
 // CompareURL is the address of the page that compares two revisions of a configuration.
 func CompareURL(id uuid.UUID, from, to int) string {
 	return Link(ConfigurationURL(id)+"/compare", "from", strconv.Itoa(from), "to", strconv.Itoa(to))
+}
+
+// ClusterURL is the address of a cluster's page.
+func ClusterURL(id uuid.UUID) string { return "/clusters/" + id.String() }
+
+// ProfileURL is the address of a profile's page.
+func ProfileURL(id uuid.UUID) string { return "/profiles/" + id.String() }
+
+// ActionURL is the address of an action's page.
+func ActionURL(id uuid.UUID) string { return "/actions/" + id.String() }
+
+// NamedURL is the address of the page with a name under path. It is in capitals if the
+// name is also that of a route, such as /tags/new. Names ignore case, and routes do not.
+func NamedURL(path, name string) string {
+	if slices.Contains([]string{"new", "try", "preview"}, name) {
+		name = strings.ToUpper(name)
+	}
+	return path + "/" + url.PathEscape(name)
 }

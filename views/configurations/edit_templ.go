@@ -19,12 +19,10 @@ import (
 // ownFaults names the fields that show their own faults.
 func ownFaults(t Templates) []string {
 	names := []string{
-		"name", "description", "template", "mode", "schedule.rate", "schedule.cron", "targets.tags", "targets.nodes", "targets.exclude",
+		"name", "description", "template", "mode", "schedule.rate", "schedule.cron", "targets.tags", "targets.cluster", "targets.nodes", "targets.exclude",
 		string(OverrideRows), string(WindowRows), startField,
 	}
-	for _, field := range batchFields {
-		names = append(names, field.Name)
-	}
+	names = append(names, ui.Names(batchFields)...)
 	for _, name := range t.Parameters() {
 		names = append(names, ParameterField(name))
 	}
@@ -32,7 +30,7 @@ func ownFaults(t Templates) []string {
 }
 
 var targetOptions = []ui.Option{
-	{Value: "false", Label: "Some nodes", Hint: "Chosen by tag or by name."},
+	{Value: "false", Label: "Some nodes", Hint: "Chosen by tag, cluster or name."},
 	{Value: "true", Label: "All nodes", Hint: "Those that join later too."},
 }
 
@@ -190,11 +188,15 @@ func Form(f ui.Form, templates Templates, p ui.Preview) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<div class=\"fields\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<div class=\"fields pairs\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = ui.Input(f, ui.Field{Name: "targets.tags", Label: "With all these tags", Placeholder: "web, eu"}).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = ui.Select(f, ui.Field{Name: "targets.cluster", Label: "And the members of"}, ui.ClusterOptions("No cluster", templates.Clusters)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -24,6 +24,8 @@ type Templates struct {
 	Chosen *models.TemplateDetail
 	// Secrets are those that the chosen one uses.
 	Secrets []string
+	// Clusters can be targets.
+	Clusters []models.Cluster
 }
 
 // Parameters returns the names of the chosen template's parameters.
@@ -37,7 +39,7 @@ func (t Templates) Parameters() []string {
 // refetch makes a select draw again what depends on the template.
 var refetch = templ.Attributes{"hx-post": "/configurations/parameters", "hx-target": "#template-parts", "hx-swap": "morph", "hx-sync": "#template-parts:replace"}
 
-var whomOptions = []ui.Option{{Value: "tags", Label: "Nodes tagged"}, {Value: "nodes", Label: "These nodes"}}
+var whomOptions = []ui.Option{{Value: "tags", Label: "Nodes tagged"}, {Value: "cluster", Label: "Members of"}, {Value: "nodes", Label: "These nodes"}}
 
 // TemplateParts is the choice of a template, and the parts of the form that depend on it.
 func TemplateParts(f ui.Form, t Templates) templ.Component {
@@ -241,9 +243,9 @@ func overrideFields(f ui.Form, t Templates) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var7 string
-			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs("A later one wins over an earlier, and one for nodes over any for tags. ")
+			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs("A later one wins over an earlier. One for nodes wins over any for a cluster, and that over any for tags. ")
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 81, Col: 78}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 83, Col: 112}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 			if templ_7745c5c3_Err != nil {
@@ -292,7 +294,7 @@ func OverrideRow(f ui.Form, row Row, t Templates) templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(f.FieldID(row.Field("row"))).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 91, Col: 37}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 93, Col: 37}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 		if templ_7745c5c3_Err != nil {
@@ -305,7 +307,7 @@ func OverrideRow(f ui.Form, row Row, t Templates) templ.Component {
 		var templ_7745c5c3_Var10 string
 		templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(row.List)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 92, Col: 46}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 94, Col: 46}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 		if templ_7745c5c3_Err != nil {
@@ -318,7 +320,7 @@ func OverrideRow(f ui.Form, row Row, t Templates) templ.Component {
 		var templ_7745c5c3_Var11 string
 		templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(row.Key).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 92, Col: 64}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 94, Col: 64}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 		if templ_7745c5c3_Err != nil {
@@ -332,7 +334,7 @@ func OverrideRow(f ui.Form, row Row, t Templates) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Input(f, ui.Field{Name: row.Field("whom"), Label: "Tags or names", Placeholder: "With commas"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Input(f, ui.Field{Name: row.Field("whom"), Label: "Tags, cluster or names", Placeholder: "With commas"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -368,7 +370,7 @@ func OverrideRow(f ui.Form, row Row, t Templates) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = more(f.FieldID(row.Field("more")), ui.Count(len(unset), "other parameter"), false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.More(f.FieldID(row.Field("more")), ui.Count(len(unset), "other parameter"), false).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -381,7 +383,7 @@ func OverrideRow(f ui.Form, row Row, t Templates) templ.Component {
 			var templ_7745c5c3_Var13 string
 			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Sentence(fault.Message))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 107, Col: 62}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 109, Col: 62}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 			if templ_7745c5c3_Err != nil {
@@ -486,7 +488,7 @@ func trustFields(f ui.Form, secrets []string) templ.Component {
 			var templ_7745c5c3_Var16 string
 			templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(strings.Join(secrets, ", "))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 142, Col: 50}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `configurations/edit_template.templ`, Line: 144, Col: 50}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 			if templ_7745c5c3_Err != nil {

@@ -25,6 +25,9 @@ var navigation = []group{
 	{"Fleet", []item{
 		{"Overview", "layout-grid", "/", spec.PermitRead},
 		{"Nodes", "server", "/nodes", spec.PermitRead},
+		{"Clusters", "boxes", "/clusters", spec.PermitRead},
+		{"Profiles", "box", "/profiles", spec.PermitRead},
+		{"Actions", "history", "/actions", spec.PermitRead},
 		{"Inventory", "package", "/inventory", spec.PermitRead},
 	}},
 	{"Provisioning", []item{

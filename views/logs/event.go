@@ -28,6 +28,11 @@ func look(e models.Event) ui.Look {
 // kinds lists the nouns that events are about. Those with a path have pages under it.
 var kinds = []struct{ noun, label, icon, path string }{
 	{"node", "Nodes", "server", ""},
+	{"cluster", "Clusters", "boxes", "/clusters/"},
+	// The subject of an action's lines is its cluster, if it has one.
+	{"action", "Actions", "history", "/clusters/"},
+	{"profile", "Profiles", "box", "/profiles/"},
+	{"connection", "Connections", "plug", ""},
 	{"tag", "Tag rules", "tag", "/tags/"},
 	{"model", "Models", "workflow", "/models/"},
 	{"policy", "Policies", "list-ordered", "/policies/"},

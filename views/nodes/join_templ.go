@@ -32,7 +32,7 @@ func Join(f ui.Form, newest []models.Node) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.Head(ui.Heading{Title: "Add a node", Parent: "Nodes", ParentURL: "/nodes", About: "Make a join token, then run one line on the machine."}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = addHead(JoinPath, "Make a join token, then run one line on the machine.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -120,7 +120,7 @@ func Join(f ui.Form, newest []models.Node) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Presence(node.Online).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Agent(node).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -179,7 +179,7 @@ func JoinForm(f ui.Form) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", f.Posts("/nodes/new"))
+			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", f.Posts(JoinPath))
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -67,7 +67,9 @@ func groupCells(cells []models.Cell) []group {
 
 func describe(cell models.Cell) string {
 	text := cell.Name + ": " + ui.Compliance(cell.Compliance).Word
-	if !cell.Online {
+	if !cell.Enrolled {
+		text += ", no agent"
+	} else if !cell.Online {
 		text += ", offline"
 	}
 	return text

@@ -13,11 +13,14 @@ import (
 
 // stepFields are repeated once for each step, so that their order in the form is the order of the steps.
 // The key keeps a row's ids the same wherever it is moved.
-var stepFields = []string{"key", "kind", "apply", "approve", "timeout", "attempts"}
+var stepFields = []string{"key", "kind", "apply", "approve", "join", "timeout", "attempts"}
 
 // AddStep appends the fields of a step to those of a form.
 func AddStep(fields url.Values, key string, step spec.Step) {
-	row := map[string]string{"key": key, "kind": string(models.StepApply), "apply": step.Apply}
+	row := map[string]string{"key": key, "kind": string(models.StepApply), "apply": step.Apply, "join": step.Join}
+	if step.Join != "" {
+		row["kind"] = string(models.StepJoin)
+	}
 	if !step.Approve.IsZero() {
 		row["kind"] = string(models.StepApprove)
 	}

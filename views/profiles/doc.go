@@ -1,0 +1,2 @@
+// Package profiles draws profiles, and the forms that their types declare.
+package profiles
