@@ -64,6 +64,20 @@ func Start(t testing.TB) *Engine { return start(t, "shared", "") }
 // ports work in it, but neither the test nor the containers can reach the other.
 func StartIsolated(t testing.TB) *Engine { return start(t, "isolated", "/usr/lib/cni") }
 
+// StartInOwnNetwork returns an engine that makes bridges and publishes ports in the test's network.
+// That must be a namespace which the test has made, with nothing but loopback in it.
+func StartInOwnNetwork(t testing.TB) *Engine {
+	t.Helper()
+	ours, err := os.Readlink("/proc/self/ns/net")
+	check(t, err)
+	parents, err := os.Readlink(fmt.Sprintf("/proc/%d/ns/net", os.Getppid()))
+	check(t, err)
+	if ours == parents {
+		t.Fatal("this test has no network namespace of its own")
+	}
+	return start(t, "shared", "/usr/lib/cni")
+}
+
 func start(t testing.TB, network, plugins string) *Engine {
 	t.Helper()
 	if os.Geteuid() != 0 {
