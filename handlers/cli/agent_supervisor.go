@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -43,15 +42,7 @@ func declareSupervisor(cmd *cobra.Command, cfg *agent.Config) {
 		if cfg.Supervision.Labels == nil {
 			cfg.Supervision.Labels = spec.Labels{}
 		}
-		// Commas let the one variable DROVER_SUPERVISOR_LABEL hold several.
-		for pair := range strings.SplitSeq(text, ",") {
-			key, value, found := strings.Cut(pair, "=")
-			if key = strings.TrimSpace(key); found && key != "" {
-				cfg.Supervision.Labels[key] = strings.TrimSpace(value)
-			} else if strings.TrimSpace(pair) != "" {
-				return errors.New("write a label as KEY=VALUE, as in zone=eu")
-			}
-		}
+		maps.Copy(cfg.Supervision.Labels, spec.ParseLabels([]string{text}))
 		return nil
 	})
 }

@@ -59,6 +59,7 @@ type rig struct {
 func newRig(t *testing.T, runtime spec.Runtime) *rig {
 	r := &rig{t: t, secrets: map[string][]byte{}}
 	r.cfg = Config{Node: uuid.New(), DataDir: filepath.Join(t.TempDir(), "data"), Offer: runtime, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	t.Cleanup(func() { r.must(StopProcesses(context.Background(), r.cfg.DataDir)) })
 	// No test may find this machine's own engine.
 	r.cfg.Settings.Engine = "unix://" + filepath.Join(t.TempDir(), "none.sock")
 	if runtime == spec.RunDocker {
@@ -277,6 +278,6 @@ func (r *rig) leftovers() int {
 	if r.engine != nil {
 		return len(r.engine.Containers())
 	}
-	entries, _ := os.ReadDir(filepath.Join(r.cfg.DataDir, folder, "process"))
+	entries, _ := os.ReadDir(processFolder(r.cfg.DataDir))
 	return len(entries)
 }

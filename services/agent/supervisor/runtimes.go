@@ -1,7 +1,11 @@
 package supervisor
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
 
 	"drover/models/spec"
 	"drover/services/agent/supervisor/containers"
@@ -19,8 +23,24 @@ var runtimes = map[spec.Runtime]func(*Supervisor) (runner.Runtime, error){
 
 func openProcess(s *Supervisor) (runner.Runtime, error) {
 	return process.Open(process.Config{
-		Dir: filepath.Join(s.DataDir, folder, "process"), Stages: s.DataDir + "-plugins", User: s.Settings.User, Network: s.network(),
+		Dir: processFolder(s.DataDir), Stages: s.DataDir + "-plugins", User: s.Settings.User, Network: s.network(),
 	})
+}
+
+func processFolder(dataDir string) string { return filepath.Join(dataDir, folder, "process") }
+
+// StopProcesses ends the plugins that a stopped agent ran as processes. Its next start brings them back.
+func StopProcesses(ctx context.Context, dataDir string) error {
+	runtime, err := process.Open(process.Config{Dir: processFolder(dataDir)})
+	if err != nil {
+		return err
+	}
+	ids, err := runtime.Instances(ctx)
+	var all errgroup.Group
+	for _, id := range ids {
+		all.Go(func() error { return runtime.Remove(ctx, id) })
+	}
+	return errors.Join(err, all.Wait())
 }
 
 func openDocker(s *Supervisor) (runner.Runtime, error) {

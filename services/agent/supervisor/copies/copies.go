@@ -79,7 +79,7 @@ type Backend interface {
 	Delete(ctx context.Context, id uuid.UUID, name Name) error
 	// Forget removes what an instance has beside its copies.
 	Forget(id uuid.UUID) error
-	// Output passes on a copy's last lines, with rising times. If asked to follow, it goes on until the copy ends.
+	// Output passes on a copy's last lines, with rising times. If asked to follow, it may start earlier, and goes on until the copy ends.
 	Output(ctx context.Context, id uuid.UUID, name Name, last int, follow bool, line func(protocol.PluginLine)) error
 }
 

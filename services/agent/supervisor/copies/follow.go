@@ -1,14 +1,10 @@
 package copies
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,8 +16,8 @@ import (
 const (
 	// lookForCopies is how soon a new copy's output is followed.
 	lookForCopies = 250 * time.Millisecond
-	// longestLine is well above protocol.MaxPluginLine, so that a secret is masked whole before a line is cut.
-	longestLine = 64 << 10
+	// LongestLine is where a backend cuts a line. It is well above protocol.MaxPluginLine, so that a secret is masked whole first.
+	LongestLine = 64 << 10
 )
 
 // stream follows one copy.
@@ -103,23 +99,4 @@ func (e *Engine) backlog(ctx context.Context, id uuid.UUID, line func(protocol.P
 		line(l)
 	}
 	return streams, nil
-}
-
-// Lines passes on each line of r without its end, and drops what a line has beyond 64 KiB.
-// more says that the next line has been read already.
-func Lines(r io.Reader, line func(text string, more bool)) error {
-	reader := bufio.NewReaderSize(r, longestLine)
-	for overlong := false; ; {
-		text, err := reader.ReadSlice('\n')
-		if len(text) > 0 && !overlong {
-			ahead, _ := reader.Peek(reader.Buffered()) // it cannot fail, and leaves text in place
-			line(strings.TrimRight(string(text), "\r\n"), slices.Contains(ahead, '\n'))
-		}
-		switch overlong = errors.Is(err, bufio.ErrBufferFull); {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil && !overlong:
-			return err
-		}
-	}
 }

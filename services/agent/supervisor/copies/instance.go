@@ -137,7 +137,7 @@ func (in *instance) look(ctx context.Context) error {
 		t.Copy, found[c.Name] = c, t
 	}
 	for name, gone := range in.copies {
-		if found[name] == nil && in.wanted(gone) {
+		if found[name] == nil && gone.ending == nil && in.wanted(gone) {
 			in.slot(name).fail(in.now(), "its copy was removed by something other than this agent")
 		}
 	}
@@ -268,7 +268,8 @@ func (in *instance) mourn(ctx context.Context) {
 		// The exit is worth reporting even if the output cannot be had.
 		_ = in.backend.Output(ctx, in.id, c.Name, lastLines, false, func(l protocol.PluginLine) { lines = append(lines, l.Text) })
 		c.mourned, c.output = true, strings.Join(lines, "\n")
-		if !in.wanted(c) {
+		// A slot can be wanted again while its copy is being deleted.
+		if !in.wanted(c) || c.ending != nil && c.verdict == "" {
 			continue
 		}
 		s.port = cmp.Or(s.port, c.Address.Port)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,7 +34,7 @@ func store(printed io.Reader, secrets []string) {
 	var file *os.File
 	var pending []byte
 	var size, number, last int64
-	_ = copies.Lines(printed, func(text string, more bool) {
+	_ = eachLine(printed, func(text string, more bool) {
 		// Two apart, to leave room for a line that says that others were dropped.
 		number, last = number+1, max(last+2, time.Now().UnixNano())
 		pending = fmt.Appendf(pending, "%d %d %s\n", number, last, runner.Cut(runner.Clean(&mask, text), protocol.MaxPluginLine))
@@ -49,6 +50,25 @@ func store(printed io.Reader, secrets []string) {
 		n, _ := file.Write(pending)
 		size, pending = size+int64(n), pending[:0]
 	})
+}
+
+// eachLine passes on each line of r without its end, and drops what a line has beyond copies.LongestLine.
+// more says that the next line has been read already.
+func eachLine(r io.Reader, line func(text string, more bool)) error {
+	reader := bufio.NewReaderSize(r, copies.LongestLine)
+	for overlong := false; ; {
+		text, err := reader.ReadSlice('\n')
+		if len(text) > 0 && !overlong {
+			ahead, _ := reader.Peek(reader.Buffered()) // it cannot fail, and leaves text in place
+			line(strings.TrimRight(string(text), "\r\n"), slices.Contains(ahead, '\n'))
+		}
+		switch overlong = errors.Is(err, bufio.ErrBufferFull); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil && !overlong:
+			return err
+		}
+	}
 }
 
 // numbered is a line as it is stored.
