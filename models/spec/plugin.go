@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,31 @@ func ParseLabels(entries []string) Labels {
 		}
 	}
 	return labels
+}
+
+// MaxLabels is how many labels one thing can have.
+const MaxLabels = 100
+
+// CleanLabels returns labels without stray spaces, and with keys in lower case.
+func CleanLabels(given Labels) (Labels, error) {
+	if len(given) > MaxLabels {
+		return nil, fmt.Errorf("there are at most %d labels", MaxLabels)
+	}
+	var errs Errors
+	clean := Labels{}
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		name, err := CleanNodeName(strings.ToLower(key))
+		value := strings.TrimSpace(given[key])
+		if err == nil && value != "" {
+			value, err = CleanNodeName(value)
+		}
+		if _, doubled := clean[name]; doubled && err == nil {
+			err = fmt.Errorf("the label %s is given twice", name)
+		}
+		errs.Nest(strings.ToValidUTF8(key[:min(len(key), MaxName)], ""), err)
+		clean[name] = value
+	}
+	return clean, errs.Err()
 }
 
 // PluginVersion is one version: an image, a binary or both. A supervisor takes the one that it can run.

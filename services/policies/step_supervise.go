@@ -23,7 +23,7 @@ func (superviseStep) freeze(_ finder, in *spec.Step) (step models.Step, err erro
 		return step, spec.Invalid("", "name a runtime: %s", spec.Offer(how.Runtime.Choices()))
 	}
 	var errs spec.Errors
-	how.Labels, err = supervisors.CleanLabels(how.Labels)
+	how.Labels, err = spec.CleanLabels(how.Labels)
 	errs.Nest("labels", err)
 	in.Supervise = &how
 	return models.Step{Name: "supervise " + string(how.Runtime), Supervise: &how, Timeout: spec.Duration(5 * time.Minute), Attempts: 3}, errs.Err()

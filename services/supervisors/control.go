@@ -126,7 +126,7 @@ func (s *supervisor) describe(actor models.Actor, in spec.SupervisorUpdate) (err
 	if s.IsPublic, s.Priority = public, *cmp.Or(in.Priority, &s.Priority); s.Priority < -MaxPriority || s.Priority > MaxPriority {
 		errs.Add("priority", "this must be from %d to %d", -MaxPriority, MaxPriority)
 	}
-	s.Labels, err = CleanLabels(*cmp.Or(in.Labels, &s.Labels))
+	s.Labels, err = spec.CleanLabels(*cmp.Or(in.Labels, &s.Labels))
 	errs.Nest("labels", err)
 	s.Tags, err = nodes.CleanMetadata(*cmp.Or(in.Tags, &s.Tags))
 	if errs.Nest("tags", err); s.Tags == nil {

@@ -36,7 +36,7 @@ func (s *Service) EndpointWithin(ctx context.Context, actor models.Actor, ref st
 	if err := mayOperate(actor); err != nil {
 		return none, err
 	}
-	if in.Labels, err = CleanLabels(in.Labels); err != nil {
+	if in.Labels, err = spec.CleanLabels(in.Labels); err != nil {
 		var errs spec.Errors
 		errs.Nest("labels", err)
 		return none, errs

@@ -56,7 +56,7 @@ func CheckPlugin(edit *models.Edit[spec.Plugin]) (err error) {
 	if n := replicasOf(*in); n < 0 || n > protocol.MaxCopies {
 		errs.Add("replicas", "this must be from 0 to %d", protocol.MaxCopies)
 	}
-	in.Labels, err = CleanLabels(in.Labels)
+	in.Labels, err = spec.CleanLabels(in.Labels)
 	errs.Nest("labels", err)
 	if errs.Nest("rollout", states.CleanRollout(&in.Rollout)); in.Rollout.By != "" {
 		errs.Add("rollout.by", "a plugin's upgrade goes by instance, failing ones first")

@@ -233,7 +233,7 @@ func (t *txn) offer(node models.NodeRef, in protocol.Supervisor) error {
 	if err != nil {
 		return err
 	}
-	if labels, err := CleanLabels(in.Labels); err == nil {
+	if labels, err := spec.CleanLabels(in.Labels); err == nil {
 		sup.Labels = labels
 	}
 	sup.Fault = models.Text(in.Fault, maxReason)

@@ -2,10 +2,7 @@ package supervisors
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +19,6 @@ import (
 // Limits on supervisors and their labels.
 const (
 	MaxSupervisors = 20_000
-	MaxLabels      = 100
 	MaxPriority    = 1_000_000
 )
 
@@ -186,26 +182,4 @@ func (t *txn) store(sup *supervisor, lines ...models.Event) error {
 
 func (t *txn) setState(sup *supervisor, state models.SupervisorState) {
 	sup.State, sup.StateAt = state, t.clock.Now
-}
-
-// CleanLabels returns labels without stray spaces, and with keys in lower case.
-func CleanLabels(given spec.Labels) (spec.Labels, error) {
-	if len(given) > MaxLabels {
-		return nil, fmt.Errorf("there are at most %d labels", MaxLabels)
-	}
-	var errs spec.Errors
-	clean := spec.Labels{}
-	for _, key := range slices.Sorted(maps.Keys(given)) {
-		name, err := spec.CleanNodeName(strings.ToLower(key))
-		value := strings.TrimSpace(given[key])
-		if err == nil && value != "" {
-			value, err = spec.CleanNodeName(value)
-		}
-		if _, doubled := clean[name]; doubled && err == nil {
-			err = fmt.Errorf("the label %s is given twice", name)
-		}
-		errs.Nest(models.Text(key, spec.MaxName), err)
-		clean[name] = value
-	}
-	return clean, errs.Err()
 }

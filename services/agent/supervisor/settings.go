@@ -49,10 +49,13 @@ func ParseRuntime(text string) (spec.Runtime, error) {
 
 // With returns the settings as given changes them. What given leaves empty stays.
 func (s Settings) With(given Settings) (Settings, error) {
-	if given.Labels != nil {
-		s.Labels = given.Labels
-	}
 	var errs []error
+	if given.Labels != nil {
+		var err error
+		if s.Labels, err = spec.CleanLabels(given.Labels); err != nil {
+			errs = append(errs, fmt.Errorf("--supervisor-label: %w", err))
+		}
+	}
 	for _, setting := range []struct {
 		flag  string
 		into  *string
