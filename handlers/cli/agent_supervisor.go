@@ -31,6 +31,10 @@ func supervisorFlags(cfg *agent.Config) []supervisorFlag {
 		{"supervisor-user", &s.User, "run plugins' processes as this `user` (default: nobody if the agent is root)"},
 		{"supervisor-engine", &s.Engine, "the container engine's `address` (default: DOCKER_HOST, else Docker's or podman's socket)"},
 		{"supervisor-network", &s.Network, "the `network` of plugins' containers: bridge or host (default: bridge)"},
+		{"supervisor-kubeconfig", &s.Kubeconfig, "the kubeconfig `file` of the cluster that runs plugins (default: the credentials of the agent's pod)"},
+		{"supervisor-namespace", &s.Namespace, "the Kubernetes `namespace` for plugins (default: that of the kubeconfig's context, or of the agent's pod)"},
+		{"supervisor-service-account", &s.ServiceAccount, "run plugins' pods as this service `account`, with its token (default: no token)"},
+		{"supervisor-pull-secret", &s.PullSecret, "the Kubernetes `secret` with which plugins' images are pulled"},
 	}
 }
 
@@ -52,6 +56,10 @@ func supervisorArgs(cfg agent.Config) (args []string) {
 	// A service does not have this shell's environment.
 	if runtime, _ := supervisor.ParseRuntime(string(cfg.Supervisor)); runtime == spec.RunDocker && cfg.Supervision.Engine == "" {
 		cfg.Supervision.Engine = os.Getenv("DOCKER_HOST")
+	}
+	// Nor does it have this shell's folder.
+	if whole, err := (supervisor.Settings{}).With(cfg.Supervision); err == nil && whole.Kubeconfig != "" {
+		cfg.Supervision.Kubeconfig = whole.Kubeconfig
 	}
 	for _, flag := range supervisorFlags(&cfg) {
 		if *flag.value != "" {

@@ -10,6 +10,7 @@ import (
 	"drover/models/spec"
 	"drover/services/agent/supervisor/containers"
 	"drover/services/agent/supervisor/copies"
+	"drover/services/agent/supervisor/kubernetes"
 	"drover/services/agent/supervisor/process"
 	"drover/services/agent/supervisor/runner"
 )
@@ -17,8 +18,9 @@ import (
 // runtimes opens each runtime. An error is reported as the supervisor's fault, and opening is tried again.
 // A runtime that is an io.Closer is closed when the agent is done with it.
 var runtimes = map[spec.Runtime]func(*Supervisor) (runner.Runtime, error){
-	spec.RunProcess: openProcess,
-	spec.RunDocker:  openDocker,
+	spec.RunProcess:    openProcess,
+	spec.RunDocker:     openDocker,
+	spec.RunKubernetes: openKubernetes,
 }
 
 func openProcess(s *Supervisor) (runner.Runtime, error) {
@@ -45,6 +47,13 @@ func StopProcesses(ctx context.Context, dataDir string) error {
 
 func openDocker(s *Supervisor) (runner.Runtime, error) {
 	return containers.Open(containers.Config{Node: s.Node, Engine: s.Settings.Engine, HostNetwork: s.Settings.Network == hostNetwork, Network: s.network()})
+}
+
+func openKubernetes(s *Supervisor) (runner.Runtime, error) {
+	return kubernetes.Open(kubernetes.Config{
+		Node: s.Node, Kubeconfig: s.Settings.Kubeconfig, Namespace: s.Settings.Namespace,
+		ServiceAccount: s.Settings.ServiceAccount, PullSecret: s.Settings.PullSecret, Log: s.Log,
+	})
 }
 
 func (s *Supervisor) network() copies.Network {

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"path/filepath"
 	"regexp"
 	"strings"
 
 	"drover/models/spec"
 	"drover/services/agent/supervisor/containers"
 	"drover/services/agent/supervisor/copies"
+	"drover/services/agent/supervisor/kubernetes"
 )
 
 const (
@@ -33,6 +35,11 @@ type Settings struct {
 	// Engine is the container engine's address, and Network is bridge or host.
 	Engine  string `json:"engine,omitempty"`
 	Network string `json:"network,omitempty"`
+	// The rest are for Kubernetes.
+	Kubeconfig     string `json:"kubeconfig,omitempty"`
+	Namespace      string `json:"namespace,omitempty"`
+	ServiceAccount string `json:"service_account,omitempty"`
+	PullSecret     string `json:"pull_secret,omitempty"`
 }
 
 // ParseRuntime reads a runtime's name. None gives the empty one.
@@ -70,6 +77,10 @@ func (s Settings) With(given Settings) (Settings, error) {
 		{"user", &s.User, given.User, func(text string) (string, error) { return text, nil }},
 		{"engine", &s.Engine, given.Engine, cleanEngine},
 		{"network", &s.Network, given.Network, cleanNetwork},
+		{"kubeconfig", &s.Kubeconfig, given.Kubeconfig, filepath.Abs},
+		{"namespace", &s.Namespace, given.Namespace, kubernetes.CleanNamespace},
+		{"service-account", &s.ServiceAccount, given.ServiceAccount, kubernetes.CleanName},
+		{"pull-secret", &s.PullSecret, given.PullSecret, kubernetes.CleanName},
 	} {
 		var err error
 		switch text := strings.TrimSpace(setting.given); {

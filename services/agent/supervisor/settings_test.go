@@ -10,8 +10,8 @@ import (
 
 func TestSettingsAsTyped(t *testing.T) {
 	before := Settings{Labels: spec.Labels{"zone": "eu"}, Host: "old", User: "app"}
-	got, err := before.With(Settings{Host: " [::1] ", Ports: "50060 – 50090", User: "AUTO", Engine: "/run/engine.sock", Network: "Host\r"})
-	want := Settings{Labels: before.Labels, Host: "::1", Ports: "50060 – 50090", Engine: "unix:///run/engine.sock", Network: "host"}
+	got, err := before.With(Settings{Host: " [::1] ", Ports: "50060 – 50090", User: "AUTO", Engine: "/run/engine.sock", Network: "Host\r", Namespace: " Plugins"})
+	want := Settings{Labels: before.Labels, Host: "::1", Ports: "50060 – 50090", Engine: "unix:///run/engine.sock", Network: "host", Namespace: "plugins"}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -22,6 +22,9 @@ func TestSettingsAsTyped(t *testing.T) {
 		"within 1024-65535":                     {Ports: "80"},
 		`--supervisor-engine: "ssh://me@there"`: {Engine: "ssh://me@there"},
 		"--supervisor-network":                  {Network: "none"},
+		`--supervisor-namespace: "a.b"`:         {Namespace: "a.b"},
+		"--supervisor-service-account":          {ServiceAccount: "plugins/agent"},
+		"--supervisor-pull-secret":              {PullSecret: "my secret"},
 		"--supervisor-label":                    {Labels: spec.Labels{"": "eu"}},
 	} {
 		if _, err := before.With(given); err == nil || !strings.Contains(err.Error(), want) {
