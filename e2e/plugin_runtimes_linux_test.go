@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/moby/moby/client"
 
@@ -45,11 +46,10 @@ func (s *server) startPluginHost(name string, flags ...string) *agent {
 	return a
 }
 
-func (s *server) registerOffer(name string) models.Supervisor {
+func (s *server) registerOffer(name string) {
 	s.t.Helper()
-	offered := s.awaitSupervisorThat(name, func(sup models.Supervisor) bool { return sup.State == models.SupervisorPending })
+	s.awaitSupervisorThat(name, func(sup models.Supervisor) bool { return sup.State == models.SupervisorPending })
 	s.cli("supervisor", "register", name)
-	return offered
 }
 
 func (s *server) awaitSupervisorThat(name string, wanted func(models.Supervisor) bool) (sup models.Supervisor) {
@@ -212,6 +212,35 @@ func keepPlugin(t *testing.T, s *server, a *agent, running func() int, kill func
 	awaitSilence(t, fresh.Endpoint)
 }
 
+func TestAnAgentKilledWhileStartingCopiesDoublesNone(t *testing.T) {
+	t.Parallel()
+	const replicas = 6
+	s := startServer(t)
+	a := s.startPluginHost("host-1", "--supervisor", "process")
+	s.registerOffer(a.name)
+	s.apply(demoPluginFile(t, "hello", fmt.Sprintf("replicas: %d,", replicas)))
+	// Each agent dies as soon as it has begun on one more copy.
+	for slot := range replicas {
+		for deadline := time.Now().Add(patience); ; time.Sleep(200 * time.Microsecond) {
+			if begun, _ := filepath.Glob(fmt.Sprintf("%s/plugins/process/*/g*-c%d-*", a.data, slot)); len(begun) > 0 {
+				break
+			} else if time.Now().After(deadline) {
+				t.Fatalf("copy %d is never begun", slot)
+			}
+		}
+		a.kill()
+		a.restart()
+	}
+	got := s.awaitOnlyInstance("hello", spec.InstanceActive, func(i models.Instance) bool { return i.Ready == replicas })
+	pids := map[int]bool{}
+	for _, endpoint := range got.Endpoints {
+		pids[askDemoPlugin(endpoint).PID] = true
+	}
+	if len(pids) != replicas || pids[0] || a.keepers() != replicas {
+		t.Errorf("%d copies run, and %v answer: %+v", a.keepers(), pids, got)
+	}
+}
+
 func TestADisabledSupervisorStartsAndRemovesNothing(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
@@ -298,7 +327,7 @@ func TestTheServiceKeepsItsSupervisor(t *testing.T) {
 	t.Parallel()
 	s, m := startServer(t), newImage(t)
 	install := []string{"agent", "install", "--server", s.url, "--join-token", s.joinToken, "--prefix", m.prefix, "--root", m.root, "--supervisor"}
-	if got := finish(t, command(nil, append(install, "proces")...)); got.status != 1 || !strings.Contains(got.stderr, "process, docker, kubernetes or none") {
+	if got := finish(t, command(nil, append(install, "podman")...)); got.status != 1 || !strings.Contains(got.stderr, "process, docker, kubernetes or none") {
 		t.Errorf("a slip gives %+v", got)
 	}
 	engine := "unix://" + filepath.Join(m.temporary, "engine.sock")

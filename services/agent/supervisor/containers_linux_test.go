@@ -49,12 +49,16 @@ func TestAnEngineIsSharedAndMayFail(t *testing.T) {
 
 	tell(endpoint, "busybox yes $(printf %0999d 0) | busybox head -n 9000; echo flood over")
 	r.awaitLine("flood over", 1)
-	r.must(filepath.WalkDir(filepath.Dir(strings.TrimPrefix(r.engine.Endpoint, "unix://")), func(path string, entry fs.DirEntry, err error) error {
-		if info, err := os.Stat(path); err == nil && entry.Name() == "ctr.log" && info.Size() > 4<<20 {
-			t.Errorf("a log has grown to %d bytes", info.Size())
+	var sizes []int64
+	r.must(filepath.WalkDir(filepath.Dir(strings.TrimPrefix(r.engine.Endpoint, "unix://")), func(path string, entry fs.DirEntry, _ error) error {
+		if info, err := os.Stat(path); err == nil && entry.Name() == "ctr.log" {
+			sizes = append(sizes, info.Size())
 		}
 		return nil
 	}))
+	if len(sizes) != 3 || slices.Max(sizes) > 4<<20 {
+		t.Errorf("the logs have %v bytes", sizes)
+	}
 
 	r.engine.StopAPI()
 	r.awaitFault("the container engine does not answer")

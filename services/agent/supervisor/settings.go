@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// None, as a runtime, stops an agent offering to be a supervisor.
+	// None is the runtime that stops an agent offering to be a supervisor.
 	None spec.Runtime = "none"
-	// Auto, as a setting, brings back its default.
+	// Auto is the value that brings back a setting's default.
 	Auto = "auto"
 	// hostNetwork is the Network that is the machine's own.
 	hostNetwork = "host"

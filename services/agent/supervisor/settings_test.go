@@ -31,7 +31,7 @@ func TestSettingsAsTyped(t *testing.T) {
 			t.Errorf("%+v gives %v, want %s", given, err, want)
 		}
 	}
-	for text, want := range map[string]spec.Runtime{" Docker": spec.RunDocker, "NONE": "", "podman": "refused"} {
+	for text, want := range map[string]spec.Runtime{"Docker\r": spec.RunDocker, "NONE": "", "podman": "refused"} {
 		if got, err := ParseRuntime(text); err == nil && got != want || err != nil && want != "refused" {
 			t.Errorf("%q gives %q, %v", text, got, err)
 		}

@@ -27,7 +27,7 @@ const (
 	roundEvery = time.Second
 )
 
-// A keeper never reaches main. That spares it the start-up of all the rest, and keeps it on
+// A keeper never reaches main, so any program that holds an agent can be one. It also stays on
 // the first thread, to which the kernel ties no_new_privs and the signal for a parent's death.
 func init() {
 	if len(os.Args) > 0 && os.Args[0] == keeperName {
