@@ -52,18 +52,15 @@ func (s *server) registerOffer(name string) {
 	s.cli("supervisor", "register", name)
 }
 
-func (s *server) awaitSupervisorThat(name string, wanted func(models.Supervisor) bool) (sup models.Supervisor) {
+func (s *server) awaitSupervisorThat(name string, wanted func(models.Supervisor) bool) {
 	s.t.Helper()
 	eventually(s.t, "the supervisor "+name+" is as wanted", func() error {
 		all := items[models.Supervisor](s, "/supervisors")
-		i := slices.IndexFunc(all, func(sup models.Supervisor) bool { return sup.Name == name && wanted(sup) })
-		if i < 0 {
+		if !slices.ContainsFunc(all, func(sup models.Supervisor) bool { return sup.Name == name && wanted(sup) }) {
 			return fmt.Errorf("the list has %+v", all)
 		}
-		sup = all[i]
 		return nil
 	})
-	return sup
 }
 
 // awaitOnlyInstance waits until a plugin has one instance, in a state and as wanted.
