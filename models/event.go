@@ -1,6 +1,7 @@
 package models
 
 import (
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -19,6 +20,11 @@ const (
 // OutputEvent is the kind of event that holds what a resource's programs printed.
 const OutputEvent = "resource.output"
 
+// HoldsOutput reports whether its Diff is what a program printed, and no diff.
+func (e Event) HoldsOutput() bool {
+	return slices.Contains([]string{OutputEvent, "plugin.failed", "plugin.restarted", "plugin.upgrade_halted"}, e.Kind)
+}
+
 // Event is a line on the timeline.
 type Event struct {
 	ID       int64     `json:"id"`
@@ -36,7 +42,7 @@ type Event struct {
 	NodeID   *uuid.UUID `json:"node_id"`
 	NodeName string     `json:"node"`
 	Message  string     `json:"message"`
-	// Diff holds the before and after of an edit or a repair, as a unified diff; or an OutputEvent's lines.
+	// Diff holds the before and after of an edit or a repair, as a unified diff; or a program's output.
 	Diff string `json:"diff"`
 }
 

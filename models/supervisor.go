@@ -11,6 +11,9 @@ import (
 // KindPlugin is a plugin, as a fleet file spells it.
 const KindPlugin = "Plugin"
 
+// Supervises reports whether the actor may run supervisors and the instances on them.
+func (a Actor) Supervises() bool { return a.Can(spec.PermitOperate) || a.Can(spec.PermitManaged) }
+
 // SupervisorState is where a supervisor stands.
 type SupervisorState string
 

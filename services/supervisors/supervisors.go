@@ -73,7 +73,7 @@ func (s *Service) Workers() []jobs.Worker {
 
 // mayOperate lets through those who run supervisors.
 func mayOperate(actor models.Actor) error {
-	if actor.Can(spec.PermitManaged) {
+	if actor.Supervises() {
 		return nil
 	}
 	return actor.Need(spec.PermitOperate)
