@@ -48,7 +48,7 @@ func (s *Console) cluster(v *visit) (page layout.Page, err error) {
 	if d.Recent, err = s.latestActions(v, recentActions, only("cluster", v.ref), only("part", "false")); err != nil {
 		return page, err
 	}
-	d.Timeline, err = s.timeline(v, "subject", logs.Style{OfCluster: true}, clusters.GridParams...)
+	d.Timeline, err = s.timeline(v, "subject", logs.Style{OfSubject: true}, clusters.GridParams...)
 	return layout.Page{Title: d.Cluster.Name, Body: clusters.Show(d)}, err
 }
 

@@ -54,6 +54,8 @@ func (s *Console) Mount(e *echo.Echo) {
 	s.mountSecrets(r)
 	s.mountReports(r)
 	s.mountInventory(r)
+	s.mountSupervisors(r)
+	s.mountPlugins(r)
 	r.page("/logs", spec.PermitLogs, s.logs)
 	s.mountSettings(r)
 }

@@ -125,6 +125,11 @@ func readStep(row url.Values) (step spec.Step, err error) {
 		if step.Join = row.Get("join"); step.Join == "" {
 			errs.Add("join", "choose a cluster")
 		}
+	case models.StepSupervise:
+		step.Supervise = &spec.Supervise{}
+		errs.Nest("", spec.DecodeForm(url.Values{"runtime": row["runtime"]}, step.Supervise))
+		step.Supervise.Labels, err = ui.ReadLabels(row.Get("labels"))
+		errs.Nest("labels", err)
 	default:
 		if step.Apply = row.Get("apply"); step.Apply == "" {
 			errs.Add("apply", "choose a configuration")

@@ -89,8 +89,12 @@ func (s *Console) node(v *visit) (layout.Page, error) {
 	if err != nil {
 		return layout.Page{}, err
 	}
+	hosting, err := s.nodeHosting(v)
+	if err != nil {
+		return layout.Page{}, err
+	}
 	timeline, err := s.timeline(v, "node", logs.Style{OfNode: true})
-	return layout.Page{Title: node.Name, Body: nodes.Show(node, machine, why, assignments.Items, sent.Items, timeline)}, err
+	return layout.Page{Title: node.Name, Body: nodes.Show(node, machine, hosting, why, assignments.Items, sent.Items, timeline)}, err
 }
 
 func (s *Console) editNode(v *visit) (layout.Page, error) {

@@ -25,7 +25,18 @@ func (s *Console) overview(v *visit) (layout.Page, error) {
 	if d.Fleet, err = s.Nodes.Fleet(v.ctx, v.actor); err == nil && d.Fleet.Total() > 0 {
 		err = errors.Join(s.loadMap(v, &d), s.loadMachines(v, &d), s.loadStalled(v, &d), s.loadGuards(v, &d), s.loadWork(v, &d))
 	}
+	// A supervisor that publishes itself needs no node.
+	err = errors.Join(err, s.loadPlugins(v, &d))
 	return layout.Page{Title: "Overview", Body: overview.Page(d)}, err
+}
+
+func (s *Console) loadPlugins(v *visit, d *overview.Data) (err error) {
+	if d.Plugins, err = s.Supervisors.Plugins(v.ctx, v.actor, query.List{Limit: overviewRows}.Where("troubled", "true")); err != nil {
+		return err
+	}
+	waiting := newest("created_at", overviewRows).Where("approved", "false").Where("state", string(models.SupervisorPending), string(models.SupervisorDisconnected))
+	d.Supervisors, err = s.Supervisors.Supervisors(v.ctx, v.actor, waiting)
+	return err
 }
 
 func (s *Console) loadMap(v *visit, d *overview.Data) (err error) {

@@ -5,6 +5,7 @@ const formats = {
   exact: new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" }),
   date: new Intl.DateTimeFormat(undefined, { weekday: "short", day: "numeric", month: "short", ...clock }),
   stamp: new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", second: "2-digit", ...clock }),
+  seconds: new Intl.DateTimeFormat(undefined, { second: "2-digit", ...clock }),
   clock: new Intl.DateTimeFormat(undefined, clock),
 };
 

@@ -42,6 +42,10 @@ var navigation = []group{
 		{"Secrets", "lock", "/secrets", spec.PermitRead},
 		{"Reports", "clipboard-check", "/reports", spec.PermitRead},
 	}},
+	{"Plugins", []item{
+		{"Supervisors", "server-cog", "/supervisors", spec.PermitRead},
+		{"Plugins", "puzzle", "/plugins", spec.PermitRead},
+	}},
 	{"", []item{
 		{"Logs", "scroll-text", "/logs", spec.PermitLogs},
 		{"Settings", "settings", "/settings", spec.PermitRead},
@@ -63,7 +67,7 @@ func (i item) address(ctx context.Context) string {
 func (i item) holds(path string) bool { return path == i.path || strings.HasPrefix(path, i.path+"/") }
 
 // scripts each do one job, named in their first line.
-var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "select", "editor", "source", "moment", "insert", "reorder", "unsaved", "live", "socket"}
+var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "select", "editor", "source", "moment", "insert", "reorder", "unsaved", "output", "live", "socket"}
 
 // htmxConfig keeps htmx within the Content-Security-Policy, makes Back load the
 // address afresh, and lets a refused form (422) be swapped in.

@@ -43,6 +43,8 @@ var kinds = []struct{ noun, label, icon, path string }{
 	{"rollout", "Roll-outs", "sliders-horizontal", "/configurations/"},
 	{"run", "Runs and checks", "play", "/runs/"},
 	{"secret", "Secrets", "lock", "/secrets/"},
+	{"supervisor", "Supervisors", "server-cog", "/supervisors/"},
+	{"plugin", "Plugins", "puzzle", "/plugins/"},
 	{"token", "Tokens", "key-round", ""},
 	{"session", "Sign-ins", "user", ""},
 	{"drover", "Freezes", "snowflake", ""},
@@ -71,7 +73,7 @@ func noun(e models.Event) string {
 // subjectURL is the page of what an event is about, if there is one.
 func subjectURL(e models.Event) string {
 	for _, k := range kinds {
-		if k.noun == noun(e) && k.path != "" && e.SubjectID != nil && !strings.HasSuffix(e.Kind, ".deleted") {
+		if k.noun == noun(e) && k.path != "" && e.SubjectID != nil && !strings.HasSuffix(e.Kind, ".deleted") && e.Kind != "supervisor.deregistered" {
 			return k.path + e.SubjectID.String()
 		}
 	}

@@ -22,8 +22,8 @@ const FeedID = "log"
 type Style struct {
 	// OfNode leaves out the node's name, on that node's own page.
 	OfNode bool
-	// OfCluster leaves out the cluster's name, on its own page.
-	OfCluster bool
+	// OfSubject leaves out the subject's name and the link to it, on its own page.
+	OfSubject bool
 	// Stamped gives each line its exact time instead of its age.
 	Stamped bool
 }
@@ -403,7 +403,7 @@ func Lines(events []models.Event, style Style) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if e.Kind == models.OutputEvent {
+				if e.HoldsOutput() {
 					templ_7745c5c3_Err = ui.Code(e.Diff).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -418,7 +418,7 @@ func Lines(events []models.Event, style Style) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if subjectURL(e) != "" {
+				if subjectURL(e) != "" && !style.OfSubject {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 23, "<a class=\"link small\" href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -526,13 +526,13 @@ func line(e models.Event, style Style) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if e.NodeID == nil && noun(e) == "action" && subjectURL(e) != "" && !style.OfCluster {
+		} else if e.NodeID == nil && noun(e) == "action" && subjectURL(e) != "" && !style.OfSubject {
 			templ_7745c5c3_Err = part(e, "name", subjectURL(e), e.SubjectName).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		if subjectURL(e) != "" && e.Diff == "" && !style.OfCluster {
+		if subjectURL(e) != "" && e.Diff == "" && !style.OfSubject {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 32, "<a href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -587,7 +587,7 @@ func line(e models.Event, style Style) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if e.Kind == models.OutputEvent {
+			if e.HoldsOutput() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "Output")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -13,13 +13,16 @@ import (
 
 // stepFields are repeated once for each step, so that their order in the form is the order of the steps.
 // The key keeps a row's ids the same wherever it is moved.
-var stepFields = []string{"key", "kind", "apply", "approve", "join", "timeout", "attempts"}
+var stepFields = []string{"key", "kind", "apply", "approve", "join", "runtime", "labels", "timeout", "attempts"}
 
 // AddStep appends the fields of a step to those of a form.
 func AddStep(fields url.Values, key string, step spec.Step) {
 	row := map[string]string{"key": key, "kind": string(models.StepApply), "apply": step.Apply, "join": step.Join}
 	if step.Join != "" {
 		row["kind"] = string(models.StepJoin)
+	}
+	if how := step.Supervise; how != nil {
+		row["kind"], row["runtime"], row["labels"] = string(models.StepSupervise), string(how.Runtime), ui.LabelsText(how.Labels)
 	}
 	if !step.Approve.IsZero() {
 		row["kind"] = string(models.StepApprove)
@@ -53,6 +56,7 @@ func Steps(f ui.Form) []ui.Form {
 		}
 		for _, fault := range f.Faults(StepPath(i)) {
 			_, field, _ := strings.Cut(fault.Path, ".")
+			field = strings.TrimPrefix(strings.TrimPrefix(field, "supervise"), ".")
 			rows[i].Errors.Add(cmp.Or(field, "kind"), "%s", fault.Message)
 		}
 	}

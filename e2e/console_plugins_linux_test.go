@@ -1,0 +1,381 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"drover/models"
+	"drover/models/protocol"
+	"drover/models/spec"
+	"drover/services/agent/supervisor/demoplugin"
+)
+
+func (s *server) offerToSupervise(name string, flags ...string) *agent {
+	s.t.Helper()
+	return s.startPluginHost(name, append(flags, "--supervisor", "process")...)
+}
+
+// register approves a supervisor once it is in the queue.
+func (b *tab) register(name string) {
+	b.t.Helper()
+	b.open("/supervisors")
+	b.click(fmt.Sprintf("#waiting [data-name=%q] .register", name))
+	b.agree("Register " + name)
+	b.awaitCount(fmt.Sprintf("#supervisors [data-name=%q][data-state=ENABLED]", name), 1)
+}
+
+// withBinary puts the program under test, as a plugin's binary, in place of each BINARY.
+func withBinary(t *testing.T, text string) string {
+	t.Helper()
+	return strings.ReplaceAll(text, "BINARY", fmt.Sprintf("{url: %q, sha256: %q}", binary, protocol.Hash([]byte(readFile(t, binary)))))
+}
+
+const helloFleet = `
+kind: Plugin
+name: hello
+spec:
+  protocol: http
+  health: {path: /healthz, interval: 1s}
+  rollout: {pause: 0}
+  versions:
+    - {version: one, binary: BINARY, args: [demo-plugin, --version, one]}
+    - {version: two, binary: BINARY, args: [demo-plugin, --version, two]}
+    - {version: broken, binary: BINARY, args: [demo-plugin, --crash, "3", --message, no licence]}
+`
+
+// awaitAnswer waits until the page shows one active instance of a version, whose endpoint answers from another process than the one given.
+func (b *tab) awaitAnswer(version string, notPID int) (endpoint string, answer demoplugin.Answer) {
+	b.t.Helper()
+	eventually(b.t, version+" answers", func() error {
+		shown := b.texts(fmt.Sprintf("#instances [data-state=ACTIVE][data-version=%q] .endpoints button", version))
+		if len(shown) != 1 {
+			return fmt.Errorf("the endpoints are %q", shown)
+		}
+		endpoint = strings.TrimSpace(shown[0])
+		answer = askDemoPlugin(endpoint)
+		return holds(answer.PID != 0 && answer.PID != notPID)
+	})
+	return endpoint, answer
+}
+
+func TestAPluginIsRecoveredAndUpgradedInTheConsole(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.apply(withBinary(t, helloFleet))
+	s.offerToSupervise("host")
+	b := s.browse(s.token)
+	b.register("host")
+	b.open("/plugins/hello")
+	b.withoutReload(func() {
+		_, first := b.awaitAnswer("one", 0)
+		b.click(".probe")
+		b.awaitText("#toasts", "Asked host to check it now")
+		b.click(".recover")
+		b.agree("Recover hello one on host?")
+		b.awaitCount(`#log [data-kind="plugin.recovering"]`, 1)
+		_, second := b.awaitAnswer("one", first.PID)
+
+		b.click("#run-broken")
+		b.awaitTexts("#review .reaches a", "host")
+		b.agree("This upgrades it to broken")
+		b.awaitText("#halted", "hello broken failed on host")
+		b.awaitTexts("#upgraded", "0 of 1")
+		b.awaitTexts("#instances [data-version=broken] .exit", "last exit code 3")
+		b.awaitText("#instances [data-version=broken] pre", "no licence")
+		b.awaitText(`#log [data-kind="plugin.upgrade_halted"] .badge`, "Output")
+		if _, still := b.awaitAnswer("one", 0); still.PID != second.PID {
+			t.Errorf("the old version was restarted, as process %d", still.PID)
+		}
+		b.click("#retry")
+		b.awaitCount(`#log [data-kind="plugin.upgrade_halted"]`, 2)
+	})
+
+	b.open("/")
+	b.awaitText("#attention", "hello is a plugin whose upgrade has halted")
+	b.open("/plugins?troubled=true")
+	b.awaitText("#plugins [data-name=hello]", "Upgrade halted")
+	b.open("/logs?kind=plugin")
+	b.click(`#log [data-kind="plugin.retried"] .grow > a`)
+	b.awaitTexts("h1", "hello")
+	b.awaitLive()
+	b.click("#go-back")
+	b.agree("Go back to version one?")
+	b.awaitCount("#upgrade, #instances [data-version=broken]", 0)
+
+	// What was reviewed no longer holds once someone else has saved.
+	b.click("#run-two")
+	b.awaitText("#review", "This upgrades it to two")
+	s.apply(withBinary(t, helloFleet+"  description: Edited meanwhile.\n"))
+	b.click("#review-yes")
+	b.awaitCount("#review [role=alert]", 1)
+	b.awaitCount("#review-yes", 0)
+	b.click("#review-no")
+	b.awaitText(".page-head", "Edited meanwhile.")
+	b.click("#run-two")
+	b.agree("This upgrades it to two")
+	b.awaitCount("#instances [data-version=one]", 0)
+	if _, answer := b.awaitAnswer("two", 0); answer.Version != "two" {
+		t.Errorf("version %s answers", answer.Version)
+	}
+	b.click("#more")
+	b.agree("Scale hello to 2?")
+	b.awaitTexts("#ready dd", "2 of 2")
+	b.awaitCount(".endpoints button", 2)
+
+	b.confirm("#delete")
+	b.awaitText("#results", "No plugins yet")
+}
+
+// awaitTicks waits until the tail goes beyond a tick, checks that it has each from the first exactly once, and returns the last.
+func (b *tab) awaitTicks(beyond int) int {
+	b.t.Helper()
+	var ticks []string
+	eventually(b.t, fmt.Sprint("the tail goes beyond tick ", beyond), func() error {
+		ticks = slices.DeleteFunc(b.texts("#output .text"), func(line string) bool { return !strings.HasPrefix(line, "tick") })
+		if len(ticks) <= beyond {
+			return fmt.Errorf("it has %d", len(ticks))
+		}
+		return nil
+	})
+	for i, line := range ticks {
+		if line != fmt.Sprint("tick ", i+1) {
+			b.t.Fatalf("tick %d reads %q", i+1, line)
+		}
+	}
+	return len(ticks)
+}
+
+func TestOutputTailsLive(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.apply(withBinary(t, strings.Replace(helloFleet, "--version, one", "--every, 300ms", 1)))
+	s.offerToSupervise("host")
+	b, other := s.browse(s.token), s.browse(s.token)
+	b.register("host")
+	b.open("/plugins/hello")
+	endpoint, _ := b.awaitAnswer("one", 0)
+	request := func(path string) {
+		t.Helper()
+		if askDemoPlugin(endpoint+path).PID == 0 {
+			t.Fatal("no answer from", endpoint)
+		}
+	}
+	b.click(".tail")
+	b.awaitTexts("#sources [aria-current]", "one on host")
+	other.open("/plugins/hello/output")
+	b.withoutReload(func() {
+		b.awaitText("#output", "is listening on")
+		request("/live")
+		b.awaitText("#output", "GET /live")
+
+		b.click("#pause")
+		b.awaitTexts("#output-state", "Paused")
+		paused := b.awaitTicks(-1)
+		other.awaitTicks(paused + 3)
+		if now := b.awaitTicks(-1); now != paused {
+			t.Errorf("paused at tick %d, it went on to %d", paused, now)
+		}
+		b.click("#follow")
+		b.awaitTicks(paused + 4)
+
+		s.stop()
+		b.awaitTexts("#output-state", "Reconnecting")
+		lost := b.awaitTicks(-1)
+		s.restart()
+		b.awaitTicks(lost + 3)
+
+		other.open("/plugins")
+		for round := range 7 {
+			for n := range 300 {
+				request(fmt.Sprintf("/%d/%d", round, n))
+			}
+			b.awaitText("#output", fmt.Sprintf("GET /%d/299", round))
+		}
+		b.awaitCount("#output > li", 2000)
+		b.awaitCount("#newest[hidden]", 1)
+		script[bool](b, `document.getElementById("output").scrollTop = 0, true`)
+		b.click("#newest")
+		b.awaitCount("#newest[hidden]", 1)
+	})
+
+	b.open("/plugins/hello/output?instance=gone")
+	b.awaitText("#output-state", "There is no plugin instance")
+}
+
+func TestAPluginIsWrittenInTheConsoleAndRunsOnDemand(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	call[struct{}](s, http.MethodPut, "/secrets/key", `{"value": "hunter-two"}`)
+	s.offerToSupervise("host", "--supervisor-label", "zone=eu")
+	b := s.browse(s.token)
+	b.open("/plugins")
+	b.click("#new-first")
+	b.fill("#edit-name", "lazy")
+	b.fill("#edit-versions", "- version: one\n  image: a\n- version: one\n  image: b\n")
+	b.awaitText("#preview", "Line 3 versions[1].version")
+	b.fill("#edit-versions", withBinary(t, "- {version: one, binary: BINARY}"))
+	b.fill("#edit-replicas", "none")
+	b.fill("#edit-labels", " Zone: eu ;")
+	b.choose("#edit-protocol", "http")
+	b.click("#start-fields summary")
+	b.fill("#edit-args", `[demo-plugin, --message, "a, b"]`)
+	b.fill("#edit-secrets", "KEY: key")
+	b.submitRefused("#save")
+	b.awaitCount("#edit-replicas[aria-invalid]", 1)
+	b.fill("#edit-replicas", "0")
+	b.click("#save")
+	b.awaitTexts("#state dd", "Idle")
+	b.awaitTexts("#arguments code", "demo-plugin", "--message", "a, b")
+
+	b.click("#get-endpoint")
+	b.awaitText("#answer", "host is not registered")
+	b.register("host")
+	b.open("/plugins/lazy")
+	b.click("#get-endpoint")
+	b.awaitText("#endpoint", "http://")
+	if endpoint := b.texts("#endpoint")[0]; askDemoPlugin(endpoint).PID == 0 {
+		t.Error("no answer from", endpoint)
+	}
+
+	b.open("/secrets/key")
+	b.awaitTexts("#users a", "lazy")
+	b.awaitCount(`#delete[disabled][title="It is in use by 1 plugin."]`, 1)
+}
+
+func TestTheFormsOfPluginsAndModelsDropNothing(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	call[struct{}](s, http.MethodPut, "/secrets/key", `{"value": "hunter-two"}`)
+	s.apply(`
+kind: Plugin
+name: full
+spec:
+  description: Has every field.
+  version: "1.10"
+  replicas: 0
+  labels: {zone: "eu, west", gpu: ""}
+  resource_type: inventory.Collector
+  rollout: {canary: 2, batch: 50%, pause: 1m}
+  args: [" spaced ", "a,b", "", "{port}", "010", "two\nlines\n"]
+  port: 8080
+  protocol: tcp
+  env: {EMPTY: "", TEXT: "two\nlines\n"}
+  secrets: {KEY: key}
+  limits: {memory: 1.5GB, cpus: 0.25}
+  health: {check: http, path: /up, interval: 10s, timeout: 3s, failures: 5, start: 2m}
+  versions:
+    - {version: "2", image: registry.example.com/full:2, env: {MODE: "on"}}
+    - {version: "1.10", image: registry.example.com/full:1.10}
+---
+kind: Model
+name: host
+spec:
+  steps:
+    - {supervise: {runtime: docker, labels: {zone: eu, note: "a=b"}}, attempts: 2}
+    - supervise: kubernetes
+`)
+	before := s.cli("export")
+	b := s.browse(s.token)
+	for _, path := range []string{"/plugins/full", "/models/host"} {
+		b.open(path + "/edit")
+		b.awaitText("#preview", "Nothing that nodes see has changed")
+		b.click("#save")
+		b.awaitText("#toasts", "Saved")
+	}
+	if after := s.cli("export"); after != before {
+		t.Errorf("saving changed\n%s\ninto\n%s", before, after)
+	}
+
+	b.open("/models/new")
+	b.fill("#edit-name", "new-host")
+	b.click("[data-remove-row]")
+	b.click("#add-supervise")
+	b.choose("#steps [name=runtime]", "docker")
+	b.fill("#steps [name=labels]", "zone=eu tier=web")
+	b.submitRefused("#save")
+	b.awaitText("#steps .fault", "with commas between labels")
+	b.fill("#steps [name=labels]", "zone=eu, tier=web")
+	b.click("#save")
+	b.awaitTexts("#steps .name", "supervise docker")
+	b.awaitTexts("#steps .tag", "tier=web", "zone=eu")
+}
+
+func TestPluginsShowOnlyTextAndOnlyWhatIsAllowed(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.apply(withBinary(t, strings.ReplaceAll(`
+kind: Plugin
+name: noisy
+spec:
+  description: MARKUP
+  labels: {MARKUP: MARKUP}
+  protocol: http
+  versions:
+    - {version: one, binary: BINARY, args: [demo-plugin, --crash, "1", --message, MARKUP printed]}
+    - {version: two, image: noisy}
+`, "MARKUP", markup)))
+	s.offerToSupervise(markup, "--supervisor-label", markup+"="+markup)
+	b := s.browse(s.token)
+	wantText := func(selectors ...string) {
+		t.Helper()
+		for _, selector := range selectors {
+			b.awaitText(selector, markup)
+		}
+		if images := b.texts("img:not(.brand img), [onerror]"); len(images) > 0 {
+			t.Errorf("%s made an element of the text", script[string](b, "location.href"))
+		}
+	}
+	b.awaitText("#attention", markup+" asks to be a supervisor")
+	b.open("/supervisors")
+	b.click(".register")
+	b.fill("#review-labels", jsonText(t, spec.Labels{markup: markup}))
+	wantText("#waiting .name", "#review h2")
+	b.click("#review-yes")
+	wantText("#supervisors .name", "#supervisors .tag")
+	b.click("#supervisors .name")
+	wantText("h1", "#placement .tag", "#instances pre", "#log")
+	home := script[string](b, "location.pathname")
+	node := script[string](b, `document.getElementById("node").pathname`)
+	b.open("/plugins/noisy")
+	wantText(".page-head", "#settings .tag", "#instances .name", "#instances pre")
+	b.open("/plugins/noisy/output")
+	wantText("#sources", "#output .text", "#output .from")
+
+	tokenFor := func(permission spec.Permission) string {
+		return call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: string(permission), Permissions: []spec.Permission{permission}})).Secret
+	}
+	reader := tokenFor(spec.PermitRead)
+	b = s.browse(reader)
+	for _, path := range []string{"/", "/supervisors", home, node, "/plugins", "/plugins/noisy"} {
+		b.open(path)
+		b.wantNoOffers()
+		if shown := b.texts(".last-output, .tail, .tabs, #edit"); len(shown) > 0 {
+			t.Errorf("%s shows a reader %q", path, shown)
+		}
+	}
+	instance := "/plugin-instances/" + strings.TrimPrefix(script[string](b, `document.querySelector("#instances > li").id`), "instance-")
+	s.wantForbidden(reader,
+		"GET " + home + "/edit", "POST " + home, "POST " + home + "/register", "POST " + home + "/deregister", "POST " + home + "/enable", "POST " + home + "/disable",
+		"GET /plugins/new", "POST /plugins", "DELETE /plugins/noisy", "POST /plugins/noisy/change", "POST /plugins/noisy/retry", "POST /plugins/noisy/endpoint",
+		"GET /plugins/noisy/output", "GET /plugins/noisy/output/lines?after=0", "POST " + instance + "/recover", "POST " + instance + "/probe",
+	)
+
+	// Only managed is shown the box, and an edit without it leaves the supervisor public.
+	b = s.browse(tokenFor(spec.PermitManaged))
+	b.open(home + "/edit")
+	b.click("#edit-is_public-true")
+	b.click("#save")
+	b.awaitText("#placement", "Every domain")
+	b = s.browse(tokenFor(spec.PermitOperate))
+	b.open(home + "/edit")
+	b.awaitCount("[name=is_public]", 0)
+	b.fill("#edit-priority", "4")
+	b.click("#save")
+	b.awaitTexts("#priority", "4")
+	b.awaitText("#placement", "Every domain")
+	b.awaitCount(".recover", 1)
+	b.awaitCount(".last-output, .tail", 0)
+}
