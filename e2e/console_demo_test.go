@@ -31,8 +31,14 @@ func TestTheDemoKeepsAFileWrittenInTheConsole(t *testing.T) {
 	b.withoutReload(func() {
 		b.awaitCount("#map .cell.good:not(.away)", 15)
 		b.awaitTexts("#count-compliant strong", "15")
-		b.awaitTexts("#attention .name", "db-2")
+		b.awaitTexts("#attention .name", "db-2", "edge-2")
 	})
+	if os.Geteuid() == 0 {
+		eventually(t, "the plugins, which run as another user, work inside the demo's folder", func() error {
+			stages, _ := filepath.Glob(filepath.Join(data, "nodes/build-*/agent-plugins/*"))
+			return holds(len(stages) == 2)
+		})
+	}
 	b.click(`#attention a[href^="/active-models/"]`)
 	b.click("#approve")
 	b.awaitText("#state", "Complete")

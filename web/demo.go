@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"time"
 
 	"drover/handlers/cli"
@@ -41,7 +43,11 @@ func Demo(ctx context.Context, opts cli.ServerOptions) error {
 		defer os.RemoveAll(dir)
 		opts.DataDir = dir
 	}
-	return run(ctx, opts, func(ctx context.Context, s *server) error {
+	// Closing the terminal must stop the plugins too.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	defer stop()
+	var folder string
+	err := run(ctx, opts, func(ctx context.Context, s *server) error {
 		admin, link, err := s.signIn(ctx)
 		if err != nil {
 			return err
@@ -49,15 +55,21 @@ func Demo(ctx context.Context, opts cli.ServerOptions) error {
 		if err := s.prepareDemo(ctx, admin); err != nil {
 			return err
 		}
+		folder = s.folder.path
 		fmt.Fprintf(opts.Out, "The demo is running. Sign in with this link:\n\n  %s\n\n"+
 			"Policies set the nodes up as they join, and one waits for your approval.\n"+
 			"Each node's files are in a folder of its own. Change one, and watch the console:\n\n  echo oops > %s\n\n"+
 			"The cluster \"workers\" mends itself. Open one of its members at\n\n  %s/clusters/workers\n\n"+
 			"and choose Operate, then stop; or remove the folder that its page names. It is back within seconds.\n\n"+
+			"The plugin \"hello\" runs on build-1 and build-2, and edge-2 asks to be a supervisor too.\n\n"+
 			"For the command line, run `export DROVER_DATA=%s` first. Ctrl-C stops the demo.\n",
 			link.URL, filepath.Join(s.demoFolder("web-1"), "root/etc/motd"), s.listener.url, s.folder.path)
-		return s.runDemoAgents(ctx, opts)
+		return s.runDemoAgents(ctx, opts, admin)
 	})
+	if folder != "" {
+		err = errors.Join(err, stopDemoPlugins(context.WithoutCancel(ctx), folder))
+	}
+	return err
 }
 
 // prepareDemo loads the example fleet into a new database, and refuses one that
@@ -84,25 +96,33 @@ func (s *server) prepareDemo(ctx context.Context, admin models.Actor) error {
 			return err
 		}
 	}
+	if err := s.openDemoStages(); err != nil {
+		return err
+	}
 	_, err := s.fleet.Apply(ctx, admin, []fleetfile.File{{Name: "demo.yaml", Content: demoFleet}}, false)
 	return err
 }
 
 func (s *server) demoFolder(node string) string { return filepath.Join(s.folder.path, "nodes", node) }
 
-func (s *server) runDemoAgents(ctx context.Context, opts cli.ServerOptions) error {
+func (s *server) runDemoAgents(ctx context.Context, opts cli.ServerOptions, admin models.Actor) error {
 	token, err := s.folder.read(cli.JoinTokenFile)
 	if err != nil {
 		return err
 	}
 	var agents sync.WaitGroup
 	defer agents.Wait()
+	agents.Go(func() {
+		if err := s.addDemoPlugin(ctx, admin); err != nil && ctx.Err() == nil {
+			opts.Log.Error("the demo's plugin could not be added", "error", err)
+		}
+	})
 	for _, node := range demoNodes {
 		agents.Go(func() {
 			log := opts.Log.With("node", node.name)
 			// One agent's end, as when someone revokes the join token, is not the demo's.
 			if err := agent.Run(ctx, agent.Config{
-				Server: s.listener.localURL, JoinToken: token, Name: node.name, Log: log,
+				Server: s.listener.localURL, JoinToken: token, Name: node.name, Log: log, Supervisor: demoOffers[node.name],
 				DataDir: filepath.Join(s.demoFolder(node.name), "agent"), Root: filepath.Join(s.demoFolder(node.name), "root"),
 			}); err != nil {
 				log.Error("the agent stopped", "error", err)

@@ -203,6 +203,27 @@ spec:
   maximum: 8
   model: web-server
 ---
+kind: Tag
+name: build
+spec:
+  description: Has time to spare for plugins.
+  rule: facts.role == "build"
+---
+kind: Model
+name: plugin-host
+spec:
+  description: Locks sshd down, then runs plugins.
+  steps:
+    - apply: sshd
+    - supervise: {runtime: process, labels: {pool: general}}
+---
+kind: Policy
+name: plugin-hosts
+spec:
+  order: 40
+  tags: [build]
+  model: plugin-host
+---
 kind: Policy
 name: others
 spec:
