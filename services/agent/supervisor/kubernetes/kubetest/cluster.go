@@ -1,4 +1,4 @@
-//go:build long
+//go:build long && linux
 
 // Package kubetest runs a private Kubernetes control plane on loopback for a test: etcd, the
 // API server and the controller manager. There is no scheduler or kubelet; the test plays their part.
