@@ -97,6 +97,13 @@ linters:
         batch:
           files: ["**/services/batch/**", "!$test"]
           deny: [{pkg: drover/services, desc: the planner only decides}]
+        start-up:
+          files: ["!$test", "!**/kubetest/**"]
+          deny:
+            - {pkg: k8s.io/api/, desc: every command would link it and run its initialisers}
+            - {pkg: k8s.io/client-go/kubernetes, desc: every command would link it and run its initialisers}
+            - {pkg: k8s.io/client-go/informers, desc: every command would link it and run its initialisers}
+            - {pkg: k8s.io/client-go/discovery, desc: every command would link it and run its initialisers}
         on-the-node:
           files:
             - "**/models/spec/**"

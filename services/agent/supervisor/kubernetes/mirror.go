@@ -108,7 +108,7 @@ func (m *mirror) watch(ctx context.Context) error {
 	for events := json.NewDecoder(stream); ; {
 		var event metav1.WatchEvent
 		if events.Decode(&event) != nil {
-			return nil //nolint:nilerr // if the server is gone, the next watch says so
+			return nil // if the server is gone, the next watch says so
 		}
 		if err := m.apply(watch.EventType(event.Type), event.Object.Raw); err != nil {
 			return err
