@@ -36,7 +36,9 @@ type Image struct {
 	SHA256 string `json:"sha256" gorm:"column:sha256"`
 	// Bytes is the size of the file, or how much of it has been fetched.
 	Bytes int64 `json:"bytes"`
-	// URL is where it came from, unless it was uploaded.
+	// TotalBytes is the size that a fetch is to reach, or 0 if its source does not say.
+	TotalBytes int64 `json:"total_bytes"`
+	// URL is where it came from, without credentials or query, unless it was uploaded.
 	URL string `json:"url"`
 	// UsedBy names what keeps it from being deleted.
 	UsedBy    Strings   `json:"used_by" gorm:"->" nullable:"false"`

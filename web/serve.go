@@ -71,6 +71,9 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 		return err
 	}
 	defer s.folder.close()
+	if opts.ImagesDir == "" {
+		opts.ImagesDir = s.folder.file("images")
+	}
 	// A port that is taken should be found out before a database is made.
 	if s.listener, err = listen(opts); err != nil {
 		return err
@@ -116,7 +119,7 @@ func (s *server) serve(ctx context.Context, log *slog.Logger, routes *routes, re
 	// The loops outlive the listener, so that the last requests are served whole.
 	loops, stopLoops := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopLoops()
-	for _, loop := range append(s.loops, s.db.Hints.Run, s.jobs.Run, s.gateway.Run, s.clusters.Run, routes.console.Run) {
+	for _, loop := range append(s.loops, s.db.Hints.Run, s.jobs.Run, s.images.Run, s.gateway.Run, s.clusters.Run, routes.console.Run) {
 		group.Go(func() error { return loop(loops) })
 	}
 

@@ -14,6 +14,7 @@ import (
 	"drover/services/events"
 	"drover/services/fleetfile"
 	"drover/services/gateway"
+	"drover/services/images"
 	"drover/services/inventory"
 	"drover/services/jobs"
 	"drover/services/nodes"
@@ -28,6 +29,7 @@ type services struct {
 	jobs        *jobs.Queue
 	events      *events.Service
 	auth        *auth.Service
+	images      *images.Service
 	vault       *secrets.Vault
 	nodes       *nodes.Service
 	gateway     *gateway.Gateway
@@ -47,6 +49,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s := &services{db: db, jobs: queue, events: events.New(db), auth: auth.New(db, site), nodes: nodes.New(db, queue)}
 	s.vault = secrets.NewVault(db, key)
 	s.states = states.New(db, queue, s.vault)
+	s.images = images.New(db, opts.ImagesDir, opts.Log)
 	s.inventory = inventory.New(db)
 	s.supervisors = supervisors.New(db, queue, s.vault, opts.SupervisorTimeout)
 	s.clusters = clusters.New(db, s.nodes, s.auth, key, clusters.Options{Types: types, Log: opts.Log})
@@ -64,7 +67,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
 		Run: func(ctx context.Context, _ models.Actor) error {
 			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.inventory.Tidy(ctx),
-				s.supervisors.Tidy(ctx), s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx))
+				s.supervisors.Tidy(ctx), s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx), s.images.Tidy(ctx))
 		},
 	})
 	return s, nil

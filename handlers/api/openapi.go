@@ -65,6 +65,8 @@ func (s *server) document(r route, out reflect.Type) *huma.Operation {
 	case reflect.TypeFor[noContent]():
 	case reflect.TypeFor[csvFile]():
 		success.Content = map[string]*huma.MediaType{mediaCSV: {}}
+	case reflect.TypeFor[imageFile]():
+		success.Content = map[string]*huma.MediaType{mediaBytes: {}}
 	case reflect.TypeFor[yamlFile]():
 		success.Content = map[string]*huma.MediaType{mediaYAML: {}}
 	default:

@@ -128,6 +128,9 @@ func (c *call) answer(out any) error {
 	case csvFile:
 		defer out.Close()
 		return c.echo.Stream(c.status, mediaCSV, out)
+	case imageFile:
+		out.serve(c.echo.Response(), c.echo.Request())
+		return nil
 	case yamlFile:
 		return c.echo.Blob(c.status, mediaYAML, out)
 	}

@@ -100,6 +100,9 @@ type request struct {
 	// body is JSON or YAML, unless media says otherwise.
 	body  []byte
 	media string
+	// stream is a body too large to hold, of size bytes or, if that is not known, -1.
+	stream io.Reader
+	size   int64
 }
 
 // with returns the request with one more parameter.
@@ -131,7 +134,10 @@ func (c *client) send(r request) ([]byte, error) {
 	if c.domain != "" {
 		req.Header.Set(api.DomainHeader, c.domain)
 	}
-	if r.body != nil {
+	if r.stream != nil {
+		req.Body, req.GetBody, req.ContentLength = io.NopCloser(r.stream), nil, r.size
+	}
+	if r.body != nil || r.stream != nil {
 		req.Header.Set("Content-Type", cmp.Or(r.media, "application/yaml"))
 		// A server that refuses the token hangs up on a large upload, and its reason would be lost.
 		req.Header.Set("Expect", "100-continue")

@@ -31,6 +31,8 @@ type ServerOptions struct {
 	AdvertiseURL    string
 	DatabaseURL     string
 	TLSCert, TLSKey string
+	// ImagesDir holds the images, if that is not to be in DataDir.
+	ImagesDir string
 	// Sandbox offers the profile type whose machines are folders on the server.
 	Sandbox bool
 	// SupervisorTimeout is how long a supervisor may stay PENDING, or unheard. Zero is the default.
@@ -84,6 +86,7 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.DataDir, "data", defaultServerData(), "the `folder` for the master key, the first tokens and the private database")
+	flags.StringVar(&opts.ImagesDir, "images", "", "the `folder` for images, which servers of one database must share (default: images in the data folder)")
 	flags.StringVar(&opts.Listen, "listen", defaultListen, "the `address` to listen on")
 	flags.StringVar(&opts.AdvertiseURL, "advertise-url", "", "the `URL` at which people and agents reach this server (default: from --listen)")
 	flags.StringVar(&opts.DatabaseURL, "database-url", "", "the `URL` of a PostgreSQL to use instead of a private one")

@@ -10,6 +10,7 @@ import (
 	"drover/services/events"
 	"drover/services/fleetfile"
 	"drover/services/gateway"
+	"drover/services/images"
 	"drover/services/inventory"
 	"drover/services/nodes"
 	"drover/services/policies"
@@ -25,6 +26,7 @@ type Services struct {
 	Nodes       *nodes.Service
 	States      *states.Service
 	Inventory   *inventory.Service
+	Images      *images.Service
 	Vault       *secrets.Vault
 	Clusters    *clusters.Service
 	Supervisors *supervisors.Service

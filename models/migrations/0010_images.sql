@@ -10,6 +10,9 @@ CREATE TABLE images (
     reason     text NOT NULL DEFAULT '',
     sha256     text NOT NULL,
     bytes      bigint NOT NULL,
+    total_bytes bigint NOT NULL DEFAULT 0,
+    -- When its fetch last showed life.
+    heard_at   timestamptz NOT NULL DEFAULT now(),
     url        text NOT NULL DEFAULT '',
     created_by text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now()
