@@ -52,10 +52,22 @@ follow() {
 	done
 }
 
-tidy() { tr -cd ' -~' | sed 's/^ *//; s/ *$//'; }
+tidy() { tr -c '!-~' ' ' | sed 's/  */ /g; s/^ //; s/ $//'; }
 
-# ids FOLDER lists the ids that discovery may have given a disk.
+# place FOLDER says where a disk is attached, as discovery does.
+place() {
+	device=$(readlink -f "$1/device")
+	card=$(echo "$device" | sed -n 's|^\(.*/[0-9a-f]\{4,\}:[0-9a-f][0-9a-f]:[0-9a-f][0-9a-f]\.[0-9]\).*|\1|p')
+	[ -n "$card" ] || { echo "${device##*/}" && return; }
+	where=pci-${card##*/} port=${device#"$card"/}
+	port=${port%%/*}
+	case $port in ata[0-9]*) where=$where-ata-$(cat "$card/$port/ata_port/$port/port_no") ;; esac
+	echo "$where$(echo "$device" | sed -n 's|.*/[0-9]*:\([0-9]*:[0-9]*:[0-9]*\)$|-scsi-\1|p')"
+}
+
+# ids FOLDER lists the ids that discovery may have given a disk, but for the last resort, which holds the kernel's name.
 ids() {
+	place "$1"
 	for name in serial device/serial wwid device/wwid; do
 		[ ! -r "$1/$name" ] || printf '%s\n' "$(tidy <"$1/$name")"
 	done
