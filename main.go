@@ -5,7 +5,11 @@ import (
 	"os"
 
 	"drover/handlers/cli"
+	"drover/services/agent/discovery"
 	"drover/web"
 )
 
-func main() { os.Exit(cli.Run(os.Args[1:], cli.Servers{Serve: web.Serve, Demo: web.Demo})) }
+func main() {
+	discovery.Init()
+	os.Exit(cli.Run(os.Args[1:], cli.Servers{Serve: web.Serve, Demo: web.Demo}))
+}

@@ -1,0 +1,15 @@
+package disk
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// writeBehind sends what was just written on its way, so that the disk works all along and the final flush is short.
+// It is only a hint: that flush reports any error.
+func writeBehind(device Device, offset, n int64) {
+	if f, ok := device.(*os.File); ok && n > 0 {
+		_ = unix.SyncFileRange(int(f.Fd()), offset, n, unix.SYNC_FILE_RANGE_WRITE)
+	}
+}

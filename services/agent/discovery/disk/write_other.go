@@ -1,0 +1,5 @@
+//go:build !linux
+
+package disk
+
+func writeBehind(Device, int64, int64) {}
