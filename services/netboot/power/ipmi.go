@@ -39,6 +39,8 @@ func openIPMI(ctx context.Context, bmc spec.BMC, password string) (controller, e
 	if c.conn, err = outbound.Dialer().DialContext(ctx, "udp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), fmt.Sprint(usualPort)))); err != nil {
 		return nil, err
 	}
+	// Both suites sign and encrypt. They are named because some BMCs never answer when asked for theirs.
+	session.WithCipherSuiteID(types.CipherSuiteID17, types.CipherSuiteID3)
 	if err := session.WithInterface(client.InterfaceLanplus).WithUDPProxy(c).WithTimeout(2 * time.Second).WithRetry(2).Connect(ctx); err != nil {
 		_ = c.conn.Close()
 		return nil, fmt.Errorf("cannot sign in; check the address, the user and the password: %w", err)

@@ -1,0 +1,120 @@
+package answers
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"drover/models/protocol"
+	"drover/models/spec"
+)
+
+const testKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB"
+
+func example(format spec.AnswerFormat) System {
+	return System{
+		Hostname: "no.example.com", SSHKeys: []string{testKey}, Join: "true", Callback: "http://127.0.0.1:1/t",
+		Installer: spec.Installer{Format: format, Mirror: "http://127.0.0.1:1/os"}, Disks: []protocol.Disk{{ID: "A", Bytes: 1024}},
+		Network: &spec.Network{DNS: []string{"10.0.0.2, 10.0.0.3"}, Interfaces: []spec.Interface{
+			{Name: "lan0", MAC: " 52-54-00-12-34-56"}, {Name: "lan1", MAC: "5254.0012.34AB"},
+			{Name: "bond0", Members: []string{"lan0, lan1"}, Mode: "LACP", Addresses: []string{"10.0.0.5 netmask 255.255.255.0"}, Gateway: "10.0.0.1\r\n"},
+			{Name: "bond0.7", Link: "bond0", VLAN: 7, Addresses: []string{"10.7.0.5/0xffff0000"}},
+		}},
+	}
+}
+
+func TestCleaning(t *testing.T) {
+	n := example("").Network
+	require.NoError(t, CleanNetwork(n))
+	require.Equal(t, "52:54:00:12:34:ab", n.Interfaces[1].MAC)
+	require.Equal(t, spec.Interface{Name: "bond0", Members: []string{"lan0", "lan1"}, Mode: "802.3ad", Addresses: []string{"10.0.0.5/24"}, Gateway: "10.0.0.1"}, n.Interfaces[2])
+	n.Interfaces[3].Addresses = []string{"10.7.0.5/255.0.255.0"}
+	require.ErrorContains(t, CleanNetwork(n), "interfaces[3].addresses[0]")
+	for _, in := range []spec.Installer{
+		{Format: spec.Preseed, Answers: "# x\r\nd-i \\\r\n partman/early_command string true"},
+		{Format: spec.Preseed, Args: []string{"quiet url=http://other"}},
+		{Format: spec.Kickstart, Mirror: "http://m", Answers: "'clearpart' --all"},
+	} {
+		require.ErrorContains(t, CleanInstaller(&in), "cannot be set")
+	}
+}
+
+// The file's own commands run in a shell, on a made-up /sys.
+func TestHostileTextStaysText(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	pieces := []string{"\n", "\r", "'", `"`, `\`, "${x}", "$(touch owned)", "`touch owned`", "%end", "#", ";", " ", "-"}
+	for round := range 24 {
+		text := "a"
+		for range 8 {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		s := example([]spec.AnswerFormat{spec.Preseed, spec.Kickstart}[round%2])
+		clean, err := AnswerFile(s)
+		require.NoError(t, err)
+		cleanSeed, err := Seed(s)
+		require.NoError(t, err)
+		require.Error(t, CheckHostname(text+"'"))
+
+		present, allowed := round%3 != 1, round%3 != 2
+		calls := make(chan string, 20)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if calls <- path.Base(r.URL.Path); !allowed && r.URL.Path == "/start" {
+				w.WriteHeader(http.StatusConflict)
+			}
+		}))
+		t.Cleanup(server.Close)
+		id := strings.Join(strings.Fields(text), " ")
+		s.Callback, s.SSHKeys = server.URL, []string{testKey + " " + id}
+		s.Disks = []protocol.Disk{{ID: id, Model: text, Name: "sdb", Bytes: 1024}, {ID: "pci-0000:00:1f.2-ata-3-scsi-0:0:0", Bytes: 1024}}
+		if !present {
+			s.Disks[0].ID = "\n" + text
+		}
+		seed, err := Seed(s)
+		require.NoError(t, err)
+		require.Equal(t, strings.Count(cleanSeed.UserData, "\n"), strings.Count(seed.UserData, "\n"))
+		answers, err := AnswerFile(s)
+		require.NoError(t, err)
+		require.Equal(t, strings.Count(clean, "\n"), strings.Count(answers, "\n"))
+
+		root := t.TempDir()
+		const port = "sys/devices/0000:00:1f.2/ata5/"
+		for name, content := range map[string]string{
+			"sys/block/sda/device/vpd_pg80": "head " + text, "sys/block/sda/size": "2", "sys/block/sdb/device/serial": "other", "sys/block/sdb/size": "2",
+			"sys/block/sdc/size": "2", port + "ata_port/ata5/port_no": "3", port + "4:0:0:0/model": "",
+			"bin/sleep": "#!/bin/sh\nexit 1", "bin/debconf-set": "#!/bin/sh\necho \"$@\"", "bin/wget": "#!/bin/sh\nexec busybox wget -q -O /dev/null \"$6\"",
+		} {
+			require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
+			require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o700))
+		}
+		require.NoError(t, os.Symlink(filepath.Join(root, port, "4:0:0:0"), root+"/sys/block/sdc/device"))
+		run := func(script string) error {
+			cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
+			cmd.Dir, cmd.Env = root, []string{"DROVER_ROOT=" + root, "PATH=" + root + "/bin:" + os.Getenv("PATH")}
+			return cmd.Run()
+		}
+		write, _, _ := strings.Cut(answers[strings.Index(answers, "printf '"):], ">"+scriptPath)
+		err = run("busybox " + write + ">d.sh; sh ./d.sh disks")
+		require.Equal(t, present && allowed, err == nil, text)
+		if present {
+			require.Equal(t, Start, <-calls)
+			chosen, _ := os.ReadFile(root + "/drover-disks")
+			require.Regexp(t, `(?s)(/dev/sda2#/dev/sdc2|only-use=sda,sdc.*--level=1)`, string(chosen))
+		}
+		if err != nil {
+			require.Equal(t, Fail, <-calls)
+		} else if s.Installer.Format == spec.Kickstart {
+			require.NoError(t, run("sh ./d.sh system "+root+"/new"))
+			keys, _ := os.ReadFile(root + "/new/root/.ssh/authorized_keys")
+			require.Equal(t, s.SSHKeys[0]+"\n", string(keys))
+		}
+		require.NoFileExists(t, root+"/owned")
+	}
+}
