@@ -32,12 +32,14 @@ test-all: test-packages
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
 	@sh .ci/need python3-openstackclient python3-senlinclient openipmi
+	@sh .ci/need python3-openstackclient python3-senlinclient
+	@sh .ci/need qemu-system-x86 ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio
 
 # BENCH picks some of them, as in: make bench BENCH=State
 BENCH ?= .
 bench:
-	@sh .ci/need postgresql cfengine3
-	go test ./e2e/bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m
+	@sh .ci/need postgresql cfengine3 curl zstd fdisk
+	go test -p 1 ./e2e/bench ./services/agent/discovery -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m
 
 generate:
 	go tool templ generate -path views

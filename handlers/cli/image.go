@@ -27,6 +27,7 @@ var imageNoun = noun{"image", "images", spec.PermitRead, spec.PermitAuthor}
 func newImageCommand() *cobra.Command {
 	return imageNoun.command("Add the disk images, kernels and initrds that machines install and boot",
 		newImageAddCommand(),
+		newImageDiscoveryCommand(),
 		listVerb(imageNoun, images.Schema, table[models.Image]{"ID,NAME,KIND,STATE,SIZE,ADDED,USED BY", func(i models.Image) []string {
 			return []string{shortID(i.ID), i.Name, string(i.Kind), string(i.State), imageSize(i), clock(i.CreatedAt), commas(i.UsedBy)}
 		}}),
