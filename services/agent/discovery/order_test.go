@@ -139,7 +139,7 @@ func TestAnImageIsWrittenAndSeeded(t *testing.T) {
 				strings.Contains(got, "mismatch") || !strings.Contains(got, " 55296, size=") || !strings.Contains(got, `LABEL="CIDATA"`) {
 				t.Error(got)
 			}
-			if got := r.sh("mtype -i seed ::meta-data ::user-data ::network-config"); got != userData+"version: 2\n" {
+			if got := r.sh("for f in meta-data user-data network-config; do mtype -i seed ::$f; done"); got != userData+"version: 2\n" {
 				t.Errorf("the seed has %q", got)
 			}
 			if got := r.disk(); got.Mark != "mark" || got.Blank() {
