@@ -77,7 +77,7 @@ func (d Disk) stream(ctx context.Context, image io.Reader, t table) error {
 					return err
 				}
 				if full <- buffer[:n]; err != nil {
-					return nil //nolint:nilerr // it is the end of the image
+					return nil
 				}
 			}
 		}
