@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -248,6 +249,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	}
 	c.walkClusters()
 	c.walkPlugins()
+	c.walkNetboot()
 	for target := range c.operations {
 		if !c.succeeded[target] {
 			t.Errorf("%s is documented, and this test does not call it", target)
@@ -326,6 +328,9 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 	t.Parallel()
 	c := startAPI(t)
 	ids := c.furnish()
+	ids["images"] = fromJSON[models.Image](t, c.want(200, "PUT /images/base/file", bootSector)).ID.String()
+	ids["machines"] = fromJSON[models.Change](t, c.want(200, "PUT /machines/r1", `{"serial": "SN1"}`)).ID.String()
+	ids["identity-conflicts"] = ids["machines"]
 	targets := slices.Sorted(maps.Keys(c.operations))
 	aim := func(target string) string {
 		return strings.Replace(target, "{ref}", ids[strings.Split(target, "/")[1]], 1)
@@ -353,6 +358,8 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 		needs := map[spec.Permission][]string{
 			spec.PermitLogs: {"GET /events", "GET /events/follow", "GET /active-models/{ref}/log", "GET /active-model-logs", "GET /plugins/{ref}/logs"},
 			spec.PermitOperate: {
+				"PUT /machines/{ref}/lock", "DELETE /machines/{ref}/lock", "POST /machines/{ref}/power", "POST /machines/reinstall", "DELETE /machines/{ref}/reinstall",
+				"POST /identity-conflicts/{ref}/settle", "DELETE /identity-conflicts/{ref}",
 				"PATCH /nodes/{ref}", "DELETE /nodes/{ref}", "POST /nodes/tags", "DELETE /tags/{ref}",
 				"POST /nodes/{ref}/pauses", "DELETE /nodes/{ref}/pauses",
 				"POST /nodes", "POST /nodes/{ref}/check", "POST /nodes/{ref}/recover", "POST /nodes/{ref}/operations", "POST /nodes/{ref}/update",
@@ -367,6 +374,7 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				"POST /configurations/{ref}/rollout/halt", "POST /configurations/{ref}/rollout/resume", "POST /configurations/{ref}/rollback", "POST /configurations/{ref}/run",
 			},
 			spec.PermitAuthor: {
+				"POST /images", "PUT /images/{ref}/file", "DELETE /images/{ref}", "PUT /machines/{ref}", "DELETE /machines/{ref}/declaration",
 				"POST /templates", "PUT /templates/{ref}", "DELETE /templates/{ref}", "POST /apply",
 				"POST /configurations", "PUT /configurations/{ref}", "DELETE /configurations/{ref}",
 				"POST /tags", "PUT /tags/{ref}", "POST /models", "PUT /models/{ref}", "DELETE /models/{ref}",
@@ -416,7 +424,12 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 			if got := tenant.in("default").send(aim(target), ""); got.status != 404 || !strings.Contains(got.body, "there is no domain") {
 				t.Errorf("%s in another's domain: %d %s", target, got.status, got.body)
 			}
-			got := tenant.send(aim(target), "{}")
+			body := map[string]string{"POST /machines/{ref}/power": `{"command": "status"}`, "POST /identity-conflicts/{ref}/settle": `{"new": true}`}[target]
+			got := tenant.send(aim(target), cmp.Or(body, "{}"))
+			// An upload's {ref} is the name that it is to have.
+			if target == "PUT /images/{ref}/file" {
+				continue
+			}
 			// A tag is named by its name alone, which every domain may use.
 			if strings.Contains(target, "{ref}") && target != "PUT /tags/{ref}" {
 				if got.status != 404 && got.status != 403 {

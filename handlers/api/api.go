@@ -49,6 +49,7 @@ func Mount(e *echo.Echo, services deps.Services) {
 	s.mountRuns()
 	s.mountSecrets()
 	s.mountImages()
+	s.mountNetboot()
 	s.mountPolicies()
 	s.mountActiveModels()
 	s.mountInventory()

@@ -20,6 +20,7 @@ type Overview struct {
 	Withheld     []Withholding     `json:"withheld" doc:"The configurations with secrets that some of their targets may not have"`
 	Supervisors  int               `json:"supervisors_waiting" doc:"How many supervisors wait to be registered"`
 	Plugins      []models.Plugin   `json:"troubled_plugins" doc:"Those that are failing, have no place or have an upgrade that stopped"`
+	Conflicts    int               `json:"identity_conflicts" doc:"How many machines wait for a person to say who they are"`
 	Held         []models.Cluster  `json:"held" doc:"The clusters whose recovery holds back"`
 }
 
@@ -83,6 +84,11 @@ func (s *server) overview(c *call) (o Overview, err error) {
 	if err != nil {
 		return o, err
 	}
+	conflicts, err := s.Netboot.Conflicts(c.ctx, c.actor, query.List{Limit: 1})
+	if err != nil {
+		return o, err
+	}
+	o.Conflicts = int(conflicts.Total)
 	o.Held, o.Supervisors, o.Plugins = held.Items, int(waiting.Total), troubled.Items
 	o.Freeze, err = s.Gateway.Frozen(c.ctx, c.actor)
 	return o, err

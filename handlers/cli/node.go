@@ -40,7 +40,8 @@ func newNodeCommand() *cobra.Command {
 		newNodeCreateCommand(), newNodeAdoptCommand(), newNodeTokenCommand(), newNodeDetailsCommand(), newNodeUpdateCommand(),
 		checkVerb(nodeNoun, "Ask a node's driver how its machine is", "The action succeeds whenever the driver can tell. A machine that is sick or gone makes its node ERROR."),
 		recoverVerb(nodeNoun, "Reboot, rebuild or recreate a node's machine", "The node keeps its id, name, index and timeline."),
-		newNodeOperateCommand(),
+		newNodeOperateCommand(), newNodeReinstallCommand(), newNodePowerCommand(),
+		lockVerb("lock", http.MethodPut, "Forbid installing, erasing and cutting a machine's power"), lockVerb("unlock", http.MethodDelete, "Unlock a machine"),
 		destroyVerb(nodeNoun, "A deleted node's agent is shut out. A machine that Drover made or adopted is destroyed, and one that joined by itself is left as it is.\n"+
 			"A member's cluster shrinks by one.", "leave the machines as they are"),
 	)

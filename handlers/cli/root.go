@@ -70,7 +70,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Objects", newNodeCommand(), newTagCommand(), newTemplateCommand(), newConfigurationCommand(),
 		newSecretCommand(), newAssignmentCommand(), newReportCommand(), newTokenCommand(), newDomainCommand())
 	addGroup(root, "Machines", newConnectionCommand(), newProfileCommand(), newClusterCommand(), newActionCommand())
-	addGroup(root, "Provisioning", newImageCommand(), newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())
+	addGroup(root, "Provisioning", newMachineCommand(), newImageCommand(), newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())
 	addGroup(root, "Plugins", newSupervisorCommand(), newPluginCommand())
 	addGroup(root, "On a node", newAgentCommand(), newStateCommand())
 	root.AddCommand(newDemoPluginCommand(), newVersionCommand())
