@@ -137,10 +137,14 @@ func uploadImageFile(s *session, in spec.Image, path string) (none answer[models
 
 // uploadImage streams content, whose size is -1 if that is not known.
 func uploadImage(s *session, in spec.Image, content io.Reader, size int64) (answer[models.Image], error) {
+	whole, err := interruptible(s.ctx, func() (io.Reader, error) { return images.Screen(in, content, size) })
+	if err != nil {
+		return answer[models.Image]{}, err
+	}
 	progress := newMeter(s, "Uploading "+in.Name, size)
 	defer progress.end()
 	return fetch[models.Image](s.client, request{
-		method: http.MethodPut, path: imageNoun.path(in.Name) + "/file", media: "application/octet-stream", stream: io.TeeReader(content, progress), size: size,
+		method: http.MethodPut, path: imageNoun.path(in.Name) + "/file", media: "application/octet-stream", stream: io.TeeReader(whole, progress), size: size,
 		query: url.Values{"kind": {string(in.Kind)}, "sha256": {in.SHA256}, "replace": {strconv.FormatBool(in.Replace)}},
 	})
 }

@@ -11,6 +11,15 @@ import (
 	"drover/services/database"
 )
 
+// Screen refuses what Upload would refuse by its start, and returns all of content. A client calls it
+// before it sends: the server hangs up on a body that it refuses half-way, and its reason can be lost.
+func Screen(in spec.Image, content io.Reader, size int64) (io.Reader, error) {
+	if errs := clean(&in); len(errs) > 0 {
+		return nil, errs
+	}
+	return admit(&in, content, size)
+}
+
 // Upload stores content as an image. Size is -1 if it is not known. Until all of it is stored and
 // checked nothing changes, and the same content under the same name changes nothing either.
 func (s *Service) Upload(ctx context.Context, actor models.Actor, in spec.Image, content io.Reader, size int64) (image models.Image, err error) {
