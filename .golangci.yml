@@ -70,17 +70,20 @@ linters:
         before-inventory:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states}/**", "!$test"]
           deny: [{pkg: drover/services/inventory, desc: it comes later}]
+        before-netboot:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images}/**", "!$test"]
+          deny: [{pkg: drover/services/netboot, desc: it comes later}]
         before-supervisors:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot}/**", "!$test"]
           deny: [{pkg: drover/services/supervisors, desc: it comes later}]
         before-clusters:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,supervisors}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors}/**", "!$test"]
           deny: [{pkg: drover/services/clusters, desc: it comes later}]
         before-policies:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,supervisors,clusters}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters}/**", "!$test"]
           deny: [{pkg: drover/services/policies, desc: it comes later}]
         before-fleetfile:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,supervisors,clusters,policies}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]
         views:
           files: ["**/views/**"]

@@ -35,6 +35,7 @@ const (
 	ActApprove ModelAction = "approve"
 	ActReject  ModelAction = "reject"
 	ActRetry   ModelAction = "retry"
+	ActFail    ModelAction = "fail"
 	ActRestart ModelAction = "restart"
 )
 
@@ -46,6 +47,7 @@ var modelMoves = map[ModelAction]struct{ from, to []ModelState }{
 	ActTimeout: {[]ModelState{ModelRunning, ModelWaiting}, []ModelState{ModelRunning, ModelFailed}},
 	ActApprove: {[]ModelState{ModelWaiting}, []ModelState{ModelRunning, ModelComplete}},
 	ActReject:  {[]ModelState{ModelWaiting}, []ModelState{ModelFailed}},
+	ActFail:    {[]ModelState{ModelRunning}, []ModelState{ModelRunning, ModelFailed}},
 	ActRestart: {[]ModelState{ModelRunning, ModelWaiting, ModelComplete, ModelFailed}, []ModelState{ModelRunning}},
 	ActRetry:   {[]ModelState{ModelFailed}, []ModelState{ModelRunning}},
 }

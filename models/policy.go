@@ -38,6 +38,9 @@ const (
 	StepApply     StepKind = "apply"
 	StepJoin      StepKind = "join"
 	StepSupervise StepKind = "supervise"
+	StepInstall   StepKind = "install"
+	StepBoot      StepKind = "boot"
+	StepReboot    StepKind = "reboot"
 )
 
 // Step is a step of a model as it runs.
@@ -50,6 +53,9 @@ type Step struct {
 	ConfigurationID *uuid.UUID      `json:"configuration_id,omitempty"`
 	ClusterID       *uuid.UUID      `json:"cluster_id,omitempty"`
 	Supervise       *spec.Supervise `json:"supervise,omitempty"`
+	Install         *InstallPlan    `json:"install,omitempty"`
+	ImageIDs        []uuid.UUID     `json:"image_ids,omitempty"`
+	Boot            spec.BootMode   `json:"boot,omitempty"`
 	// Timeout is for each attempt. A step without one waits for ever.
 	Timeout  spec.Duration `json:"timeout,omitzero"`
 	Attempts int           `json:"attempts"`

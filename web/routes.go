@@ -24,9 +24,8 @@ type routes struct {
 
 func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	all := deps.Services{
-		Images: s.images,
-		DB:     s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Clusters: s.clusters,
-		Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Clusters: s.clusters,
+		Images: s.images, Netboot: s.netboot, Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
 	}
 	r := &routes{
 		console: console.New(all),

@@ -17,6 +17,8 @@ import (
 	"drover/services/images"
 	"drover/services/inventory"
 	"drover/services/jobs"
+	"drover/services/netboot"
+	"drover/services/netboot/power"
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/secrets"
@@ -35,6 +37,7 @@ type services struct {
 	gateway     *gateway.Gateway
 	states      *states.Service
 	inventory   *inventory.Service
+	netboot     *netboot.Service
 	supervisors *supervisors.Service
 	clusters    *clusters.Service
 	policies    *policies.Service
@@ -51,15 +54,16 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.states = states.New(db, queue, s.vault)
 	s.images = images.New(db, opts.ImagesDir, opts.Log)
 	s.inventory = inventory.New(db)
+	s.netboot = netboot.New(db, queue, s.nodes, s.auth, s.vault, netboot.Options{Domain: opts.BootDomain, Power: power.Do})
 	s.supervisors = supervisors.New(db, queue, s.vault, opts.SupervisorTimeout)
 	s.clusters = clusters.New(db, s.nodes, s.auth, key, clusters.Options{Types: types, Log: opts.Log})
-	s.policies = policies.New(db, queue, s.clusters, s.supervisors)
-	s.clusters.Renewed = s.policies.Restart
+	s.policies = policies.New(db, queue, s.clusters, s.supervisors, s.netboot)
+	s.clusters.Renewed, s.netboot.Restart = s.policies.Restart, s.policies.Restart
 	s.gateway = gateway.New(db, s.nodes, gateway.Sources{s.states, s.supervisors}, opts.Log)
-	s.fleet = fleetfile.New(db, s.nodes, s.states, s.supervisors, s.clusters, s.policies)
+	s.fleet = fleetfile.New(db, s.nodes, s.states, s.netboot, s.supervisors, s.clusters, s.policies)
 
 	queue.Handle(s.nodes.Worker(states.Retarget, s.policies.Bind))
-	queue.Handle(s.nodes.PauseWorker())
+	queue.Handle(s.nodes.PauseWorker(), s.netboot.Worker())
 	queue.Handle(s.states.Workers()...)
 	queue.Handle(s.supervisors.Workers()...)
 	queue.Handle(s.policies.Workers()...)

@@ -37,6 +37,8 @@ type ServerOptions struct {
 	Sandbox bool
 	// SupervisorTimeout is how long a supervisor may stay PENDING, or unheard. Zero is the default.
 	SupervisorTimeout time.Duration
+	// BootDomain names the domain that takes machines which nobody has declared.
+	BootDomain string
 	// Retention is how long events and reports are kept.
 	Retention time.Duration
 	// Out takes what is meant for the person who started the server.

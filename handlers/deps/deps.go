@@ -12,6 +12,7 @@ import (
 	"drover/services/gateway"
 	"drover/services/images"
 	"drover/services/inventory"
+	"drover/services/netboot"
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/secrets"
@@ -30,6 +31,7 @@ type Services struct {
 	Vault       *secrets.Vault
 	Clusters    *clusters.Service
 	Supervisors *supervisors.Service
+	Netboot     *netboot.Service
 	Policies    *policies.Service
 	Events      *events.Service
 	Gateway     *gateway.Gateway

@@ -14,6 +14,8 @@ const (
 	RequestRun RequestKind = "run"
 	// RequestPreview checks a configuration that is not saved. It changes, caches and reports nothing.
 	RequestPreview RequestKind = "preview"
+	// RequestReboot restarts the machine.
+	RequestReboot RequestKind = "reboot"
 )
 
 // Request asks for one thing, once. It is sent again on each new session until it
@@ -27,6 +29,8 @@ type Request struct {
 	ConfigurationID uuid.UUID `json:"configuration_id,omitzero"`
 	// Repair makes a run apply, unless the configuration or the agent never writes.
 	Repair bool `json:"repair,omitempty"`
+	// BootID is the boot that a reboot is to end. In any other, the request is answered and nothing is done.
+	BootID string `json:"boot_id,omitempty"`
 	// Contents are a preview's Configuration, then the template and secrets that it names.
 	Contents []Content `json:"contents,omitempty"`
 }

@@ -174,3 +174,9 @@ const (
 
 // Choices lists the kinds of image.
 func (ImageKind) Choices() []string { return []string{"disk", "kernel", "initrd"} }
+
+// setWord lets an install be written as the name of its image.
+func (i *Install) setWord(word string) error {
+	i.Image = word
+	return nil
+}

@@ -25,6 +25,10 @@ type Step struct {
 	Join string `json:"join,omitempty"`
 	// Supervise makes the node's agent a supervisor, and registers it.
 	Supervise *Supervise `json:"supervise,omitempty"`
+	Install   *Install   `json:"install,omitempty"`
+	// Boot says what the machine boots from then on, in a model that installs nothing.
+	Boot   BootMode `json:"boot,omitempty"`
+	Reboot bool     `json:"reboot,omitempty"`
 
 	// Timeout is for each attempt. It and Attempts have a default for each kind of step.
 	Timeout  Duration `json:"timeout,omitzero"`
@@ -40,7 +44,7 @@ func (*Step) loosen(n *node) *node {
 	given := whole.entries
 	whole.entries = nil
 	for _, e := range given {
-		if empty := e.value.kind == Null || e.value.kind == Object && len(e.value.entries) == 0; empty && fold(e.key) == "approve" {
+		if empty := e.value.kind == Null || e.value.kind == Object && len(e.value.entries) == 0; empty && (fold(e.key) == "approve" || fold(e.key) == "reboot") {
 			e.value = &node{position: e.position, kind: Boolean, text: "true"}
 		}
 		whole.entries = append(whole.entries, e)

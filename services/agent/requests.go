@@ -124,6 +124,12 @@ func (e *engine) fulfil(ctx context.Context, request protocol.Request) protocol.
 	if request.Kind == protocol.RequestPreview && len(request.Contents) > 0 {
 		return e.look(ctx, previewTask(request.Contents))
 	}
+	if request.Kind == protocol.RequestReboot {
+		if err := e.reboot(ctx, request.BootID); err != nil {
+			return refuse("%s", err)
+		}
+		return protocol.Report{Status: protocol.Compliant}
+	}
 	if request.Kind != protocol.RequestCheck && request.Kind != protocol.RequestRun {
 		return refuse("agent %s does not know the request %q", protocol.Release, request.Kind)
 	}

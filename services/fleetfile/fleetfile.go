@@ -11,6 +11,7 @@ import (
 	"drover/models/spec"
 	"drover/services/clusters"
 	"drover/services/database"
+	"drover/services/netboot"
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/states"
@@ -22,14 +23,15 @@ type Service struct {
 	db       *database.DB
 	nodes    *nodes.Service
 	states   *states.Service
+	netboot  *netboot.Service
 	plugins  *supervisors.Service
 	clusters *clusters.Service
 	policies *policies.Service
 }
 
 // New returns the service.
-func New(db *database.DB, nodes *nodes.Service, states *states.Service, plugins *supervisors.Service, clusters *clusters.Service, policies *policies.Service) *Service {
-	return &Service{db, nodes, states, plugins, clusters, policies}
+func New(db *database.DB, nodes *nodes.Service, states *states.Service, netboot *netboot.Service, plugins *supervisors.Service, clusters *clusters.Service, policies *policies.Service) *Service {
+	return &Service{db, nodes, states, netboot, plugins, clusters, policies}
 }
 
 // Apply is ApplyBundle for files that stand alone.

@@ -24,6 +24,7 @@ type kind struct {
 func (s *Service) kinds(names map[string][]string) []kind {
 	return []kind{
 		kindOf(models.KindTag, s.nodes.SaveRule, s.nodes.ExportRules, s.nodes.RemoveRule, (*checker).tag),
+		kindOf(models.KindNode, s.netboot.SaveNode, s.netboot.ExportNodes, s.netboot.RemoveNode, (*checker).node),
 		kindOf(models.KindProfile, s.clusters.SaveProfile, s.clusters.ExportProfiles, s.clusters.RemoveProfile, (*checker).profile),
 		kindOf(models.KindCluster, s.clusters.SaveCluster, s.clusters.ExportClusters, s.clusters.RemoveCluster, (*checker).cluster),
 		kindOf(models.KindTemplate, s.states.SaveTemplateBefore(names[models.KindConfiguration]), s.states.ExportTemplates, s.states.RemoveTemplate, (*checker).template),

@@ -79,8 +79,10 @@ func schemaOf(t reflect.Type) *Schema {
 		return either(&Schema{Enum: []string{"none"}}, structSchema(t))
 	case *spec.Supervise:
 		return either(&Schema{Enum: value.Runtime.Choices()}, structSchema(t))
+	case *spec.Install:
+		return either(text(), structSchema(t))
 	case *spec.Step:
-		return either(&Schema{Enum: []string{"approve"}}, structSchema(t))
+		return either(&Schema{Enum: []string{"approve", "reboot"}}, structSchema(t))
 	case interface{ Choices() []string }:
 		return &Schema{Enum: value.Choices()}
 	case encoding.TextUnmarshaler:

@@ -8,6 +8,7 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/clusters"
+	"drover/services/netboot"
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/states"
@@ -130,3 +131,5 @@ func (c *checker) policy(edit models.Edit[spec.Policy]) error {
 }
 
 func (c *checker) plugin(edit models.Edit[spec.Plugin]) error { return supervisors.CheckPlugin(&edit) }
+
+func (c *checker) node(edit models.Edit[spec.Node]) error { return netboot.CheckNode(&edit) }

@@ -25,6 +25,7 @@ import (
 	"drover/services/fleetfile"
 	"drover/services/gateway"
 	"drover/services/jobs"
+	"drover/services/netboot"
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/secrets"
@@ -46,10 +47,13 @@ type Fleet struct {
 	Gateway     *gateway.Gateway
 	States      *states.Service
 	Clusters    *clusters.Service
+	Netboot     *netboot.Service
 	Supervisors *supervisors.Service
 	Policies    *policies.Service
 	Files       *fleetfile.Service
 
+	// BMCs stands in for every machine's.
+	BMCs BMCs
 	// StopClusters ends the workers of Clusters, for a test that runs its own.
 	StopClusters func()
 
@@ -71,15 +75,16 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	f.Clusters = clusters.New(db, f.Nodes, f.Auth, f.Vault.Key(), clusters.Options{
 		Types: append(clusters.Types(), types...), Retry: 10 * time.Millisecond, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})
+	f.Netboot = netboot.New(db, queue, f.Nodes, f.Auth, f.Vault, netboot.Options{Power: f.BMCs.do})
 	f.Supervisors = supervisors.New(db, queue, f.Vault, 0)
-	f.Policies = policies.New(db, queue, f.Clusters, f.Supervisors)
-	f.Clusters.Renewed = f.Policies.Restart
+	f.Policies = policies.New(db, queue, f.Clusters, f.Supervisors, f.Netboot)
+	f.Clusters.Renewed, f.Netboot.Restart = f.Policies.Restart, f.Policies.Restart
 	f.Gateway = gateway.New(db, f.Nodes, gateway.Sources{f.States, f.Supervisors}, dbtest.Quiet)
-	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Supervisors, f.Clusters, f.Policies)
+	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Netboot, f.Supervisors, f.Clusters, f.Policies)
 	f.joinToken = sync.OnceValue(func() string {
 		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret
 	})
-	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Nodes.PauseWorker(), f.Gateway.Worker())
+	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Nodes.PauseWorker(), f.Netboot.Worker(), f.Gateway.Worker())
 	queue.Handle(append(f.States.Workers(), f.Policies.Workers()...)...)
 	queue.Handle(f.Supervisors.Workers()...)
 	dbtest.Background(t, queue.Run)

@@ -21,6 +21,7 @@ type Request struct {
 	ConfigurationID uuid.UUID            `json:"configuration_id"`
 	Configuration   string               `json:"configuration"`
 	Repair          bool                 `json:"repair"`
+	BootID          string               `json:"boot_id"`
 	// Hashes name the contents that go with it.
 	Hashes    models.Strings `json:"hashes"`
 	ExpiresAt time.Time      `json:"expires_at"`
@@ -36,8 +37,8 @@ func Ask(tx *database.Tx, requests []Request) error {
 		ids[i] = r.NodeID
 	}
 	err := tx.Exec(`
-		INSERT INTO requests (id, node_id, run_id, kind, configuration_id, configuration, repair, hashes, expires_at)
-		SELECT r.id, node_id, run_id, kind, configuration_id, configuration, repair, COALESCE(hashes, '{}'), expires_at
+		INSERT INTO requests (id, node_id, run_id, kind, configuration_id, configuration, repair, boot_id, hashes, expires_at)
+		SELECT r.id, node_id, run_id, kind, configuration_id, configuration, repair, boot_id, COALESCE(hashes, '{}'), expires_at
 		FROM json_populate_recordset(NULL::requests, ?::json) r JOIN nodes n ON n.id = r.node_id FOR KEY SHARE OF n`, database.JSON(requests)).Error
 	if err != nil {
 		return err
@@ -69,7 +70,7 @@ func (g *Gateway) sendRequests(ctx context.Context, sessions map[uuid.UUID]*Sess
 		if sent[s][r.ID] = true; s.sent[r.ID] {
 			continue
 		}
-		request := protocol.Request{ID: r.ID, Kind: r.Kind, TTLMS: r.TTL, ConfigurationID: r.ConfigurationID, Repair: r.Repair}
+		request := protocol.Request{ID: r.ID, Kind: r.Kind, TTLMS: r.TTL, ConfigurationID: r.ConfigurationID, Repair: r.Repair, BootID: r.BootID}
 		for _, hash := range r.Hashes {
 			body, err := g.source.Content(ctx, s.Actor.DomainID, hash)
 			if err != nil {

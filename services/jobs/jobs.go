@@ -35,6 +35,7 @@ const (
 	EndPauses        Task = "end-pauses"
 	PlacePlugins     Task = "place-plugins"
 	WatchSupervisors Task = "watch-supervisors"
+	SwitchPower      Task = "switch-power"
 	Tidy             Task = "tidy"
 )
 

@@ -57,6 +57,18 @@ func (s *Service) Add(tx *database.Tx, actor models.Actor, blanks []Blank, tags 
 	return s.tagsChanged(tx, actor.DomainID, ids)
 }
 
+// Describe stores the clean facts of a locked node that has no agent, as discovery reports them.
+func (s *Service) Describe(tx *database.Tx, id uuid.UUID, facts spec.Values) error {
+	states, err := Lock(tx, []uuid.UUID{id})
+	if err != nil {
+		return err
+	}
+	if err := s.SetFacts(tx, states, map[uuid.UUID]spec.Values{id: facts}); err != nil {
+		return err
+	}
+	return s.markDue(tx, states[id].DomainID, []uuid.UUID{id})
+}
+
 // Credential returns what is stored of the credential of a node's agent, or nil if it has none.
 func Credential(tx *database.Tx, id uuid.UUID) (hash []byte, err error) {
 	err = tx.Raw("SELECT credential_hash FROM nodes WHERE id = ?", id).Row().Scan(&hash)

@@ -177,7 +177,7 @@ func (r *run) event(t models.Transition) models.Event {
 		e.Kind, e.Level = "active_model.failed", models.Error
 	case t.State == models.ModelWaiting:
 		e.Kind, e.Message = "active_model.waiting", fmt.Sprintf("%s waits for approval at step %d of %d", r.Model.Name, t.StepNumber, len(r.Model.Steps))
-	case t.Action == models.ActTimeout, t.Action == models.ActReport:
+	case t.Action == models.ActTimeout, t.Action == models.ActFail, t.Action == models.ActReport:
 		e.Level = models.Warning
 	}
 	return e.About(r.ID, r.title()).On(models.NodeRef{ID: r.NodeID, Name: r.NodeName})

@@ -55,6 +55,8 @@ type finding struct {
 	done bool
 	// failed says that the node has reported trouble, though it may yet succeed.
 	failed bool
+	// over ends the attempt before its time, and hopeless all the attempts.
+	over, hopeless bool
 	// reason is the result if done, and otherwise why not.
 	reason string
 	// status is what the awaited configuration had. A change to it makes the run due.
@@ -138,6 +140,17 @@ func (r *run) advance(m moment, f finding) (began bool) {
 func (r *run) judge(m moment, f finding) {
 	if f.done {
 		r.pass(m, models.ActSucceed, f.reason)
+		return
+	}
+	if f.over || f.hopeless {
+		to, result := models.ModelFailed, f.reason
+		if f.over {
+			result = fmt.Sprintf("attempt %d of %d failed: %s", r.Attempt, r.step().Attempts, f.reason)
+		}
+		if f.over && r.Attempt < r.step().Attempts {
+			to = models.ModelRunning
+		}
+		r.settle(m, models.ActFail, to, result)
 		return
 	}
 	// The agent keeps trying, and only the first of its failures is worth a line.

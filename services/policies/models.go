@@ -11,6 +11,7 @@ import (
 	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/events"
+	"drover/services/netboot"
 	"drover/services/query"
 	"drover/services/states"
 )
@@ -59,6 +60,7 @@ func (s *Service) SaveModel(tx *database.Tx, actor models.Actor, edit models.Edi
 	steps, err := cleanModel(finder{
 		configuration: func(ref string) (models.Configuration, error) { return states.FindConfiguration(tx.DB, actor, ref) },
 		cluster:       func(ref string) (models.Cluster, error) { return clusters.Find(tx.DB, actor, ref) },
+		image:         func(ref string) (models.Image, error) { return netboot.FindImage(tx.DB, actor, ref) },
 	}, &edit)
 	if err != nil {
 		return change, err
@@ -80,6 +82,7 @@ func CheckModel(edit models.Edit[spec.Model]) error {
 	_, err := cleanModel(finder{
 		configuration: func(ref string) (models.Configuration, error) { return models.Configuration{Name: ref}, nil },
 		cluster:       func(ref string) (models.Cluster, error) { return models.Cluster{Name: ref}, nil },
+		image:         func(ref string) (models.Image, error) { return models.Image{Name: ref}, nil },
 	}, &edit)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/jobs"
+	"drover/services/netboot"
 	"drover/services/supervisors"
 )
 
@@ -15,11 +16,12 @@ type Service struct {
 	jobs        *jobs.Queue
 	clusters    *clusters.Service
 	supervisors *supervisors.Service
+	netboot     *netboot.Service
 }
 
 // New returns the service.
-func New(db *database.DB, queue *jobs.Queue, clusters *clusters.Service, supervisors *supervisors.Service) *Service {
-	return &Service{db: db, jobs: queue, clusters: clusters, supervisors: supervisors}
+func New(db *database.DB, queue *jobs.Queue, clusters *clusters.Service, supervisors *supervisors.Service, netboot *netboot.Service) *Service {
+	return &Service{db: db, jobs: queue, clusters: clusters, supervisors: supervisors, netboot: netboot}
 }
 
 // Workers returns the service's background work. Bind, a nodes.Follower, does the rest.

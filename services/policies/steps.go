@@ -22,6 +22,7 @@ const (
 type finder struct {
 	configuration func(ref string) (models.Configuration, error)
 	cluster       func(ref string) (models.Cluster, error)
+	image         func(ref string) (models.Image, error)
 }
 
 // stepKind is one kind of step. begin and look take runs whose nodes are locked.
@@ -38,7 +39,7 @@ type stepKind interface {
 	look(*Service, *database.Tx, []*run) ([]finding, error)
 }
 
-var stepKinds = []stepKind{approveStep{}, applyStep{}, joinStep{}, superviseStep{}}
+var stepKinds = []stepKind{approveStep{}, applyStep{}, joinStep{}, superviseStep{}, installStep{}, bootStep{}, rebootStep{}}
 
 // kindOf returns nil for a kind that only a newer server knows.
 func kindOf(step models.Step) stepKind {
