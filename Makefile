@@ -32,7 +32,7 @@ test-all: test-packages
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
 	@sh .ci/need python3-openstackclient python3-senlinclient openipmi
-	@sh .ci/need qemu-system-x86 ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio
+	@sh .ci/need qemu-system-x86 ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
 
 # BENCH picks some of them, as in: make bench BENCH=State
 BENCH ?= .

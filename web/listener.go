@@ -17,7 +17,7 @@ import (
 	"drover/services/secrets"
 )
 
-// listener is the server's one port.
+// listener is the port for people and agents.
 type listener struct {
 	net.Listener
 	// url is how others reach it, and localURL how commands on this machine do.
@@ -34,12 +34,7 @@ func listen(opts cli.ServerOptions) (*listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	address := strings.TrimSpace(opts.Listen)
-	// A port alone takes the harmless meaning.
-	if _, err := strconv.ParseUint(address, 10, 16); err == nil {
-		address = "127.0.0.1:" + address
-	}
-	tcp, err := net.Listen("tcp", address)
+	tcp, err := net.Listen("tcp", listenAddress(opts.Listen))
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
@@ -67,6 +62,15 @@ func listen(opts cli.ServerOptions) (*listener, error) {
 		l.localURL = l.url
 	}
 	return l, nil
+}
+
+// listenAddress reads a flag. A port alone takes the harmless meaning.
+func listenAddress(text string) string {
+	address := strings.TrimSpace(text)
+	if _, err := strconv.ParseUint(address, 10, 16); err == nil {
+		return "127.0.0.1:" + address
+	}
+	return address
 }
 
 func parseAdvertised(text string) (*url.URL, error) {

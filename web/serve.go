@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"drover/handlers/agentapi"
+	"drover/handlers/boot"
 	"drover/handlers/cli"
 	"drover/models"
 	"drover/services/auth"
@@ -31,6 +32,9 @@ const (
 // Serve runs a server until ctx ends.
 func Serve(ctx context.Context, opts cli.ServerOptions) error {
 	return run(ctx, opts, func(ctx context.Context, s *server) error {
+		if s.boot.http != nil {
+			fmt.Fprintf(opts.Out, "Machines boot from %s\n", s.boot.locate(nil))
+		}
 		fmt.Fprintf(opts.Out, "Drover is serving %s\n", s.listener.url)
 		if !s.first {
 			return nil
@@ -50,6 +54,7 @@ type server struct {
 	*services
 	folder   *dataFolder
 	listener *listener
+	boot     bootPorts
 	// loops are what only some servers run, beside the services.
 	loops []func(context.Context) error
 	// first says that this start set the database up.
@@ -79,6 +84,10 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 		return err
 	}
 	defer s.listener.Close()
+	defer s.boot.close()
+	if err := s.boot.open(opts); err != nil {
+		return err
+	}
 	db, closeDatabase, err := s.folder.openDatabase(ctx, opts)
 	if err != nil {
 		return err
@@ -111,6 +120,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	if s.first, err = s.folder.furnish(ctx, s.auth, authority, s.listener.localURL); err != nil {
 		return err
 	}
+	s.loops = append(s.loops, s.boot.loops(boot.Deps{Netboot: s.netboot, OpenImage: s.images.Open, Init: binary.Reader(), Log: opts.Log})...)
 	return s.serve(ctx, opts.Log, newRoutes(s.services, binary, opts.Log), ready)
 }
 

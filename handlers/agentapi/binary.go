@@ -42,19 +42,20 @@ func OpenBinary() (*Binary, error) {
 	}
 	b.Checksum = sync.OnceValues(func() (string, error) {
 		sum := sha256.New()
-		_, err := io.Copy(sum, b.reader())
+		_, err := io.Copy(sum, b.Reader())
 		return hex.EncodeToString(sum.Sum(nil)), err
 	})
 	return b, nil
 }
 
-func (b *Binary) reader() io.ReadSeeker { return io.NewSectionReader(b.file, 0, b.info.Size()) }
+// Reader returns its bytes.
+func (b *Binary) Reader() *io.SectionReader { return io.NewSectionReader(b.file, 0, b.info.Size()) }
 
 func (h *Handler) download(c echo.Context) error {
 	if c.Param("platform") != Platform {
 		return problem.New(http.StatusNotFound, fmt.Sprintf("this server has an agent only for %s", Platform))
 	}
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
-	http.ServeContent(c.Response(), c.Request(), "drover", h.Binary.info.ModTime(), h.Binary.reader())
+	http.ServeContent(c.Response(), c.Request(), "drover", h.Binary.info.ModTime(), h.Binary.Reader())
 	return nil
 }

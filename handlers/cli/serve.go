@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"drover/models"
 	"drover/models/spec"
 	"drover/services/supervisors"
 )
@@ -37,6 +38,9 @@ type ServerOptions struct {
 	Sandbox bool
 	// SupervisorTimeout is how long a supervisor may stay PENDING, or unheard. Zero is the default.
 	SupervisorTimeout time.Duration
+	// BootListen, TFTPListen and ProxyDHCP, which names an interface, are off when empty.
+	BootListen, TFTPListen, ProxyDHCP string
+	BootURL, IPXEDir                  string
 	// BootDomain names the domain that takes machines which nobody has declared.
 	BootDomain string
 	// Retention is how long events and reports are kept.
@@ -95,6 +99,12 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 	flags.StringVar(&opts.TLSCert, "tls-cert", "", "a PEM `file` with the certificate chain")
 	flags.StringVar(&opts.TLSKey, "tls-key", "", "a PEM `file` with the certificate's key")
 	flags.BoolVar(&opts.Sandbox, "sandbox", false, "offer drover.sandbox-1.0, whose nodes are agents in folders on this server; whoever edits templates can then run code here, as the server's user")
+	flags.StringVar(&opts.BootListen, "boot-listen", "", "the `address` at which machines boot from the network, by plain HTTP, such as :8026 (default: off)")
+	flags.StringVar(&opts.BootURL, "boot-url", "", "the `URL` at which machines reach --boot-listen (default: the one that each machine asked for)")
+	flags.StringVar(&opts.BootDomain, "boot-domain", models.DefaultDomain, "the `domain` that takes machines which nobody has declared")
+	flags.StringVar(&opts.TFTPListen, "tftp-listen", "", "the `address` at which firmware fetches iPXE by TFTP, such as :69 (default: off, or as --proxy-dhcp needs)")
+	flags.StringVar(&opts.ProxyDHCP, "proxy-dhcp", "", "the network `interface` on which to tell machines what to boot, beside the site's DHCP server (default: off)")
+	flags.StringVar(&opts.IPXEDir, "ipxe-dir", "/usr/lib/ipxe", "the `folder` with undionly.kpxe and ipxe.efi")
 	flags.TextVar(&supervisorTimeout, "supervisor-timeout", supervisorTimeout, "the `time` after which a supervisor that is still PENDING, or unheard, is DISCONNECTED")
 	flags.TextVar(&retention, "retention", retention, "the `time` for which events, reports and actions are kept")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")

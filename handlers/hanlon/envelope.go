@@ -35,7 +35,8 @@ type Fault struct {
 	Description string `json:"description"`
 }
 
-func failureOf(err error) (f Failure) {
+// FailureOf returns what a caller may be told of err.
+func FailureOf(err error) (f Failure) {
 	p := problem.From(err)
 	code, class := p.Status, "InternalError"
 	switch {

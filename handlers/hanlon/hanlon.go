@@ -70,7 +70,7 @@ func (s *server) serve(takes methods) echo.HandlerFunc {
 		if err == nil {
 			return e.JSON(http.StatusOK, answer)
 		}
-		failure := failureOf(err)
+		failure := FailureOf(err)
 		switch code := failure.Response.Result.Code; {
 		case code == http.StatusUnauthorized:
 			e.Response().Header().Set("WWW-Authenticate", "Bearer")

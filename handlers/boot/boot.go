@@ -1,0 +1,131 @@
+// Package boot is how machines reach Drover before they have an agent: by DHCP, TFTP and plain HTTP.
+//
+// None of it has credentials to check. The only secret in a request is an attempt's ticket, in its path, so no path is ever logged.
+package boot
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"drover/handlers/hanlon"
+	"drover/handlers/problem"
+	"drover/models/protocol"
+	"drover/services/netboot"
+)
+
+const (
+	pathBoot      = hanlon.Prefix + "/boot"
+	pathBootstrap = hanlon.Prefix + "/config/ipxe"
+	pathPrograms  = "/ipxe/"
+	pathDiscovery = "/discovery/"
+)
+
+const (
+	// maxBody holds a machine's facts and a thousand disks.
+	maxBody = 2 << 20
+	// An installing machine asks about twice a second, and a whole rack may be behind one address.
+	requestsPerSecond, requestBurst = 300, 1500
+	// answerLimit is shorter than iPXE's patience, so that a slow database still ends in a script.
+	answerLimit = 10 * time.Second
+)
+
+// Deps are what the boot listener serves.
+type Deps struct {
+	Netboot *netboot.Service
+	// OpenImage opens an image by its SHA-256.
+	OpenImage func(ctx context.Context, sha256 string) (*os.File, error)
+	// Init is the program that discovery runs.
+	Init     *io.SectionReader
+	Programs *Programs
+	// URL is where machines reach the listener. Without it, that is taken from each request.
+	URL string
+	Log *slog.Logger
+}
+
+type server struct{ Deps }
+
+// New returns the boot listener's routes.
+func New(deps Deps) http.Handler {
+	s, e := &server{deps}, echo.New()
+	e.IPExtractor, e.HTTPErrorHandler = echo.ExtractIPDirect(), s.refuse
+	e.Pre(middleware.RemoveTrailingSlash())
+	e.Use(middleware.RateLimiterWithConfig(middleware.RateLimiterConfig{
+		Store: middleware.NewRateLimiterMemoryStoreWithConfig(middleware.RateLimiterMemoryStoreConfig{Rate: requestsPerSecond, Burst: requestBurst, ExpiresIn: time.Minute}),
+		// Not 429: a machine takes any 4xx for the end of its install.
+		DenyHandler: func(c echo.Context, _ string, _ error) error {
+			c.Response().Header().Set("Retry-After", "1")
+			return problem.New(http.StatusServiceUnavailable, "too many requests come from this address; try again")
+		},
+	}))
+	e.GET(pathBootstrap, s.bootstrap, brief)
+	e.GET(pathBoot, s.boot, brief)
+	e.POST(protocol.PathRegister, s.register, brief)
+	e.GET(protocol.PathCheckin, s.checkin, brief)
+	s.mountCallbacks(e)
+	fetch := []string{http.MethodGet, http.MethodHead}
+	e.Match(fetch, protocol.PathImage+":sha256", s.image)
+	e.Match(fetch, pathDiscovery+":sha256", s.discoveryInitrd)
+	e.Match(fetch, pathPrograms+":name", s.program)
+	return e
+}
+
+// brief bounds a request that is no download.
+func brief(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		ctx, cancel := context.WithTimeout(c.Request().Context(), answerLimit)
+		defer cancel()
+		r := c.Request().WithContext(ctx)
+		r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, maxBody)
+		c.SetRequest(r)
+		c.Response().Header().Set("Cache-Control", "no-store")
+		return next(c)
+	}
+}
+
+func (s *server) refuse(err error, c echo.Context) {
+	if routing, ok := err.(*echo.HTTPError); ok { //nolint:errorlint // the router's own are never wrapped
+		err = problem.New(routing.Code, "this port serves only what machines need to boot")
+	}
+	failure := hanlon.FailureOf(err)
+	code := failure.Response.Result.Code
+	if code == http.StatusInternalServerError {
+		s.Log.Error("a boot request failed", "route", c.Path(), "from", c.RealIP(), "error", err)
+	}
+	if !c.Response().Committed {
+		_ = c.JSON(code, failure) // the machine has hung up
+	}
+}
+
+// plainURL is a scheme, a host and perhaps a port, with nothing that a script or an answer file could take for more.
+var plainURL = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^https?://([A-Za-z0-9][A-Za-z0-9._-]*|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?$`)
+})
+
+// MaxURL leaves room for the bootstrap script's path in the 127 bytes of a DHCP file name.
+const MaxURL = 100
+
+// ValidURL reports whether machines can be sent to a URL.
+func ValidURL(url string) bool { return len(url) <= MaxURL && plainURL().MatchString(url) }
+
+// base returns the URL at which a request's machine reaches the listener.
+func (s *server) base(c echo.Context) string {
+	if s.URL != "" {
+		return s.URL
+	}
+	if url := "http://" + c.Request().Host; ValidURL(url) {
+		return url
+	}
+	local, _ := c.Request().Context().Value(http.LocalAddrContextKey).(net.Addr)
+	return fmt.Sprint("http://", local)
+}
