@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"drover/handlers/cli"
+	_ "drover/handlers/cli/startup"
 	"drover/web"
 )
 

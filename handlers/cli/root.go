@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -17,11 +16,6 @@ import (
 
 // Run runs the command that args name and returns its exit status.
 func Run(args []string, servers Servers) int {
-	// drover state is short-lived, and collecting from a small heap would be a fifth of
-	// its time. Building the commands would already set off the first collection.
-	if len(args) > 0 && args[0] == "state" && os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal asks for a clean stop; a second one is not caught.
