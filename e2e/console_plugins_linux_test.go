@@ -358,9 +358,9 @@ spec:
 	}
 	instance := "/plugin-instances/" + strings.TrimPrefix(script[string](b, `document.querySelector("#instances > li").id`), "instance-")
 	s.wantForbidden(reader,
-		"GET " + home + "/edit", "POST " + home, "POST " + home + "/register", "POST " + home + "/deregister", "POST " + home + "/enable", "POST " + home + "/disable",
+		"GET "+home+"/edit", "POST "+home, "POST "+home+"/register", "POST "+home+"/deregister", "POST "+home+"/enable", "POST "+home+"/disable",
 		"GET /plugins/new", "POST /plugins", "DELETE /plugins/noisy", "POST /plugins/noisy/change", "POST /plugins/noisy/retry", "POST /plugins/noisy/endpoint",
-		"GET /plugins/noisy/output", "GET /plugins/noisy/output/lines?after=0", "POST " + instance + "/recover", "POST " + instance + "/probe",
+		"GET /plugins/noisy/output", "GET /plugins/noisy/output/lines?after=0", "POST "+instance+"/recover", "POST "+instance+"/probe",
 	)
 
 	// Only managed is shown the box, and an edit without it leaves the supervisor public.

@@ -1,6 +1,13 @@
 package e2e
 
-import "testing"
+import (
+	"encoding/json"
+	"net/http"
+	"testing"
+
+	"drover/models"
+	"drover/models/spec"
+)
 
 func TestASupervisorIsApprovedAndRunInTheConsole(t *testing.T) {
 	t.Parallel()
@@ -68,4 +75,44 @@ func TestASupervisorIsApprovedAndRunInTheConsole(t *testing.T) {
 	b.agree("This stops 1 instance at once")
 	b.awaitText("#toasts", "Removed the supervisor")
 	awaitSilence(t, endpoint)
+}
+
+func TestAnotherDomainSeesOnlyItsOwnOnAPublicSupervisor(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	const hostile = "javascript:alert(1)//" + markup
+	publish := func(plugins ...spec.PublishedPlugin) {
+		call[models.Supervisor](s, http.MethodPost, "/supervisors/publish", jsonText(t, spec.Publication{Name: "yard", Hostname: "yard.invalid", IsPublic: true, Plugins: plugins}))
+	}
+	publish()
+	b := s.browse(s.token)
+	b.open("/supervisors")
+	b.awaitText("#waiting", "Publishes itself as yard.invalid")
+	b.awaitTexts("#waiting .badge", "public")
+	b.register("yard")
+	s.apply("{kind: Plugin, name: private, spec: {versions: [{version: one, image: private}]}}")
+
+	b.open("/settings")
+	b.fill("#token-name", "runner")
+	b.click("#token-permissions-managed")
+	b.click("#token [type=submit]")
+	b.awaitText("#tokens", "managed")
+
+	call[models.Domain](s, http.MethodPost, "/domains", `{"name": "guest"}`)
+	var token models.IssuedToken
+	if got := s.request(s.token, http.MethodPost, "/api/v1/tokens", `{"name": "guest", "permissions": ["admin"]}`, "X-Drover-Domain", "guest"); json.Unmarshal([]byte(got.body), &token) != nil || token.Secret == "" {
+		t.Fatal(got.body)
+	}
+	guest := *s
+	guest.token = token.Secret
+	call[models.Plugin](&guest, http.MethodPost, "/plugins", "{name: tool, spec: {versions: [{version: one, image: tool}]}}")
+	publish(spec.PublishedPlugin{PluginID: "tool", Version: "one", State: spec.InstanceActive, Endpoint: hostile})
+	b = s.browse(guest.token)
+	b.open("/plugins/tool")
+	b.awaitText(".endpoints", hostile)
+	b.awaitCount(".endpoints :is(a, img), .tail", 0)
+	b.click("#instances .name")
+	b.awaitText("main .notice", "public supervisor of another domain")
+	b.awaitTexts("#instances .name", "tool")
+	b.awaitCount(".page-head .button, #log > li", 0)
 }
