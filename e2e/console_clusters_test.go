@@ -244,21 +244,14 @@ func TestClusterPagesKeepMarkupAsTextAndOfferAReaderNothing(t *testing.T) {
 	node := "/nodes/" + s.awaitOnline(markup, true).ID.String()
 	call[struct{}](s, http.MethodPatch, node, fmt.Sprintf(`{"role": %q}`, markup))
 	b := s.browse(s.token)
-	wantText := func(selector string) {
-		t.Helper()
-		b.awaitText(selector, markup)
-		if images := b.texts("img:not(.brand img), [onerror]"); len(images) > 0 {
-			t.Errorf("%s made an element of the text", script[string](b, "location.href"))
-		}
-	}
 	b.open("/clusters/c")
 	b.awaitMembers(markup)
 	b.click("#shrink")
-	wantText("#leaves")
+	b.awaitMarkup("#leaves")
 	b.click("#review-no")
 	b.click("#members input")
 	b.click("#bulk-check")
-	wantText("#outcomes")
+	b.awaitMarkup("#outcomes")
 	b.awaitTexts("#outcomes .status", "Succeeded")
 	action := script[string](b, `document.querySelector("#outcomes a").pathname`)
 
@@ -270,7 +263,7 @@ func TestClusterPagesKeepMarkupAsTextAndOfferAReaderNothing(t *testing.T) {
 	for _, pages := range []map[string]string{shown, edited} {
 		for path, selector := range pages {
 			b.open(path)
-			wantText(selector)
+			b.awaitMarkup(selector)
 			b.do(chromedp.EmulateViewport(390, 800))
 			if extra := script[int](b, "document.documentElement.scrollWidth - innerWidth"); extra > 0 {
 				t.Errorf("%s is %d px too wide for a phone", path, extra)

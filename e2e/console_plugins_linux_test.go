@@ -319,30 +319,21 @@ spec:
 `, "MARKUP", markup)))
 	s.offerToSupervise(markup, "--supervisor-label", markup+"="+markup)
 	b := s.browse(s.token)
-	wantText := func(selectors ...string) {
-		t.Helper()
-		for _, selector := range selectors {
-			b.awaitText(selector, markup)
-		}
-		if images := b.texts("img:not(.brand img), [onerror]"); len(images) > 0 {
-			t.Errorf("%s made an element of the text", script[string](b, "location.href"))
-		}
-	}
 	b.awaitText("#attention", markup+" asks to be a supervisor")
 	b.open("/supervisors")
 	b.click(".register")
 	b.fill("#review-labels", jsonText(t, spec.Labels{markup: markup}))
-	wantText("#waiting .name", "#review h2")
+	b.awaitMarkup("#waiting .name", "#review h2")
 	b.click("#review-yes")
-	wantText("#supervisors .name", "#supervisors .tag")
+	b.awaitMarkup("#supervisors .name", "#supervisors .tag")
 	b.click("#supervisors .name")
-	wantText("h1", "#placement .tag", "#instances pre", "#log")
+	b.awaitMarkup("h1", "#placement .tag", "#instances pre", "#log")
 	home := script[string](b, "location.pathname")
 	node := script[string](b, `document.getElementById("node").pathname`)
 	b.open("/plugins/noisy")
-	wantText(".page-head", "#settings .tag", "#instances .name", "#instances pre")
+	b.awaitMarkup(".page-head", "#settings .tag", "#instances .name", "#instances pre")
 	b.open("/plugins/noisy/output")
-	wantText("#sources", "#output .text", "#output .from")
+	b.awaitMarkup("#sources", "#output .text", "#output .from")
 
 	tokenFor := func(permission spec.Permission) string {
 		return call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: string(permission), Permissions: []spec.Permission{permission}})).Secret

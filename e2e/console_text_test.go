@@ -16,19 +16,23 @@ import (
 
 const markup = "<img src=x onerror=alert(1)>"
 
+// awaitMarkup waits until each selector shows the markup as text, and fails if the page has made an element of it.
+func (b *tab) awaitMarkup(selectors ...string) {
+	b.t.Helper()
+	for _, selector := range selectors {
+		b.awaitText(selector, markup)
+	}
+	if images := b.texts("img:not(.brand img), [onerror]"); len(images) > 0 {
+		b.t.Errorf("%s made an element of the text", script[string](b, "location.href"))
+	}
+}
+
 func TestMarkupStaysTextOnEveryPage(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	token := call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: markup, Permissions: []spec.Permission{spec.PermitSystem}}))
 	call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: markup, Kind: spec.TokenJoin}))
 	b := s.browse(token.Secret)
-	wantText := func(selector string) {
-		t.Helper()
-		b.awaitText(selector, markup)
-		if images := b.texts("img:not(.brand img), [onerror]"); len(images) > 0 {
-			t.Errorf("%s made an element of the text", script[string](b, "location.href"))
-		}
-	}
 
 	// First as it arrives over the socket.
 	s.apply(strings.ReplaceAll(`
@@ -61,19 +65,19 @@ spec: {description: MARKUP, default: true, model: m}
 	s.startAgent(markup)
 	node := "/nodes/" + s.awaitCompliance(markup, protocol.NotCompliant).ID.String()
 	s.enrolOnly("other", spec.Values{markup: spec.StringValue(markup), "os": spec.StringValue(markup), "fact_errors": spec.ListValue(spec.StringValue(markup))})
-	wantText("#map")
-	wantText("#attention")
-	wantText("#activity")
+	b.awaitMarkup("#map")
+	b.awaitMarkup("#attention")
+	b.awaitMarkup("#activity")
 
 	active := "/active-models/" + s.awaitModel(markup, models.ModelWaiting).ID.String()
 	b.open(active)
-	wantText("#awaited")
+	b.awaitMarkup("#awaited")
 	b.fill("#decision-comment", markup)
 	b.click("#reject")
-	wantText("#cause")
-	wantText("#toasts")
+	b.awaitMarkup("#cause")
+	b.awaitMarkup("#toasts")
 	b.click("#remove")
-	wantText("#review h2")
+	b.awaitMarkup("#review h2")
 
 	call[models.NodeDetail](s, http.MethodPatch, node, fmt.Sprintf(`{"metadata": {%q: %q}}`, markup, markup))
 	call[models.Freeze](s, http.MethodPut, "/freeze", fmt.Sprintf(`{"reason": %q}`, markup))
@@ -94,7 +98,7 @@ spec: {description: MARKUP, default: true, model: m}
 	}
 	for path, selector := range pages {
 		b.open(path)
-		wantText(selector)
+		b.awaitMarkup(selector)
 		b.do(chromedp.EmulateViewport(390, 800))
 		if extra := script[int](b, "document.documentElement.scrollWidth - innerWidth"); extra > 0 {
 			t.Errorf("%s is %d px too wide for a phone", path, extra)
@@ -102,19 +106,19 @@ spec: {description: MARKUP, default: true, model: m}
 		b.do(chromedp.EmulateViewport(1360, 900))
 	}
 	b.navigate(s.url + "/nodes/" + url.PathEscape(markup+"?"))
-	wantText("#problem")
+	b.awaitMarkup("#problem")
 
 	// No tag can be such text, and the refusal quotes it.
 	b.open(node)
 	b.fill("#add-tag-tag", markup)
 	b.click("#add-tag [type=submit]")
-	wantText("#add-tag .fault")
+	b.awaitMarkup("#add-tag .fault")
 	b.click(`#log [data-kind="report.drifted"] summary`)
-	wantText("#log details[open] ins")
+	b.awaitMarkup("#log details[open] ins")
 	b.click("#delete")
-	wantText("#confirm")
+	b.awaitMarkup("#confirm")
 
 	b.open(node + "/edit")
 	b.click("#save")
-	wantText("#toasts")
+	b.awaitMarkup("#toasts")
 }
