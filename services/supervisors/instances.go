@@ -171,7 +171,9 @@ func (s *Service) Fetching(ctx context.Context, actor models.Actor, hostname str
 		return uuid.Nil, err
 	}
 	db := s.db.Read(ctx)
-	sup, err := lookUp(query.InDomain(db, "supervisors", actor).Where("runtime = '' AND hostname = ?", models.Text(hostname, 2*spec.MaxNodeName)))
+	// It is read as Publish reads it.
+	hostname = models.Text(strings.TrimSpace(hostname), 2*spec.MaxNodeName)
+	sup, err := lookUp(query.InDomain(db, "supervisors", actor).Where("runtime = '' AND lower(hostname) = lower(?)", hostname))
 	if err != nil || sup == nil {
 		return uuid.Nil, err
 	}

@@ -63,7 +63,7 @@ func TestASupervisorThatOnlyPublishesAndListsRunsAndRecoversAPlugin(t *testing.T
 	if got := publish(active).State; got != spec.InstanceReprovisioning {
 		t.Errorf("a publish that was on its way made it %s", got)
 	}
-	must(r.s.Fetching(r.ctx, r.Admin, "box"))(t)
+	must(r.s.Fetching(r.ctx, r.Admin, " BOX "))(t)
 	if got := publish(active).State; got != spec.InstanceActive {
 		t.Errorf("after the supervisor had listed, it is %s", got)
 	}
