@@ -81,15 +81,20 @@ func (s *server) guard(next echo.HandlerFunc) echo.HandlerFunc {
 
 // Authenticate returns the actor of a request's bearer token, in the domain that it asks for.
 func Authenticate(tokens *auth.Service, r *http.Request) (models.Actor, error) {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return models.Actor{}, models.Refuse(models.Unauthenticated, "send an API token in the header Authorization: Bearer TOKEN")
-	}
-	actor, err := tokens.Authenticate(r.Context(), token)
+	actor, err := Bearer(tokens, r)
 	if err != nil {
 		return actor, err
 	}
 	return tokens.Enter(r.Context(), actor, r.Header.Get(DomainHeader))
+}
+
+// Bearer returns the actor of a request's bearer token, in that token's own domain.
+func Bearer(tokens *auth.Service, r *http.Request) (models.Actor, error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return models.Actor{}, models.Refuse(models.Unauthenticated, "send an API token in the header Authorization: Bearer TOKEN")
+	}
+	return tokens.Authenticate(r.Context(), token)
 }
 
 // noRoute tells a wrong method from a wrong path, which Echo does not do within a group.
