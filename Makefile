@@ -31,7 +31,7 @@ test-all: test-packages
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
-	@sh .ci/need python3-openstackclient python3-senlinclient
+	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl
 
 # BENCH picks some of them, as in: make bench BENCH=State
 BENCH ?= .
@@ -41,6 +41,7 @@ bench:
 
 generate:
 	go tool templ generate -path views
+	go generate ./handlers/cloudforet/pb ./services/reflection
 
 lint:
 	golangci-lint run
