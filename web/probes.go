@@ -16,9 +16,7 @@ import (
 func mountProbes(e *echo.Echo, s *services) {
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", func(c echo.Context) error {
-		ctx, cancel := context.WithTimeout(c.Request().Context(), 3*time.Second)
-		defer cancel()
-		if !s.gateway.Ready() || s.db.Pool.Ping(ctx) != nil {
+		if !s.ready(c.Request().Context()) {
 			return c.String(http.StatusServiceUnavailable, "the database does not answer\n")
 		}
 		return c.String(http.StatusOK, "ok\n")
@@ -34,4 +32,11 @@ func mountProbes(e *echo.Echo, s *services) {
 			func() float64 { return float64(s.db.Pool.Stat().AcquiredConns()) }),
 	)
 	e.GET("/metrics", echo.WrapHandler(promhttp.HandlerFor(registry, promhttp.HandlerOpts{})))
+}
+
+// ready reports whether the server can do its work.
+func (s *services) ready(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	return s.gateway.Ready() && s.db.Pool.Ping(ctx) == nil
 }

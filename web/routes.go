@@ -9,6 +9,7 @@ import (
 
 	"drover/handlers/agentapi"
 	"drover/handlers/api"
+	"drover/handlers/cloudforet"
 	"drover/handlers/console"
 	"drover/handlers/deps"
 	"drover/handlers/hanlon"
@@ -42,6 +43,7 @@ func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
 	api.Mount(e, all)
 	hanlon.Mount(e, hanlon.Deps{Auth: s.auth, Policies: s.policies, Log: log})
 	senlin.Mount(e, senlin.Deps{Auth: s.auth, Clusters: s.clusters, Log: log})
+	cloudforet.Mount(e, cloudforet.Deps{Auth: s.auth, Supervisors: s.supervisors, Ready: s.ready, Log: log})
 	r.console.Mount(e)
 
 	// A browser's cookie must not let another site post in its name.

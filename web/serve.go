@@ -122,8 +122,13 @@ func (s *server) serve(ctx context.Context, log *slog.Logger, routes *routes, re
 
 	requests, endRequests := context.WithCancel(context.WithoutCancel(ctx))
 	defer endRequests()
+	// gRPC needs HTTP/2, with TLS and without.
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
+	protocols.SetHTTP2(true)
+	protocols.SetUnencryptedHTTP2(true)
 	httpServer := &http.Server{
-		Handler: routes.handler, BaseContext: func(net.Listener) context.Context { return requests },
+		Handler: routes.handler, Protocols: &protocols, BaseContext: func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: 20 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 256 << 10,
 		// Its only messages are about clients that hang up or distrust the certificate.
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug),
