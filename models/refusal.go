@@ -23,6 +23,8 @@ const (
 	Forbidden
 	// Unavailable means that a system which the call needs did not answer.
 	Unavailable
+	// Invalid is a fault in input, for an API that names such faults by a Code.
+	Invalid
 )
 
 // Refusal is an error whose message is meant for the caller.

@@ -40,6 +40,7 @@ var statuses = map[models.Reason]int{
 	models.Unauthenticated: http.StatusUnauthorized,
 	models.Unavailable:     http.StatusBadGateway,
 	models.Forbidden:       http.StatusForbidden,
+	models.Invalid:         http.StatusUnprocessableEntity,
 }
 
 // From returns what a caller may be told of err. An internal error gives status

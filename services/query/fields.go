@@ -23,6 +23,9 @@ type Field struct {
 	// whole says that a comma is part of the value, not a list of alternatives.
 	whole bool
 	key   *Key
+	// json is the SQL for its value as jsonb; empty if the field takes no Comparison.
+	json  string
+	shape Shape
 }
 
 // Key is a sort key: an SQL expression that is never null, and its type.

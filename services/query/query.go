@@ -21,22 +21,26 @@ const (
 	maxValues  = 1000
 )
 
-// Filter is a tree of conditions. A leaf holds when its Field has one of its
-// Values; a branch when all of All hold. The zero Filter holds for everything.
+// Filter is a tree of conditions. A leaf holds when its Field has one of its Values, or when Is holds.
+// A branch holds when all of All do, and one of Any if it has any. The zero Filter holds for everything.
 type Filter struct {
 	Field  string
 	Values []string
+	Is     *Comparison
 	All    []Filter
+	Any    []Filter
 }
 
 // Replace returns the filter with each value of one field passed through fn.
 func (f Filter) Replace(field string, fn func(string) (string, error)) (_ Filter, err error) {
-	f.Values, f.All = slices.Clone(f.Values), slices.Clone(f.All)
+	f.Values, f.All, f.Any = slices.Clone(f.Values), slices.Clone(f.All), slices.Clone(f.Any)
 	for i := 0; f.Field == field && i < len(f.Values) && err == nil; i++ {
 		f.Values[i], err = fn(f.Values[i])
 	}
-	for i := 0; i < len(f.All) && err == nil; i++ {
-		f.All[i], err = f.All[i].Replace(field, fn)
+	for _, branch := range [][]Filter{f.All, f.Any} {
+		for i := 0; i < len(branch) && err == nil; i++ {
+			branch[i], err = branch[i].Replace(field, fn)
+		}
 	}
 	return f, err
 }

@@ -93,6 +93,8 @@ type Found[T any] struct {
 	// Only names the fields to show, each without dots; nil means all. Where the
 	// query named entries of labels or tags, Items hold no other entries.
 	Only []string
+
+	shown []path
 }
 
 // Stats is the answer to a Stat.

@@ -55,10 +55,22 @@ func (s Schema) Condition(filter Filter) (clause.Expr, error) {
 		errs.Nest(filter.Field, err)
 		parts = append(parts, leaf)
 	}
-	for _, inner := range filter.All {
-		part, err := s.Condition(inner)
+	if filter.Is != nil {
+		part, err := s.comparison(*filter.Is)
 		errs.Nest("", err)
 		parts = append(parts, part)
+	}
+	each := func(branch []Filter) (parts []clause.Expr) {
+		for _, inner := range branch {
+			part, err := s.Condition(inner)
+			errs.Nest("", err)
+			parts = append(parts, part)
+		}
+		return parts
+	}
+	parts = append(parts, each(filter.All)...)
+	if len(filter.Any) > 0 {
+		parts = append(parts, join(each(filter.Any), "OR"))
 	}
 	return join(parts, "AND"), errs.Err()
 }

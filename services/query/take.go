@@ -14,7 +14,9 @@ func Own(name, help string) Field {
 }
 
 // Take returns the filter without one field's conditions, and their values.
+// It leaves those in Any, which cannot be met apart from their alternatives.
 func (f Filter) Take(field string) (rest Filter, values []string) {
+	rest.Is, rest.Any = f.Is, f.Any
 	if f.Field == field {
 		values = f.Values
 	} else {
