@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"crypto/x509"
 	"encoding/json"
+	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -55,6 +58,22 @@ func (s *server) readFolder() {
 func (s *server) restart() {
 	s.t.Helper()
 	s.start(strings.TrimPrefix(s.url, "http://"))
+}
+
+// loopbackCertificate returns files for --tls-cert and --tls-key.
+func loopbackCertificate(t *testing.T) (certFile, keyFile string) {
+	t.Helper()
+	// httptest has a certificate for 127.0.0.1 that is its own authority.
+	lender := httptest.NewTLSServer(http.NotFoundHandler())
+	lender.Close()
+	pair, dir := lender.TLS.Certificates[0], t.TempDir()
+	key, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	certFile = writeFile(t, filepath.Join(dir, "cert.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]})))
+	keyFile = writeFile(t, filepath.Join(dir, "key.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
+	return certFile, keyFile
 }
 
 // answer is an HTTP response, read whole.

@@ -1,10 +1,6 @@
 package e2e
 
 import (
-	"crypto/x509"
-	"encoding/pem"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,16 +84,7 @@ func TestOffLoopbackTheServerUsesItsOwnAuthority(t *testing.T) {
 
 func TestACertificateFromFilesIsCheckedAsUsual(t *testing.T) {
 	t.Parallel()
-	// httptest has a certificate for 127.0.0.1 that is its own authority.
-	lender := httptest.NewTLSServer(http.NotFoundHandler())
-	lender.Close()
-	pair, dir := lender.TLS.Certificates[0], t.TempDir()
-	key, err := x509.MarshalPKCS8PrivateKey(pair.PrivateKey)
-	if err != nil {
-		t.Fatal(err)
-	}
-	certFile := writeFile(t, filepath.Join(dir, "cert.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]})))
-	keyFile := writeFile(t, filepath.Join(dir, "key.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
+	certFile, keyFile := loopbackCertificate(t)
 	s := startServer(t, "--tls-cert", certFile, "--tls-key", keyFile)
 
 	a := s.startAgent("web")

@@ -42,8 +42,10 @@ func (s *server) mountGRPC(e *echo.Echo, methods []method) {
 	}
 	e.Any(healthPath, onlyGRPC(connect.NewUnaryHandlerSimple(healthPath, s.checkHealth, limit)))
 	for _, name := range served() {
-		// Clients read 404 as UNIMPLEMENTED.
-		e.Any("/"+name+"/*", onlyGRPC(http.NotFoundHandler()))
+		unknown := func(context.Context, *frame) (*frame, error) {
+			return nil, connect.NewError(connect.CodeUnimplemented, refuse(errNotFound, "%s has no such method", name))
+		}
+		e.Any("/"+name+"/*", onlyGRPC(connect.NewUnaryHandlerSimple(name, unknown, connect.WithCodec(frameCodec{}), limit)))
 	}
 }
 
