@@ -301,3 +301,4 @@ spec:
   template: worker
   mode: ApplyAndAutoCorrect
   targets: {cluster: workers}
+  rollout: none
