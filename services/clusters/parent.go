@@ -31,10 +31,14 @@ func (t *txn) launchCluster(a *action) error {
 }
 
 func (t *txn) wait(a *action, reason string) error {
+	t.putOff(a, reason)
+	return t.save(a)
+}
+
+func (t *txn) putOff(a *action, reason string) {
 	if a.StatusReason, a.Owner, a.DueAt = reason, nil, new(t.clock.Now.Add(parentRecheck)); t.clock.Frozen {
 		a.StatusReason = frozenReason
 	}
-	return t.save(a)
 }
 
 // stir has a cluster's action, if it has one, looked at before the transaction ends.
@@ -61,21 +65,28 @@ func (t *txn) tally(a *action) (sum tally, err error) {
 
 // moveCluster brings a cluster's action up to date with its parts. It ends in the transaction that ends the last of them.
 func (t *txn) moveCluster(id uuid.UUID) error {
-	open, err := t.openActions("target_id = ?", id)
-	if err != nil || len(open) == 0 {
-		return err
+	// The whole row lists every member, so reading it as each of them ends would cost the square of their number.
+	a := &action{}
+	found := t.Raw(`SELECT id, kind, total, cancelling, json_build_object('batch', plan->'batch') AS plan
+		FROM actions WHERE ended_at IS NULL AND target_id = ? ORDER BY created_at LIMIT 1 FOR UPDATE`, id).Scan(a)
+	if found.Error != nil || found.RowsAffected == 0 {
+		return found.Error
 	}
-	a := open[0]
 	sum, err := t.tally(a)
 	if err != nil {
 		return err
 	}
-	if a.Done = sum.Total - sum.Open; a.Kind != models.ClusterUpdate {
-		a.Total = sum.Total
-	}
 	if sum.Open > 0 {
-		return t.wait(a, a.progress())
+		a.count(sum)
+		t.putOff(a, a.progress())
+		events.Wake(t.Tx, t.actor.DomainID)
+		return t.Exec("UPDATE actions SET done = ?, total = ?, status_reason = ?, owner = NULL, due_at = ?, updated_at = ? WHERE id = ?",
+			a.Done, a.Total, a.StatusReason, a.DueAt, t.clock.Now, a.ID).Error
 	}
+	if err := t.Take(a).Error; err != nil {
+		return err
+	}
+	a.count(sum)
 	c, err := t.cluster(id.String())
 	switch {
 	case err != nil:
@@ -96,6 +107,12 @@ func (t *txn) moveCluster(id uuid.UUID) error {
 		}
 	}
 	return t.ended(a, models.ActionSucceeded, c.standing(a.Plan.Note))
+}
+
+func (a *action) count(sum tally) {
+	if a.Done = sum.Total - sum.Open; a.Kind != models.ClusterUpdate {
+		a.Total = sum.Total
+	}
 }
 
 func (a *action) progress() string {
