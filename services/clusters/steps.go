@@ -206,7 +206,7 @@ func afterCheck(_ *txn, j *job, a *answer) (verdict, error) {
 	p := &j.Plan
 	switch {
 	case a.err != nil:
-		return failure("cannot tell how the machine is, so nothing was done: %s", a.err), nil
+		return failure("cannot tell how the machine is, so nothing was done: %s", a.err), nil //nolint:nilerr // the action fails, not its transaction
 	case !a.done:
 		return verdict{reason: "Waiting, because " + a.status.Reason}, nil
 	case j.Kind == models.NodeCheck && j.node.PhysicalID == "":

@@ -186,7 +186,7 @@ func (s *Service) Fetching(ctx context.Context, actor models.Actor, hostname str
 	case standing.Foreign && !actor.Can(spec.PermitManaged):
 		return uuid.Nil, models.Refuse(models.Forbidden, "supervisor %s runs other domains' plugins, so listing by its hostname needs the MANAGED permission", sup.Name)
 	case !standing.Unshown || mayOperate(actor) != nil:
-		return sup.ID, nil
+		return sup.ID, nil //nolint:nilerr // one who only reads is not the supervisor, and changes nothing
 	}
 	return sup.ID, s.transact(ctx, actor, func(t *txn) error {
 		return t.Exec("UPDATE plugin_instances SET fetched = generation WHERE supervisor_id = ?", sup.ID).Error

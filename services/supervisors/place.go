@@ -143,14 +143,14 @@ func (t *txn) storePlan(p *plan, was plugin) error {
 		return err
 	}
 	var lines []models.Event
-	switch version := p.want.Run.Version; {
-	case p.Upgrade == was.Upgrade:
-	case p.Upgrade == models.RolloutHalted:
+	switch version := p.want.Run.Version; p.Upgrade {
+	case was.Upgrade:
+	case models.RolloutHalted:
 		lines = append(lines, models.Event{Level: models.Error, Kind: "plugin.upgrade_halted", Message: "The upgrade stopped, and what ran before goes on: " + p.Halted})
 		if at := slices.IndexFunc(p.instances, func(i *instance) bool { return i.Role == models.Trial && i.Output != "" }); at >= 0 {
 			lines[0].Diff = p.instances[at].Output
 		}
-	case p.Upgrade == models.RolloutRunning:
+	case models.RolloutRunning:
 		lines = append(lines, models.Event{Kind: "plugin.upgrading", Message: fmt.Sprintf("Upgrading %s to %s", p.Name, version)})
 	default:
 		lines = append(lines, models.Event{Kind: "plugin.upgraded", Message: fmt.Sprintf("Every copy of %s has version %s", p.Name, version)})

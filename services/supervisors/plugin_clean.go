@@ -103,13 +103,17 @@ func cleanVersion(v *spec.PluginVersion, base spec.PluginSettings) error {
 	return errs.Err()
 }
 
+func fetchable(u *url.URL) bool {
+	return u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") || u.Scheme == "file" && u.Host == "" && path.IsAbs(u.Path)
+}
+
 func cleanBinary(b *spec.Binary) error {
 	var errs spec.Errors
 	if b.URL = strings.TrimSpace(b.URL); path.IsAbs(b.URL) {
 		b.URL = (&url.URL{Scheme: "file", Path: b.URL}).String()
 	}
 	switch u, err := url.Parse(b.URL); {
-	case err != nil || !(u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") || u.Scheme == "file" && u.Host == "" && path.IsAbs(u.Path)):
+	case err != nil || !fetchable(u):
 		errs.Add("url", "this must be an http or https URL, or a whole path on the supervisor's machine")
 	case u.User != nil:
 		errs.Add("url", "leave the user and password out of the URL, where they would be shown")
