@@ -166,14 +166,21 @@ func TestAPIDestroysOnlyWhatItsDryRunNamed(t *testing.T) {
 	foresee("POST /clusters/pool/members/remove?dry_run", `{"nodes": ["pool-1"], "destroy": true}`, "pool-1")
 	foresee("POST /clusters/pool/resize?dry_run", `{"number": 1}`, "pool-2 pool-3")
 	foresee("POST /clusters?dry_run", `{"name": "more", "spec": {"profile": "box", "min_size": 2}}`, "")
-	c.want(200, "PUT /clusters/pool?dry_run", `{"profile": "box", "desired_capacity": 2}`, "This destroys 1 machine.", `"destroys":[{`)
+	const smaller = `{"profile": "box", "desired_capacity": 2}`
+	saves := map[string]string{"PUT /clusters/pool": smaller, "POST /apply": `{"kind": "Cluster", "name": "pool", "spec": ` + smaller + `}`}
 	plan := foresee("POST /clusters/pool/scale-in?dry_run", "", "pool-3").Plan
+	for target, body := range saves {
+		c.want(200, target+"?dry_run&plan="+plan, body, "This destroys 1 machine.", `"destroys":[{`, `"plan":"`+plan+`"`)
+	}
 	if after := c.want(200, "GET /actions", ""); after != before {
 		t.Fatalf("the dry runs left %s", after)
 	}
 
 	c.want(200, "PATCH /nodes/pool-1", `{"tainted": true}`)
 	c.want(409, "POST /clusters/pool/scale-in?plan="+plan, "", "would now destroy other machines")
+	for target, body := range saves {
+		c.want(409, target+"?plan="+plan, body, "would now destroy other machines")
+	}
 	c.does("POST /clusters/pool/scale-in?plan="+foresee("POST /clusters/pool/scale-in?dry_run", "", "pool-1").Plan, "")
 	c.want(404, "GET /nodes/pool-1", "")
 

@@ -31,6 +31,8 @@ type Change struct {
 	// ActionID is that of the action that saving a cluster starts, and Destroys names the nodes whose machines that deletes or wipes.
 	ActionID *uuid.UUID `json:"action_id,omitempty"`
 	Destroys []NodeRef  `json:"destroys,omitempty"`
+	// Plan is a digest of Destroys, in the dry run of a cluster's save.
+	Plan string `json:"plan,omitempty"`
 }
 
 // NewChange returns the change of a save that has done nothing yet.

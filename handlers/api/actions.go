@@ -26,6 +26,8 @@ var (
 	releaseParam     = param("release", "Leave the machines as they are", huma.Schema{Type: huma.TypeBoolean})
 )
 
+func (c *call) plan() string { return strings.TrimSpace(c.params.Get(destructionParam.Name)) }
+
 func (s *server) mountActions() {
 	list(s, route{path: "/actions", id: "list-actions", summary: "List actions, newest first", needs: spec.PermitRead}, clusters.ActionSchema, s.Clusters.Actions)
 	show(s, route{path: "/actions/{ref}", id: "show-action", summary: "Show an action with its parts", needs: spec.PermitRead}, s.Clusters.Action)
@@ -40,7 +42,7 @@ func (s *server) start(r route, ask asker) {
 	r.method, r.needs, r.status = cmp.Or(r.method, http.MethodPost), cmp.Or(r.needs, spec.PermitOperate), http.StatusAccepted
 	r.params = append(r.params, dryRunParam, destructionParam)
 	handle(s, r, func(c *call) (out Accepted, err error) {
-		terms := clusters.Terms{Plan: strings.TrimSpace(c.params.Get(destructionParam.Name))}
+		terms := clusters.Terms{Plan: c.plan()}
 		if terms.DryRun, err = c.dryRun(); err != nil {
 			return out, err
 		}
@@ -49,7 +51,7 @@ func (s *server) start(r route, ask asker) {
 		}
 		switch {
 		case terms.DryRun:
-			out.Plan = clusters.PlanOf(out.Action)
+			out.Plan = clusters.PlanOf(out.Outputs.Destroys)
 		case r.orEmpty && out.Status == models.ActionSucceeded:
 			c.status = http.StatusNoContent
 		default:

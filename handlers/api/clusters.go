@@ -13,7 +13,7 @@ func (s *server) mountClusters() {
 	list(s, route{path: "/clusters", id: "list-clusters", summary: "List clusters", needs: spec.PermitRead}, clusters.ClusterSchema, s.Clusters.Clusters)
 	show(s, route{path: "/clusters/{ref}", id: "show-cluster", summary: "Show a cluster with its members and their health", needs: spec.PermitRead}, s.Clusters.Cluster)
 	cluster := definition[spec.Cluster, models.ClusterDetail]{
-		noun: "cluster", path: "/clusters", save: s.Clusters.SaveCluster, get: s.Clusters.Cluster,
+		noun: "cluster", path: "/clusters", save: s.Clusters.SaveCluster, get: s.Clusters.Cluster, destroys: true,
 		name: func(c models.ClusterDetail) string { return c.Name },
 	}
 	cluster.mountSave(s)

@@ -14,6 +14,7 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/fleetfile"
 )
@@ -34,6 +35,8 @@ type definition[S, T any] struct {
 	needs spec.Permission
 	// previews says that nodes can check a change to one before it is saved.
 	previews bool
+	// destroys says that saving one can destroy machines, and so takes a plan.
+	destroys bool
 	// unreadable, if set, rewords the faults of a body that cannot be decoded.
 	unreadable func(error) error
 }
@@ -48,9 +51,13 @@ func (d definition[S, T]) mount(s *server) {
 }
 
 func (d definition[S, T]) mountSave(s *server) {
+	params := []*huma.Param{dryRunParam, ifVersionParam}
+	if d.destroys {
+		params = append(params, destructionParam)
+	}
 	handle(s, route{
 		method: http.MethodPut, path: d.path + "/{ref}", id: "save-" + d.noun, summary: "Make or replace the " + d.noun + " with this name or whole id",
-		needs: cmp.Or(d.needs, spec.PermitAuthor), params: []*huma.Param{dryRunParam, ifVersionParam}, body: bodyOf[S](s),
+		needs: cmp.Or(d.needs, spec.PermitAuthor), params: params, body: bodyOf[S](s),
 	}, func(c *call) (models.Change, error) { return d.store(s, c, d.readItem) })
 	if d.previews {
 		handle(s, route{
@@ -142,7 +149,13 @@ func (d definition[S, T]) store(s *server, c *call, read func(*call) (draft[S], 
 	if err != nil {
 		return change, err
 	}
-	change, err = database.Save(c.ctx, s.DB, dryRun, c.actor, in.Edit, fleetfile.Warned(d.save))
+	change, err = database.Save(c.ctx, s.DB, dryRun, c.actor, in.Edit, func(tx *database.Tx, actor models.Actor, edit models.Edit[S]) (models.Change, error) {
+		change, err := fleetfile.Warned(d.save)(tx, actor, edit)
+		if d.destroys && dryRun {
+			change.Plan = clusters.PlanOf(change.Destroys)
+		}
+		return change, cmp.Or(err, clusters.KeepTo(c.plan(), change.Destroys))
+	})
 	if err == nil && change.ActionID != nil && !dryRun {
 		c.pointTo(*change.ActionID)
 	}

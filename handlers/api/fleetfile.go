@@ -14,6 +14,7 @@ import (
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/fleetfile"
 )
@@ -24,6 +25,7 @@ const mediaForm = "multipart/form-data"
 type Applied struct {
 	DryRun  bool            `json:"dry_run"`
 	Changes []models.Change `json:"changes" doc:"One for each document"`
+	Plan    string          `json:"plan,omitempty" doc:"In a dry run, a digest of the machines that it destroys"`
 }
 
 func (s *server) mountFleetFile() {
@@ -37,7 +39,7 @@ func (s *server) mountFleetFile() {
 	}
 	handle(s, route{
 		method: http.MethodPost, path: "/apply", id: "apply", summary: "Save every document of some fleet files, or none",
-		needs: spec.PermitAuthor, params: append([]*huma.Param{dryRunParam}, sourceParams...), body: body,
+		needs: spec.PermitAuthor, params: append([]*huma.Param{dryRunParam, destructionParam}, sourceParams...), body: body,
 	}, s.apply)
 	handle(s, route{
 		method: http.MethodPost, path: "/apply/preview", id: "preview-apply", summary: "Have the online targets check what applying some fleet files would do, and save nothing",
@@ -52,9 +54,20 @@ func (s *server) apply(c *call) (applied Applied, err error) {
 		return applied, err
 	}
 	save, err := s.prepareApply(c)
-	if err == nil {
-		applied.Changes, err = database.Try(c.ctx, s.DB, applied.DryRun, save)
+	if err != nil {
+		return applied, err
 	}
+	applied.Changes, err = database.Try(c.ctx, s.DB, applied.DryRun, func(tx *database.Tx) ([]models.Change, error) {
+		changes, err := save(tx)
+		var destroys []models.NodeRef
+		for _, change := range changes {
+			destroys = append(destroys, change.Destroys...)
+		}
+		if applied.DryRun {
+			applied.Plan = clusters.PlanOf(destroys)
+		}
+		return changes, cmp.Or(err, clusters.KeepTo(c.plan(), destroys))
+	})
 	return applied, err
 }
 

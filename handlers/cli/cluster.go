@@ -150,6 +150,7 @@ func newClusterSaveCommand() *cobra.Command {
 			if err := s.confirmDestruction(foreseen.value.Destroys); err != nil {
 				return err
 			}
+			r = r.with("plan", foreseen.value.Plan)
 		}
 		saved, err := fetch[models.Change](s.client, r)
 		if err != nil {

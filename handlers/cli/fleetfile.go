@@ -50,9 +50,14 @@ func newApplyCommand() *cobra.Command {
 			return previewOnNodes(s, apply)
 		}
 		if !*yes && !p.dryRun && (*prune || bundle.Has(models.KindCluster)) {
-			if err := s.confirmApply(apply); err != nil {
+			foreseen, err := fetch[api.Applied](s.client, apply.with("dry_run", "true"))
+			if err != nil {
 				return err
 			}
+			if err := s.confirmApply(foreseen.value.Changes); err != nil {
+				return err
+			}
+			apply = apply.with("plan", foreseen.value.Plan)
 		}
 		applied, err := fetch[api.Applied](s.client, apply)
 		if err != nil {
@@ -69,13 +74,9 @@ func newApplyCommand() *cobra.Command {
 }
 
 // confirmApply asks, if an apply would delete a definition or destroy a machine.
-func (s *session) confirmApply(apply request) error {
-	foreseen, err := fetch[api.Applied](s.client, apply.with("dry_run", "true"))
-	if err != nil {
-		return err
-	}
+func (s *session) confirmApply(foreseen []models.Change) error {
 	gone, destroys := 0, []models.NodeRef{}
-	for _, c := range foreseen.value.Changes {
+	for _, c := range foreseen {
 		if destroys = append(destroys, c.Destroys...); c.Action == models.Deleted {
 			gone++
 			s.note("%s %s%s", c.Kind, c.Name, reach("leaves", c.Leaves))

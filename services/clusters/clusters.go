@@ -136,8 +136,8 @@ func (s *Service) request(ctx context.Context, actor models.Actor, need spec.Per
 		if err := s.within(tx, actor, func(t *txn) (err error) { asked, err = ask(t); return err }); err != nil {
 			return none, err
 		}
-		if s.terms.Plan != "" && s.terms.Plan != PlanOf(asked.Action) {
-			return none, models.Refuse(models.Conflict, "nothing was changed, because this would now destroy other machines than its dry run named")
+		if err := KeepTo(s.terms.Plan, asked.Outputs.Destroys); err != nil {
+			return none, err
 		}
 		return query.Take[models.Action](tx.Table("actions").Where("id = ?", asked.ID), "action", asked.ID.String())
 	})

@@ -12,7 +12,7 @@ import (
 type Terms struct {
 	// DryRun answers with the action, and keeps nothing.
 	DryRun bool
-	// Plan, if set, refuses a request unless this is the PlanOf its action.
+	// Plan, if set, refuses a request unless this is the PlanOf what it destroys.
 	Plan string
 }
 
@@ -26,10 +26,18 @@ func (s *Service) Under(terms Terms) *Service {
 	return bound
 }
 
-// PlanOf returns a digest of the machines that an action destroys.
-func PlanOf(a models.Action) string {
-	ids := make([]string, len(a.Outputs.Destroys))
-	for i, n := range a.Outputs.Destroys {
+// KeepTo refuses a request that destroys other machines than its plan, if it has one.
+func KeepTo(plan string, destroys []models.NodeRef) error {
+	if plan != "" && plan != PlanOf(destroys) {
+		return models.Refuse(models.Conflict, "nothing was changed, because this would now destroy other machines than its dry run named")
+	}
+	return nil
+}
+
+// PlanOf returns a digest of the machines that a request destroys.
+func PlanOf(destroys []models.NodeRef) string {
+	ids := make([]string, len(destroys))
+	for i, n := range destroys {
 		ids[i] = n.ID.String()
 	}
 	slices.Sort(ids)
