@@ -15,6 +15,8 @@ import (
 )
 
 // reducers work out one value from those of a group's rows, in their order.
+//
+//nolint:unparam // they share the signature of those that can fail
 var reducers = map[string]func([]spec.Value) (spec.Value, error){
 	"count":      sum,
 	"sum":        sum,

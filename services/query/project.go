@@ -9,6 +9,7 @@ import (
 	"drover/models/spec"
 )
 
+//nolint:unparam // they share the signature of those that can fail
 var projections = map[string]func(spec.Value) (spec.Value, error){
 	"size":            func(v spec.Value) (spec.Value, error) { return spec.IntValue(int64(len(v.Items()))), nil },
 	"sum":             func(v spec.Value) (spec.Value, error) { return sum(spread(v)) },
