@@ -1,6 +1,7 @@
 package clusters_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/clusters/driver"
 	"drover/services/fleetfile"
 	"drover/services/fleettest"
 )
@@ -115,6 +117,50 @@ func TestARollingUpdateStopsAtItsFirstFailureAndGoesBack(t *testing.T) {
 	r.succeeds(r.Clusters.UpdateCluster(r.ctx, r.Admin, "web", spec.ClusterUpdate{Profile: "good", ProfileOnly: true, Name: new("site")}))
 	if c := must(r.Clusters.Cluster(r.ctx, r.Admin, "site"))(t); c.Profile != "good" || c.Nodes[0].Profile != "better" {
 		t.Errorf("got %+v", c)
+	}
+}
+
+func TestARetriedUpdateStartsWithTheMemberThatFailed(t *testing.T) {
+	r := newRig(t)
+	before := r.cluster("desired_capacity: 3, rollout: {pause: 0}")
+	update := func(profile string) (models.Action, error) {
+		return r.Clusters.UpdateCluster(r.ctx, r.Admin, "web", spec.ClusterUpdate{Profile: profile})
+	}
+	for range 3 {
+		r.ends(models.ActionFailed, "Stopped at batch 1")(update("crashing"))
+		r.hasMembers("web-1#1:crashing:ERROR web-2#2:good web-3#3:good")
+	}
+
+	// A machine that has been mended since is only watched.
+	mended := r.named("web-1").PhysicalID
+	r.yard.with(func() { r.yard.machines[mended].state = driver.Healthy })
+	r.succeeds(r.Clusters.CheckNode(r.ctx, r.Admin, "web-1"))
+	a := r.ends(models.ActionFailed, "Stopped at batch 2")(update("crashing"))
+	if r.named("web-1").PhysicalID != mended || len(a.Outputs.Destroys) != 2 || a.Children[0].Target != "web-1" {
+		t.Errorf("got %+v", a)
+	}
+	r.succeeds(update("good"))
+	r.hasMembers(roll(before))
+
+	// One that could not be destroyed still has its old machine, however well that runs.
+	r.yard.with(func() {
+		r.yard.meddle = func(_ context.Context, call string, _ bool) error {
+			return map[string]error{"delete": driver.Refuse("it is locked")}[call]
+		}
+	})
+	r.ends(models.ActionFailed, "is locked")(update("better"))
+	r.yard.with(func() { r.yard.meddle = nil })
+	r.succeeds(r.Clusters.CheckNode(r.ctx, r.Admin, "web-1"))
+	r.succeeds(update("better"))
+	r.yard.with(func() {
+		for id, m := range r.yard.machines {
+			if m.image != "better" {
+				t.Errorf("the machine %s runs %s", id, m.image)
+			}
+		}
+	})
+	if a := r.succeeds(update("better")); len(a.Children) != 0 {
+		t.Errorf("an update that had succeeded was repeated: %+v", a)
 	}
 }
 

@@ -275,7 +275,7 @@ func (s *Service) UpdateNode(ctx context.Context, actor models.Actor, ref string
 		if err != nil {
 			return nil, err
 		}
-		a, err := t.update(n.node, n.cluster, next.ID)
+		a, err := t.update(n.node, n.cluster, next.ID, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -289,8 +289,8 @@ func (t *txn) noted(a *action, reason string) error {
 	return t.save(a)
 }
 
-// update returns the action that moves a node to another profile.
-func (t *txn) update(n *node, c *cluster, profileID uuid.UUID) (*action, error) {
+// update returns the action that moves a node to another profile, or finishes the update that failed to, unless that is nil.
+func (t *txn) update(n *node, c *cluster, profileID uuid.UUID, failed *action) (*action, error) {
 	had, err := t.s.supply(t.DB, n.ProfileID)
 	if err != nil {
 		return nil, err
@@ -303,9 +303,13 @@ func (t *txn) update(n *node, c *cluster, profileID uuid.UUID) (*action, error) 
 	if err != nil {
 		return nil, err
 	}
+	cause := "from profile " + had.Name + " to " + next.Name
+	if failed != nil {
+		change, cause = failed.changeLeft(n), "to profile "+next.Name+" again"
+	}
 	a := t.nodeAction(models.NodeUpdate, n, c, updateSteps(n, change)...)
 	a.Plan.ProfileID, a.Inputs["profile"] = &profileID, spec.StringValue(next.Name)
-	a.Inputs["cause"] = spec.StringValue("from profile " + had.Name + " to " + next.Name)
+	a.Inputs["cause"] = spec.StringValue(cause)
 	return a, nil
 }
 

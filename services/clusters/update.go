@@ -15,7 +15,7 @@ import (
 	"drover/services/clusters/driver"
 )
 
-// planUpdate lists the members that a rolling update has to reach, sick ones first, and refuses if one of them cannot be moved.
+// planUpdate lists the members that a rolling update has to reach, failed and sick ones first, and refuses if one of them cannot be moved.
 func (t *txn) planUpdate(c *cluster, a *action, change *models.Change) error {
 	members, err := t.members(c)
 	if err != nil {
@@ -25,10 +25,15 @@ func (t *txn) planUpdate(c *cluster, a *action, change *models.Change) error {
 	if err != nil {
 		return err
 	}
-	members = slices.DeleteFunc(members, func(m *member) bool { return m.Node.ProfileID == c.WantedID })
-	slices.SortStableFunc(members, func(a, b *member) int {
-		return slices.Index([]bool{a.Node.Status != models.NodeActive, true}, true) - slices.Index([]bool{b.Node.Status != models.NodeActive, true}, true)
-	})
+	failed, err := t.failedUpdates(c, "n.cluster_id = ?", c.ID)
+	if err != nil {
+		return err
+	}
+	members = slices.DeleteFunc(members, func(m *member) bool { return m.Node.ProfileID == c.WantedID && failed[m.Node.ID] == nil })
+	rank := func(m *member) int {
+		return slices.Index([]bool{failed[m.Node.ID] != nil, m.Node.Status != models.NodeActive, true}, true)
+	}
+	slices.SortStableFunc(members, func(a, b *member) int { return rank(a) - rank(b) })
 	changes, wiped := map[uuid.UUID]models.PropertyChange{}, 0
 	var reached []models.NodeRef
 	for _, m := range members {
@@ -43,6 +48,9 @@ func (t *txn) planUpdate(c *cluster, a *action, change *models.Change) error {
 			}
 			changes[m.Node.ProfileID] = how
 		}
+		if last := failed[m.Node.ID]; last != nil {
+			how = last.changeLeft(&m.Node)
+		}
 		if (how == models.ChangeRebuild || how == models.ChangeRecreate) && m.Node.PhysicalID != "" {
 			wiped, a.Outputs.Destroys = wiped+1, append(a.Outputs.Destroys, m.Node.Ref())
 		}
@@ -52,6 +60,36 @@ func (t *txn) planUpdate(c *cluster, a *action, change *models.Change) error {
 		change.Warnings = append(change.Warnings, fmt.Sprintf("This replaces the machines of %s, batch by batch. What is on them is lost.", models.Count(wiped, "member")))
 	}
 	return t.forgive(c)
+}
+
+// failedUpdates returns, by node, the updates that gave members the wanted profile and then failed.
+// A retry that passed them over would break one more member each time.
+func (t *txn) failedUpdates(c *cluster, where string, id uuid.UUID) (map[uuid.UUID]*action, error) {
+	var found []*action
+	err := t.Raw(`
+		SELECT a.* FROM nodes n, LATERAL (
+			SELECT * FROM actions WHERE target_id = n.id AND kind = ? AND ended_at IS NOT NULL AND plan->>'profile_id' IS NOT NULL
+				AND (status = ? OR plan->>'touched' IS NOT NULL) ORDER BY ended_at DESC LIMIT 1) a
+		WHERE a.status <> ? AND n.profile_id = ? AND `+where, models.NodeUpdate, models.ActionSucceeded, models.ActionSucceeded, c.WantedID, id).Scan(&found).Error
+	failed := make(map[uuid.UUID]*action, len(found))
+	for _, a := range found {
+		failed[a.TargetID] = a
+	}
+	return failed, err
+}
+
+// changeLeft says what it takes to finish an update that failed. A machine that it renewed, and that runs by now, is not wiped again.
+func (a *action) changeLeft(n *node) models.PropertyChange {
+	renewed := a.Plan.Wiped && n.Status == models.NodeActive
+	switch recreates := slices.Contains(a.Plan.Steps, stepDestroy); {
+	case recreates && renewed:
+		return ""
+	case recreates:
+		return models.ChangeRecreate
+	case wipes(a.Plan.Steps) && !renewed:
+		return models.ChangeRebuild
+	}
+	return models.ChangeInPlace
 }
 
 // moveUpdate starts a rolling update's next batch, or ends it. None of its parts is under way.
@@ -114,7 +152,12 @@ func updateMembers(a *action, members []*member, parts []*action) (standing []ba
 
 func (t *txn) updateMember(c *cluster, parent *action, m *member) error {
 	n := &m.Node
-	a, err := t.update(n, c, c.WantedID)
+	failed, err := t.failedUpdates(c, "n.id = ?", n.ID)
+	if err != nil {
+		return err
+	}
+	last := failed[n.ID]
+	a, err := t.update(n, c, c.WantedID, last)
 	if err != nil {
 		var faults spec.Errors
 		if err := models.NestFaults(&faults, "", err); err != nil {
@@ -127,10 +170,14 @@ func (t *txn) updateMember(c *cluster, parent *action, m *member) error {
 	if err != nil {
 		return t.finishNode(a, n, models.ActionFailed, upperFirst(err.Error()))
 	}
-	if rollout := c.Spec.Rollout.WithDefaults(); len(a.Plan.Steps) > 0 && !rollout.None {
+	if rollout := c.Spec.Rollout.WithDefaults(); (len(a.Plan.Steps) > 0 || last != nil) && !rollout.None {
 		a.Plan.Steps, a.Total = append(a.Plan.Steps, stepProve), a.Total+1
 		a.Plan.Proof = &proof{
 			Pause: *rollout.Pause, Timeout: rollout.Timeout, Online: n.Online || healthOf(c.Spec).Silence > 0, Was: n.Compliance, Probe: healthOf(c.Spec).HTTP,
+		}
+		// What the failed update broke is no standard to go by.
+		if last != nil && last.Plan.Proof != nil {
+			a.Plan.Proof.Online, a.Plan.Proof.Was = last.Plan.Proof.Online, last.Plan.Proof.Was
 		}
 	}
 	return t.launch(a, n)
