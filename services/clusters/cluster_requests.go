@@ -223,6 +223,9 @@ func (t *txn) deleteCluster(c *cluster, in spec.Deletion) (*action, error) {
 	}
 	for _, other := range open {
 		if other.Kind == models.ClusterDelete && !other.Cancelling {
+			if other.Plan.Release != in.Release {
+				return nil, busy("cluster", other, "wait for it, or cancel it")
+			}
 			return other, nil
 		}
 		// Each member's deletion cancels, and waits for, what is being done to that member.
@@ -235,10 +238,11 @@ func (t *txn) deleteCluster(c *cluster, in spec.Deletion) (*action, error) {
 		return nil, err
 	}
 	a := asked(t.clusterAction(models.ClusterDelete, c), in)
+	a.Plan.Release = in.Release
 	members, err := t.members(c)
 	for i := 0; i < len(members) && err == nil; i++ {
 		if n := &members[i].Node; in.Release || c.ProfileType == models.HostType {
-			err = t.leave(n, c, a)
+			err = t.release(n, c, a)
 		} else {
 			_, err = t.delete(n, c, spec.Deletion{}, a)
 		}

@@ -89,6 +89,31 @@ func TestMembersAreAddedRemovedAndReplacedWithTheirNamesAndRoles(t *testing.T) {
 	}
 }
 
+func TestAMemberThatIsLetGoKeepsItsMachine(t *testing.T) {
+	r := newRig(t)
+	r.cluster("desired_capacity: 2, rollout: none")
+	r.create("spare", "good")
+	machines := r.yard.ids()
+	must(r.Gateway.Freeze(r.ctx, r.Admin, ""))(t)
+
+	recovery := must(r.Clusters.RecoverNode(r.ctx, r.Admin, "web-1", spec.Recover{}))(t)
+	refused(r.Clusters.RemoveNodes(r.ctx, r.Admin, "web", spec.Members{Nodes: []string{"web-1"}}))(t, "node web-1 has an action in progress")
+	refused(r.Clusters.ReplaceNodes(r.ctx, r.Admin, "web", spec.Replacement{Nodes: map[string]string{"web-1": "spare"}}))(t, "node web-1 has an action in progress")
+	r.ends(models.ActionCancelled, "")(r.Clusters.Cancel(r.ctx, r.Admin, recovery.ID.String()))
+
+	deletion := must(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{}))(t)
+	refused(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{Release: true, Force: true}))(t, "wait for it, or cancel it")
+	r.ends(models.ActionCancelled, "")(r.Clusters.Cancel(r.ctx, r.Admin, deletion.ID.String()))
+
+	must(r.Clusters.UpdateCluster(r.ctx, r.Admin, "web", spec.ClusterUpdate{Profile: "better"}))(t)
+	r.succeeds(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{Release: true, Force: true}))
+	must(r.Gateway.Resume(r.ctx, r.Admin))(t)
+	r.rest()
+	if got, n := r.yard.ids(), r.named("web-1"); !slices.Equal(got, machines) || n.Status != models.NodeActive || n.Profile != "good" {
+		t.Errorf("the machines were %v and are %v, and web-1 is %+v", machines, got, n.Node)
+	}
+}
+
 func TestARollingUpdateStopsAtItsFirstFailureAndGoesBack(t *testing.T) {
 	r := newRig(t)
 	before := r.cluster("desired_capacity: 4, rollout: {pause: 0, batch: 2}")

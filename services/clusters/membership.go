@@ -49,7 +49,7 @@ func (s *Service) RemoveNodes(ctx context.Context, actor models.Actor, ref strin
 			if in.Destroy {
 				_, err = t.delete(leaving[i], c, spec.Deletion{}, a)
 			} else {
-				err = t.leave(leaving[i], c, a)
+				err = t.letGo(leaving[i], c, a)
 			}
 		}
 		return err
@@ -73,7 +73,7 @@ func (s *Service) ReplaceNodes(ctx context.Context, actor models.Actor, ref stri
 			return cmp.Or(err, errs.Err())
 		}
 		for i := 0; i < len(leaving) && err == nil; i++ {
-			if err = t.leave(leaving[i], c, a); err == nil {
+			if err = t.letGo(leaving[i], c, a); err == nil {
 				err = t.join(joining[i], c, a, true)
 			}
 		}
@@ -140,6 +140,26 @@ func (t *txn) leave(n *node, c *cluster, parent *action) error {
 	}
 	line := models.Event{Kind: "cluster.left", Message: "Left cluster " + c.Name + "; the machine is left as it is"}
 	return t.move(n, c, false, line, t.nodeAction(models.NodeLeave, n, c, stepLabel), parent)
+}
+
+// letGo is leave for a member that a person names. It refuses one whose action, such as a recovery, would go on without the cluster.
+func (t *txn) letGo(n *node, c *cluster, parent *action) error {
+	if err := t.refuseBusy("node", n.ID); err != nil {
+		return err
+	}
+	return t.leave(n, c, parent)
+}
+
+// release is leave for a cluster that is deleted. It cancels an action that has yet to wipe the member's machine.
+func (t *txn) release(n *node, c *cluster, parent *action) error {
+	open, err := t.openActions("target_id = ?", n.ID)
+	if err == nil && len(open) > 0 && wipes(open[0].Plan.Steps[open[0].Done:]) {
+		err = t.cancelNode(open[0])
+	}
+	if err != nil {
+		return err
+	}
+	return t.leave(n, c, parent)
 }
 
 // move stores a node's new place, and launches the action that labels its machine if that needs it and is free.
