@@ -97,13 +97,19 @@ func (t *txn) clusterOf(n *node) (*cluster, error) {
 	return t.cluster(n.ClusterID.String())
 }
 
-// freeCluster returns a cluster that has no action in progress. Asking anything of one whose deletion failed keeps it.
-func (t *txn) freeCluster(ref string) (*cluster, error) {
+// idleCluster returns a cluster that has no action in progress.
+func (t *txn) idleCluster(ref string) (*cluster, error) {
 	c, err := t.cluster(ref)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.refuseBusy("cluster", c.ID); err != nil || !c.Doomed {
+	return c, t.refuseBusy("cluster", c.ID)
+}
+
+// freeCluster is idleCluster for a request that means to keep the cluster, even one whose deletion failed.
+func (t *txn) freeCluster(ref string) (*cluster, error) {
+	c, err := t.idleCluster(ref)
+	if err != nil || !c.Doomed {
 		return c, err
 	}
 	c.Doomed, c.Held = false, ""

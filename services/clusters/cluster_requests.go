@@ -17,7 +17,12 @@ import (
 // onCluster makes a request of a cluster that has no action in progress. Ask gives the action its parts.
 func onCluster[T any](ctx context.Context, s *Service, actor models.Actor, ref string, kind models.ActionKind, in T, ask func(*txn, *cluster, *action) error) (models.Action, error) {
 	return s.request(ctx, actor, spec.PermitOperate, func(t *txn) (*action, error) {
-		c, err := t.freeCluster(ref)
+		find := t.freeCluster
+		if kind == models.ClusterCheck || kind == models.ClusterOperation || kind == models.ClusterDelNodes {
+			// These may serve to finish a deletion that failed, so they must not bring the deleted members back.
+			find = t.idleCluster
+		}
+		c, err := find(ref)
 		if err != nil {
 			return nil, err
 		}

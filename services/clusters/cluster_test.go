@@ -219,10 +219,13 @@ func TestAClusterWhoseDeletionFailsKeepsItsMembersAndMakesNoMore(t *testing.T) {
 	r.cluster("desired_capacity: 2, health: {interval: 1s}")
 	r.yard.with(func() { r.yard.down = true })
 	r.ends(models.ActionFailed, "still has 2 members")(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{}))
+	r.yard.with(func() { r.yard.down = false })
+	r.succeeds(r.Clusters.CheckCluster(r.ctx, r.Admin, "web"))
+	r.succeeds(r.Clusters.OperateCluster(r.ctx, r.Admin, "web", spec.ClusterOperation{Operation: spec.Operation{Name: "stop"}}))
+	r.succeeds(r.Clusters.RemoveNodes(r.ctx, r.Admin, "web", spec.Members{Nodes: []string{"web-1"}, Destroy: true}))
 	if c := r.web(); !strings.Contains(c.Held, "deletion did not finish") {
 		t.Errorf("got %+v", c)
 	}
-	r.yard.with(func() { r.yard.down = false })
 	r.succeeds(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{}))
 	if made, wiped, _ := r.yard.counts(); made != 2 || wiped != 2 {
 		t.Errorf("%d were made and %d destroyed", made, wiped)
