@@ -71,6 +71,31 @@ func TestANodeIsMadeCheckedRecoveredAndDeleted(t *testing.T) {
 	inOrder(t, r.timeline("one"), "Create started", "Create succeeded", "Recovery by recreate succeeded", "Deleted; the machine is destroyed")
 }
 
+func TestAMachineWhoseAgentIsOnlineIsNotTakenForGone(t *testing.T) {
+	r := newRig(t)
+	n := r.create("one", "good")
+	r.boot(n.Node)
+	fleettest.Eventually(t, "whether it is online", true, func() bool { return r.named("one").Online })
+	machines := r.yard.machines
+	for _, ask := range []func() (models.Action, error){
+		func() (models.Action, error) { return r.Clusters.CheckNode(r.ctx, r.Admin, "one") },
+		func() (models.Action, error) {
+			return r.Clusters.RecoverNode(r.ctx, r.Admin, "one", spec.Recover{Check: true})
+		},
+	} {
+		r.yard.with(func() { r.yard.machines = map[string]*machine{} })
+		a := must(ask())(t)
+		fleettest.Eventually(t, "the reason", "Waiting, because the driver finds no machine, yet its agent is online", func() string {
+			return must(r.Clusters.Action(r.ctx, r.Admin, a.ID.String()))(t).StatusReason
+		})
+		r.yard.with(func() { r.yard.machines = machines })
+		r.ends(models.ActionSucceeded, "healthy")(a, nil)
+	}
+	if got := r.named("one"); got.PhysicalID != n.PhysicalID {
+		t.Errorf("got %+v", got.Node)
+	}
+}
+
 func TestAMachinesAgentComesUpAsItsNodeAndItsModelStartsAgainAfterRecovery(t *testing.T) {
 	r := newRig(t)
 	must(r.Apply(`

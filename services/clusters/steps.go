@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"drover/models"
+	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/clusters/driver"
 	"drover/services/nodes"
@@ -202,7 +203,12 @@ func callStatus(ctx context.Context, j *job) answer {
 	return observe(ctx, j.supply.Driver, j.machine, j.node.Building)
 }
 
-func afterCheck(_ *txn, j *job, a *answer) (verdict, error) {
+// deathNoticed is how long an agent may still seem online after its machine has gone.
+const deathNoticed = 4 * protocol.PingInterval
+
+const goneYetOnline = "the driver finds no machine, yet its agent is online"
+
+func afterCheck(t *txn, j *job, a *answer) (verdict, error) {
 	p := &j.Plan
 	switch {
 	case a.err != nil:
@@ -211,6 +217,12 @@ func afterCheck(_ *txn, j *job, a *answer) (verdict, error) {
 		return verdict{reason: "Waiting, because " + a.status.Reason}, nil
 	case j.Kind == models.NodeCheck && j.node.PhysicalID == "":
 		return failure(noMachine + " to check"), nil
+	case a.status.State == driver.Gone && j.node.Online && j.node.PhysicalID != "":
+		// The connection may lead to another engine by now, and forgetting or replacing the machine would leak it.
+		if a.done = false; t.clock.Now.Sub(p.Began) > deathNoticed {
+			return failure("cannot tell how the machine is, so nothing was done: %s", goneYetOnline), nil
+		}
+		return verdict{reason: "Waiting, because " + goneYetOnline}, nil
 	case a.status.State == driver.Healthy:
 		p.Rest, p.RestReason = models.NodeActive, "The machine is healthy"
 		return verdict{end: models.ActionSucceeded, reason: p.RestReason}, nil

@@ -87,7 +87,7 @@ func (t triage) find(m *member, a answer) (models.Verdict, string) {
 	case a.status.State == driver.Busy:
 		return models.Unknown, a.status.Reason
 	case a.status.State == driver.Gone && n.Online:
-		return models.Unknown, "the driver finds no machine, yet its agent is online"
+		return models.Unknown, goneYetOnline
 	case a.status.State == driver.Gone:
 		return models.Gone, a.status.Reason
 	case a.status.State == driver.Sick:
