@@ -172,16 +172,16 @@ func TestTheClusterExampleLivesInAFleetFile(t *testing.T) {
 	smaller := strings.Replace(example, "desired_capacity: 3", "desired_capacity: 2", 1)
 	wantOutcome(t, apply(smaller, "--dry-run"), 0, "leaves 1 node (pool-03)", "Warning: This destroys 1 machine.")
 	apply(smaller, "").failsWith(t, "This destroys the machine of pool-03")
-	s.piping("{profile: box, desired_capacity: 2}", "cluster", "save", "pool", "-f", "-").failsWith(t, "This destroys the machine of pool-03")
+	s.piping("{profile: pool-box, desired_capacity: 2}", "cluster", "save", "pool", "-f", "-").failsWith(t, "This destroys the machine of pool-03")
 	wantOutcome(t, apply(smaller, "--yes --wait"), 0, "2 of 2 members active")
-	broken := strings.Replace(smaller, "profile: box", "profile: lost", 1) + "---\nkind: Profile\nname: lost\nspec: {type: drover.sandbox, properties: {snapshot: absent}}\n"
+	broken := strings.Replace(smaller, "profile: pool-box", "profile: lost", 1) + "---\nkind: Profile\nname: lost\nspec: {type: drover.sandbox, properties: {snapshot: absent}}\n"
 	wantOutcome(t, apply(broken, "--yes --wait"), 1, "Warning: This replaces the machines of 2 members", "Stopped at batch 1")
 	wantOutcome(t, apply(broken, "--wait"), 1, "Warning: Its update to lost did not finish", "the update of cluster pool to lost did not finish")
-	wantOutcome(t, apply(smaller, "--wait"), 0, "all have the profile box")
+	wantOutcome(t, apply(smaller, "--wait"), 0, "all have the profile pool-box")
 
 	// A definition that is renamed in both places is still the one that the files define.
-	s.prints("profile rename box crate")
-	wantOutcome(t, apply(strings.ReplaceAll(smaller, ": box", ": crate"), "--prune --yes"), 0, "4 unchanged, 1 deleted")
+	s.prints("profile rename pool-box crate")
+	wantOutcome(t, apply(strings.ReplaceAll(smaller, ": pool-box", ": crate"), "--prune --yes"), 0, "4 unchanged, 1 deleted")
 	const rest = "kind: Tag\nname: any\nspec: {rule: 'true'}\n"
 	apply(rest, "--prune --yes").failsWith(t, "Cluster pool cannot be pruned: it has 2 members")
 	wantOutcome(t, s.piping("{profile: crate, desired_capacity: 0}", "cluster", "save", "pool", "-f", "-", "--yes", "--wait"), 0, "The source git keeps this", "0 of 0")

@@ -3,7 +3,7 @@
 #   drover apply -f examples/cluster.yaml --wait
 #   drover cluster show pool
 kind: Profile
-name: box
+name: pool-box
 spec:
   type: drover.sandbox-1.0
   properties:
@@ -12,7 +12,7 @@ spec:
 kind: Cluster
 name: pool
 spec:
-  profile: box
+  profile: pool-box
   desired_capacity: 3
   min_size: 1
   max_size: 10
