@@ -51,7 +51,7 @@ type Health struct {
 	// Recover lists what to try, in order; the last is repeated. Rebuild and recreate destroy data.
 	Recover []Recovery `json:"recover,omitempty"`
 	// Attempts is how many recoveries in a row one member gets before all recovery stops.
-	Attempts int `json:"attempts,omitempty"`
+	Attempts *int `json:"attempts,omitempty"`
 	// Backoff is the wait before a member's second recovery. It doubles each time.
 	Backoff Duration `json:"backoff,omitzero"`
 	// MaxRecovering is how many members may be recovering at once, whoever started that.
@@ -63,7 +63,7 @@ type Health struct {
 // WithDefaults returns the block with its timing and caps set.
 func (h Health) WithDefaults() Health {
 	h.Interval, h.Grace, h.Backoff = cmp.Or(h.Interval, Duration(15*time.Second)), cmp.Or(h.Grace, Duration(5*time.Minute)), cmp.Or(h.Backoff, Duration(30*time.Second))
-	h.Failures, h.Attempts, h.MaxRecovering = cmp.Or(h.Failures, 2), cmp.Or(h.Attempts, 3), cmp.Or(h.MaxRecovering, &Share{N: 25, Percent: true})
+	h.Failures, h.Attempts, h.MaxRecovering = cmp.Or(h.Failures, 2), cmp.Or(h.Attempts, new(3)), cmp.Or(h.MaxRecovering, &Share{N: 25, Percent: true})
 	return h
 }
 

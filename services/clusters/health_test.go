@@ -1,6 +1,7 @@
 package clusters_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -36,6 +37,12 @@ func TestAMachineThatIsGoneIsMadeAgainButASickOneOnlyAsAllowed(t *testing.T) {
 		t.Errorf("%d were made, %d destroyed and %d rebooted", made, wiped, reboots)
 	}
 	inOrder(t, r.timeline("web-2"), "Failing its health check: the machine is gone", "Recovery by recreate started", "Recovery by recreate succeeded", "Passes its health check again")
+}
+
+func TestNoAttemptsIsNotTakenForTheDefault(t *testing.T) {
+	r := newRig(t)
+	_, err := r.Apply("{kind: Cluster, name: web, spec: {profile: good, health: {recover: [recreate], attempts: 0}}}")
+	inOrder(t, fmt.Sprint(err), "health.attempts", "to stop recovery, set paused")
 }
 
 func TestRecoveryEscalatesAndThenStops(t *testing.T) {

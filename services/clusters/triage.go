@@ -29,9 +29,9 @@ func cleanHealth(h *spec.Health) error {
 	if h.Failures < 0 || h.Failures > 100 {
 		errs.Add("failures", "this must be from 1 to 100")
 	}
-	if h.Attempts < 0 || h.Attempts > 20 || len(h.Recover) > 20 {
-		errs.Add("attempts", "a member gets from 1 to 20 attempts")
-	} else if attempts := h.WithDefaults().Attempts; len(h.Recover) > attempts {
+	if attempts := *h.WithDefaults().Attempts; attempts < 1 || attempts > 20 || len(h.Recover) > 20 {
+		errs.Add("attempts", "a member gets from 1 to 20 attempts; to stop recovery, set paused")
+	} else if len(h.Recover) > attempts {
 		errs.Add("attempts", "with %d attempts, the last of recover would never be tried", attempts)
 	}
 	if h.MaxRecovering != nil && h.MaxRecovering.N == 0 {
@@ -195,7 +195,7 @@ func (t triage) decide(members []*member, c crowds) (start []treatment, held str
 		}
 	}
 	for _, n := range needy {
-		if n.Record.Recoveries >= t.health.Attempts {
+		if n.Record.Recoveries >= *t.health.Attempts {
 			return nil, fmt.Sprintf("Recovery has stopped, because %s is still failing after %s. Mend the cause, then recover or update the cluster.",
 				n.Node.Name, models.Count(n.Record.Recoveries, "attempt"))
 		}

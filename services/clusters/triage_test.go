@@ -108,7 +108,7 @@ func TestWhatIsDoneAboutAFailingMember(t *testing.T) {
 		"silent":                    {eager(), silent, "1:recreate 1:recreate 1:recreate", "has stopped"},
 		"silence is not checked":    {&spec.Health{}, silent, "", ""},
 		"sick, with no block":       {nil, sick, "", "allows no recovery"},
-		"sick, with an empty block": {&spec.Health{Attempts: 1}, sick, "1:reboot", "has stopped"},
+		"sick, with an empty block": {&spec.Health{Attempts: new(1)}, sick, "1:reboot", "has stopped"},
 		"gone, with no block":       {nil, gone, "1:recreate 1:recreate 1:recreate", "has stopped"},
 		"gone but online":           {eager(), func(w *ward) { w.states[1] = driver.Gone }, "", ""},
 		"the driver is down":        {eager(), func(w *ward) { gone(w); w.err = errors.New("down") }, "", "the driver cannot tell"},

@@ -1,6 +1,7 @@
 package clusters
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 
@@ -42,7 +43,7 @@ func HealthFields(h *spec.Health) url.Values {
 			fields.Set("health."+name, d.String())
 		}
 	}
-	for name, n := range map[string]int{"failures": h.Failures, "attempts": h.Attempts} {
+	for name, n := range map[string]int{"failures": h.Failures, "attempts": *cmp.Or(h.Attempts, new(0))} {
 		if n != 0 {
 			fields.Set("health."+name, strconv.Itoa(n))
 		}
