@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -129,7 +130,7 @@ func (t *txn) saveCluster(edit models.Edit[spec.Cluster], roll rolling) (change 
 		return change, nil, err
 	}
 	rolls := !isNew && (roll == rollAlways || roll == rollIfChanged && p.ID != c.WantedID)
-	resizes, tags := after.Size() != c.DesiredCapacity, c.Spec.Tags
+	resizes, tags, config := after.Size() != c.DesiredCapacity, c.Spec.Tags, c.Spec.Config
 	if !isNew && (rolls || resizes || p.ID != c.WantedID) {
 		if c, err = t.freeCluster(c.ID.String()); err != nil {
 			return change, nil, err
@@ -143,6 +144,9 @@ func (t *txn) saveCluster(edit models.Edit[spec.Cluster], roll rolling) (change 
 	}
 	if !isNew && c.Members > 0 && !slices.Equal(tags, after.Tags) {
 		change.Warnings = append(change.Warnings, "The tags go to members made from now on. The present ones keep theirs.")
+	}
+	if !maps.EqualFunc(config, after.Config, spec.Value.Equal) {
+		change.Warnings = append(change.Warnings, c.configWarnings()...)
 	}
 	switch {
 	case isNew:

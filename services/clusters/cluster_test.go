@@ -66,6 +66,20 @@ func TestAClusterScalesWithinItsLimitsAndNeverGivesAnIndexTwice(t *testing.T) {
 	}
 }
 
+func TestASlipInTheNameFormatIsPointedOut(t *testing.T) {
+	r := newRig(t)
+	for config, want := range map[string]string{
+		"{node: {name: {format: web-$I}}}": `The config key "node" has no effect: only node.name.format has.`,
+		"{node.name.format: web-$2i}":      `Every new member is named "web-$2i". Put $I in node.name.format for its index.`,
+		"{node.name.format: web-$2I}":      "",
+	} {
+		change := must(r.Apply("{kind: Cluster, name: web, spec: {profile: good, config: %s}}", config))(t)[0]
+		if got := strings.Join(change.Warnings, " "); got != want {
+			t.Errorf("%s: got %q, want %q", config, got, want)
+		}
+	}
+}
+
 func TestMembersAreAddedRemovedAndReplacedWithTheirNamesAndRoles(t *testing.T) {
 	r := newRig(t)
 	r.cluster("desired_capacity: 1, min_size: 1, max_size: 2")

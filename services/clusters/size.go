@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -129,6 +130,19 @@ var namePart = regexp.MustCompile(`\$(\d{0,2})([RrI])`)
 
 func (c *cluster) nameFormat() string {
 	return cmp.Or(strings.TrimSpace(c.Spec.Config[nameFormatKey].Text()), defaultNameFormat)
+}
+
+// configWarnings names what is likely a slip in a cluster's config. It is no fault, since Senlin takes any key and any format.
+func (c *cluster) configWarnings() (warnings []string) {
+	for _, key := range slices.Sorted(maps.Keys(c.Spec.Config)) {
+		if key != nameFormatKey {
+			warnings = append(warnings, fmt.Sprintf("The config key %s has no effect: only %s has.", spec.Quote(key), nameFormatKey))
+		}
+	}
+	if format := c.nameFormat(); !namePart.MatchString(format) {
+		warnings = append(warnings, fmt.Sprintf("Every new member is named %s. Put $I in %s for its index.", spec.Quote(format), nameFormatKey))
+	}
+	return warnings
 }
 
 // memberName fills in a format: $nR is n random letters and digits, $nr the same in lower case, and $nI the index, padded with zeros.
