@@ -28,6 +28,8 @@ func TestCommandsOnClusters(t *testing.T) {
 	s.prints("profile types drover.sandbox", "snapshot line rebuild", "--set type")
 	s.prints("profile create box --type drover.sandbox", "created Profile box")
 	s.refuses("profile create box --type drover.sandbox", "there is already a profile")
+	s.prints("cluster create web --profile box --size 010 --dry-run", "10 nodes")
+	s.refuses("cluster create web --profile box --max-size none", `"--max-size" flag: it is not a whole number`)
 	made := s.try("cluster", "create", "web", "--profile", "box", "--size", "3", "--name-format", "web-$I", "--recover", "Reboot", "--wait")
 	wantOutcome(t, made, 0, "CLUSTER_CREATE", "web-2: create succeeded", "3 of 3 members active")
 	for _, name := range []string{"web-1", "web-2", "web-3"} {

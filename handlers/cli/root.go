@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -23,6 +24,7 @@ func Run(args []string, servers Servers) int {
 
 	root := newRoot()
 	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo))
+	useDecimals(root)
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	var status exitStatus
@@ -91,4 +93,26 @@ func flagsFromEnvironment(cmd *cobra.Command, _ []string) error {
 		}
 	})
 	return errors.Join(errs...)
+}
+
+// decimal is a whole-number flag in base ten. Left to itself, pflag reads 010 as eight.
+type decimal struct{ pflag.Value }
+
+func (d decimal) Set(text string) error {
+	n, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil {
+		return errors.New("it is not a whole number")
+	}
+	return d.Value.Set(strconv.Itoa(n))
+}
+
+func useDecimals(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if f.Value.Type() == "int" {
+			f.Value = decimal{f.Value}
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		useDecimals(sub)
+	}
 }
