@@ -200,6 +200,24 @@ func TestAThousandMembersStayUsable(t *testing.T) {
 	b.awaitLive()
 }
 
+func TestAnEditorDestroysOnlyWhatItsPreviewShowed(t *testing.T) {
+	t.Parallel()
+	s := sandboxCluster(t, "desired_capacity: 2")
+	b := s.browse(s.token)
+	b.open("/clusters/web")
+	b.awaitMembers("web-1", "web-2")
+	b.open("/clusters/web/edit")
+	b.fill("[name=desired_capacity]", "1")
+	b.awaitText("#preview", "web-2")
+	if got := s.request(s.token, http.MethodPatch, "/api/v1/nodes/web-1", `{"tainted": true}`); got.status != http.StatusOK {
+		t.Fatal(got)
+	}
+	b.submitRefused("#save")
+	b.awaitText("#preview", "this destroys web-1")
+	b.click("#save")
+	b.awaitMembers("web-2")
+}
+
 func TestEditorsKeepWhatConcernsClusters(t *testing.T) {
 	t.Parallel()
 	s := sandboxCluster(t, `description: Some, min_size: 0, max_size: 0, timeout: 5m, tags: [eu, web], metadata: {a: {b: [1]}}, rollout: {canary: 0, batch: 50%},

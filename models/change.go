@@ -35,6 +35,14 @@ type Change struct {
 	Plan string `json:"plan,omitempty"`
 }
 
+// Destroyed returns the nodes whose machines some changes delete or wipe.
+func Destroyed(changes []Change) (all []NodeRef) {
+	for _, c := range changes {
+		all = append(all, c.Destroys...)
+	}
+	return all
+}
+
 // NewChange returns the change of a save that has done nothing yet.
 func NewChange(kind, name string) Change {
 	return Change{Kind: kind, Name: name, Action: Unchanged, Reaches: ReachOf(nil), Leaves: ReachOf(nil), Warnings: []string{}}

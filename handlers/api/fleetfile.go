@@ -59,10 +59,7 @@ func (s *server) apply(c *call) (applied Applied, err error) {
 	}
 	applied.Changes, err = database.Try(c.ctx, s.DB, applied.DryRun, func(tx *database.Tx) ([]models.Change, error) {
 		changes, err := save(tx)
-		var destroys []models.NodeRef
-		for _, change := range changes {
-			destroys = append(destroys, change.Destroys...)
-		}
+		destroys := models.Destroyed(changes)
 		if applied.DryRun {
 			applied.Plan = clusters.PlanOf(destroys)
 		}

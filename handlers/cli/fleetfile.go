@@ -75,9 +75,9 @@ func newApplyCommand() *cobra.Command {
 
 // confirmApply asks, if an apply would delete a definition or destroy a machine.
 func (s *session) confirmApply(foreseen []models.Change) error {
-	gone, destroys := 0, []models.NodeRef{}
+	gone, destroys := 0, models.Destroyed(foreseen)
 	for _, c := range foreseen {
-		if destroys = append(destroys, c.Destroys...); c.Action == models.Deleted {
+		if c.Action == models.Deleted {
 			gone++
 			s.note("%s %s%s", c.Kind, c.Name, reach("leaves", c.Leaves))
 		}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -11,6 +12,7 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/fleetfile"
 	ui "drover/views/components"
@@ -43,7 +45,9 @@ func (e editor) attempt(v *visit, dryRun bool) (ui.Preview, error) {
 	f := v.form(ui.EditorID)
 	changes, err := e.try(v, f, dryRun)
 	if err == nil {
-		return ui.Preview{Changes: changes}, nil
+		return ui.Preview{Changes: changes, Plan: clusters.PlanOf(models.Destroyed(changes))}, nil
+	} else if destroys, ok := errors.AsType[unseen](err); ok {
+		return ui.Preview{Faults: faultsOf(spec.Invalid("", "%s", err)), Refused: true, Plan: clusters.PlanOf(destroys)}, nil
 	}
 	return e.refusal(f, err, !dryRun)
 }
@@ -102,7 +106,32 @@ func savingOf[S any](v *visit, f ui.Form, edit models.Edit[S], save database.Sav
 
 // saveDefinition runs savingOf in a transaction of its own.
 func saveDefinition[S any](db *database.DB, v *visit, f ui.Form, dryRun bool, edit models.Edit[S], save database.Saver[S]) ([]models.Change, error) {
-	return database.Try(v.ctx, db, dryRun, savingOf(v, f, edit, save))
+	return tryAsShown(db, v, f, dryRun, savingOf(v, f, edit, save))
+}
+
+// unseen stops a save that destroys other machines than the form's preview had shown.
+type unseen []models.NodeRef
+
+func (u unseen) Error() string {
+	const few = 10
+	var names []string
+	for _, n := range u[:min(len(u), few)] {
+		names = append(names, n.Name)
+	}
+	if len(u) > few {
+		names = append(names, ui.Number(len(u)-few)+" more")
+	}
+	return "nothing was saved, because this destroys " + strings.Join(names, ", ") + ", which the preview had not shown; save again to go ahead"
+}
+
+func tryAsShown(db *database.DB, v *visit, f ui.Form, dryRun bool, save saving) ([]models.Change, error) {
+	return database.Try(v.ctx, db, dryRun, func(tx *database.Tx) ([]models.Change, error) {
+		changes, err := save(tx)
+		if destroys := models.Destroyed(changes); err == nil && !dryRun && len(destroys) > 0 && f.Values.Get("plan") != clusters.PlanOf(destroys) {
+			return nil, unseen(destroys)
+		}
+		return changes, err
+	})
 }
 
 // paced returns a form's choice of pace, and its fields without those of batches if they are hidden, and so may hold anything.

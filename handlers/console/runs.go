@@ -24,7 +24,7 @@ func (r router) checkedEditor(e editor, prepare func(*visit, ui.Form) (saving, e
 		if err != nil {
 			return nil, err
 		}
-		return database.Try(v.ctx, r.console.DB, dryRun, save)
+		return tryAsShown(r.console.DB, v, f, dryRun, save)
 	}
 	r.editor(e)
 	r.post(e.path+"/check", spec.PermitAuthor, func(v *visit) error {

@@ -291,6 +291,9 @@ func TestSecretsOfProfilesAndOperationsAreNeverShown(t *testing.T) {
 	refused(r.Apply(file, "hunter3"))(t, "while the profile is in use")
 	refused(0, r.Clusters.DeleteProfile(r.ctx, r.Admin, "locked"))(t, "in use by 1 node")
 	refused(r.Apply("{kind: Profile, name: copy, spec: {type: test.yard, properties: {password: (hidden)}}}"))(t, "give the value")
+	const zoned = "{kind: Profile, name: zoned, spec: {type: test.yard, properties: {zone: %q}}}"
+	must(r.Apply(zoned, "eu"))(t)
+	refused(r.Apply(zoned, spec.Hidden))(t, "give the value")
 	r.succeeds(r.Clusters.OperateNode(r.ctx, r.Admin, "one", spec.Operation{Name: "stop", Parameters: spec.Values{"password": spec.StringValue("hunter4")}}))
 	var leaks int
 	err := r.DB.Read(r.ctx).Raw(`SELECT count(*) FROM (

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -154,7 +155,8 @@ func cleanProfile(types []driver.Type, in *spec.Profile, stored spec.Values) (dr
 	for key, value := range given {
 		switch name := strings.ToLower(strings.TrimSpace(key)); {
 		case !value.Equal(spec.StringValue(spec.Hidden)):
-		case stored != nil && stored[name].IsZero():
+		// After a change of type, a secret must not pass into a property of the same name that is shown.
+		case stored != nil && (stored[name].IsZero() || !slices.ContainsFunc(typ.Properties, func(p models.Property) bool { return p.Secret && p.Name == name })):
 			errs.Add("properties."+key, "%s stands for a secret that is stored, and this profile has none: give the value", spec.Hidden)
 		default:
 			given[key] = stored[name]
