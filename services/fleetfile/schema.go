@@ -112,7 +112,7 @@ func schemaOf(t reflect.Type) *Schema {
 
 func structSchema(t reflect.Type) *Schema {
 	s := object(map[string]*Schema{})
-	for field := range t.Fields() {
+	for _, field := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" || name == "-" {
 			continue
