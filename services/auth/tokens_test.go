@@ -140,7 +140,7 @@ func TestEachCallNeedsItsPermission(t *testing.T) {
 	for _, p := range spec.PermitRead.Choices() {
 		actors[p], _ = holder(f, f.Admin, p, spec.Permission(p))
 	}
-	const anyone, admins = "read logs operate author admin system", " admin system"
+	const anyone, admins = "read logs operate author managed admin system", " admin system"
 	for name, a := range actors {
 		for i, c := range []struct {
 			allowed string

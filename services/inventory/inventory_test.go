@@ -94,9 +94,9 @@ func TestOnlyWhatChangedIsAskedForAndWritten(t *testing.T) {
 // populate gives each of some nodes the same packages, in one of ten versions.
 func populate(f *fleettest.Fleet, nodes, packages int) {
 	for _, sql := range []string{
-		`INSERT INTO nodes (id, domain_id, name, status, status_reason, index) SELECT gen_random_uuid(), '%[1]s', 'n' || n, 'ACTIVE', '', n FROM generate_series(1, %[2]d) n`,
+		`INSERT INTO nodes (id, domain_id, profile_id, name, status, status_reason, index) SELECT gen_random_uuid(), '%[1]s', '%[1]s', 'n' || n, 'ACTIVE', '', -1 FROM generate_series(1, %[2]d) n`,
 		`INSERT INTO inventory_items SELECT gen_random_uuid(), '%[1]s', 'applications', 'p' || p, '1.' || v || '-1', 'dpkg', '{"architecture": "amd64"}' FROM generate_series(1, %[3]d) p, generate_series(0, 9) v`,
-		`INSERT INTO node_items SELECT n.id, i.id FROM nodes n JOIN inventory_items i ON i.version = '1.' || n.index %% 10 || '-1' WHERE n.domain_id = '%[1]s' ORDER BY 1, 2`,
+		`INSERT INTO node_items SELECT n.id, i.id FROM nodes n JOIN inventory_items i ON i.version = '1.' || right(n.name, 1) || '-1' WHERE n.domain_id = '%[1]s' ORDER BY 1, 2`,
 		`ANALYZE nodes, inventory_items, node_items -- %[1]s`,
 	} {
 		must(0, f.DB.Read(f.T.Context()).Exec(fmt.Sprintf(sql, f.Admin.DomainID, nodes, packages)).Error)(f.T)
