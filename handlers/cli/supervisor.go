@@ -83,7 +83,7 @@ func drawSupervisor(out *screen, s models.Supervisor) {
 		[]string{"Priority:", strconv.Itoa(s.Priority)},
 		[]string{"Labels:", labelText(s.Labels)},
 		[]string{"Tags:", strings.TrimPrefix(spec.ObjectValue(s.Tags).Text(), "{}")},
-		[]string{"Last seen:", clock(s.LastSeenAt)},
+		[]string{"Last seen:", lastSeen(s)},
 	)
 }
 
@@ -153,4 +153,11 @@ func deregisterCommand() *cobra.Command {
 		s.note("Deregistered supervisor %s.", got.value.Name)
 		return nil
 	})
+}
+
+func lastSeen(s models.Supervisor) string {
+	if s.Online {
+		return "now; connected since " + clock(s.LastSeenAt)
+	}
+	return clock(s.LastSeenAt)
 }

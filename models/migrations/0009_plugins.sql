@@ -17,6 +17,7 @@ CREATE TABLE supervisors (
     runtime      text NOT NULL,
     node_id      uuid UNIQUE REFERENCES nodes ON DELETE SET NULL,
     fault        text NOT NULL,
+    host_network boolean NOT NULL,
     -- The last publication, to within a tenth of the timeout. An agent's presence is its node's.
     published_at timestamptz NOT NULL,
     -- Set once it has been unheard for the timeout. A DISABLED one keeps its state meanwhile.
@@ -115,7 +116,7 @@ CREATE INDEX plugin_lines_plugin ON plugin_lines (plugin_id, cursor);
 
 CREATE VIEW supervisor_readings AS
 SELECT s.id, 'supervisor-' || left(replace(s.id::text, '-', ''), 12) AS supervisor_id, s.domain_id, s.name, s.hostname, s.state, s.state_at,
-       s.approved, s.vouched, s.is_public, s.priority, s.labels, s.tags, s.runtime, s.node_id, s.fault, s.silent, s.version, s.created_at, s.updated_at,
+       s.approved, s.vouched, s.is_public, s.priority, s.labels, s.tags, s.runtime, s.node_id, s.fault, s.host_network, s.silent, s.version, s.created_at, s.updated_at,
        COALESCE(n.name, '') AS node, COALESCE(n.online, false) AS online, COALESCE(n.presence_at, s.published_at) AS last_seen_at,
        (SELECT count(*) FROM plugin_instances WHERE supervisor_id = s.id AND domain_id = s.domain_id) AS instances,
        (SELECT count(*) FROM plugin_instances WHERE supervisor_id = s.id AND domain_id = s.domain_id AND state = 'ACTIVE') AS active,
@@ -133,7 +134,8 @@ CREATE VIEW plugin_readings AS
 SELECT p.id, p.domain_id, p.name, p.spec, COALESCE(p.stable->>'version', '') AS serving, p.wanted, p.unplaced, p.upgrade, p.halted,
        p.version, p.created_at, p.updated_at, i.instances, i.failing, LEAST(i.ready, p.wanted) AS ready
 FROM plugins p CROSS JOIN LATERAL (
-    SELECT count(*) AS instances, count(*) FILTER (WHERE state = 'ERROR') AS failing,
+    -- A caller's request for a version that never ran is no failure of the replicas.
+    SELECT count(*) AS instances, count(*) FILTER (WHERE state = 'ERROR' AND (role <> 'requested' OR served OR p.spec->>'replicas' = '0')) AS failing,
            COALESCE(sum(GREATEST(ready, LEAST(cardinality(endpoints), copies))) FILTER (WHERE role <> 'trial'), 0) AS ready
     FROM plugin_instances WHERE plugin_id = p.id
 ) i;

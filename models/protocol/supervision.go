@@ -53,6 +53,8 @@ type Supervisor struct {
 	Offered bool `json:"offered,omitempty"`
 	// Labels count only when it first becomes known.
 	Labels spec.Labels `json:"labels,omitempty"`
+	// HostNetwork says that its containers share the machine's network, so it takes no Foreign instance.
+	HostNetwork bool `json:"host_network,omitempty"`
 	// Fault says why it can run nothing at present, as when its engine is down. Nothing new is placed on it meanwhile.
 	Fault     string           `json:"fault,omitempty"`
 	Instances []InstanceStatus `json:"instances"`

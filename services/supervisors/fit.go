@@ -44,6 +44,8 @@ func (s *site) misfit(domainID uuid.UUID, r release, labels spec.Labels) string 
 		return "is no longer public"
 	case foreign && (sup.Runtime == spec.RunProcess || r.Run.Image == ""):
 		return "runs other domains' plugins only in containers"
+	case foreign && sup.HostNetwork:
+		return "gives containers its own network, which other domains' plugins may not have"
 	case sup.Runtime == spec.RunProcess && r.Run.Binary == nil:
 		return "runs processes, and the version has no binary"
 	case sup.Runtime != spec.RunProcess && !sup.outside() && r.Run.Image == "":
@@ -104,7 +106,7 @@ func (p *plan) choose(r release, labels spec.Labels) (best *site, why string) {
 		if names := out[why]; len(names) == 1 {
 			reasons = append(reasons, names[0]+" "+why)
 		} else {
-			reasons = append(reasons, fmt.Sprintf("%s, like %d more, %s", names[0], len(names)-1, why))
+			reasons = append(reasons, fmt.Sprintf("%s (and %d more) %s", names[0], len(names)-1, why))
 		}
 	}
 	return nil, fmt.Sprintf("no supervisor fits version %s: %s", r.Run.Version, strings.Join(reasons, "; "))

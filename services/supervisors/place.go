@@ -110,7 +110,7 @@ func (t *txn) readPlan(id uuid.UUID) (*plan, error) {
 		return nil, err
 	}
 	err = t.Raw(`
-		SELECT s.id, s.domain_id, s.name, s.state, s.approved, s.vouched, s.is_public, s.priority, s.labels, s.runtime, s.node_id, s.fault, s.silent, s.online,
+		SELECT s.id, s.domain_id, s.name, s.state, s.approved, s.vouched, s.is_public, s.priority, s.labels, s.runtime, s.node_id, s.fault, s.host_network, s.silent, s.online,
 			(SELECT count(*) FROM plugin_instances WHERE supervisor_id = s.id) AS load,
 			ARRAY(SELECT i.run->>'version' FROM plugin_instances i JOIN plugins o ON o.id = i.plugin_id
 				WHERE s.runtime = '' AND i.supervisor_id = s.id AND o.id <> ? AND lower(o.name) = lower(?)) AS namesakes

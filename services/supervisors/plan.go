@@ -80,7 +80,7 @@ func (p *plan) decide() {
 	p.sweep(p.meetDemands())
 	p.Wanted, p.Unplaced = p.replicas, ""
 	for _, i := range p.instances {
-		if i.Role == models.Requested {
+		if stillborn := !i.Served && i.State == spec.InstanceError; i.Role == models.Requested && (!stillborn || p.replicas == 0) {
 			p.Wanted += i.Copies
 		}
 	}

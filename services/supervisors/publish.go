@@ -200,13 +200,13 @@ func (s *Service) Report(ctx context.Context, session *gateway.Session, in proto
 			case sup == nil:
 				return t.offer(node.Ref(), in)
 			}
-			if fault := models.Text(in.Fault, maxReason); sup.Runtime != in.Runtime || sup.Fault != fault {
+			if fault := models.Text(in.Fault, maxReason); sup.Runtime != in.Runtime || sup.Fault != fault || sup.HostNetwork != in.HostNetwork {
 				var lines []models.Event
 				if fault != "" && (sup.Fault == "" || sup.Fault == unanswered) {
 					lines = append(lines, sup.event("faulty", "Supervisor "+sup.Name+" can run nothing: "+fault))
 					lines[0].Level = models.Warning
 				}
-				sup.Runtime, sup.Fault = in.Runtime, fault
+				sup.Runtime, sup.Fault, sup.HostNetwork = in.Runtime, fault, in.HostNetwork
 				if err := t.store(sup, lines...); err != nil {
 					return err
 				}
@@ -236,6 +236,6 @@ func (t *txn) offer(node models.NodeRef, in protocol.Supervisor) error {
 	if labels, err := spec.CleanLabels(in.Labels); err == nil {
 		sup.Labels = labels
 	}
-	sup.Fault = models.Text(in.Fault, maxReason)
+	sup.Fault, sup.HostNetwork = models.Text(in.Fault, maxReason), in.HostNetwork
 	return t.store(sup, sup.event("published", fmt.Sprintf("Supervisor %s (%s) asks to be registered", sup.Name, sup.Runtime)))
 }

@@ -111,6 +111,7 @@ type supervisor struct {
 	Runtime        spec.Runtime
 	NodeID         *uuid.UUID
 	Fault          string
+	HostNetwork    bool
 	PublishedAt    time.Time
 	Silent         bool
 	Version        int

@@ -80,7 +80,7 @@ func TestPlacementGoesByLabelsSpreadPriorityAndLoadAndSaysWhyNothingFits(t *test
 	r := newRig(t)
 	a, b, c := r.agent("a", spec.RunDocker, spec.Labels{"zone": "eu"}), r.agent("b", spec.RunDocker, spec.Labels{"zone": "eu"}), r.agent("c", spec.RunProcess, spec.Labels{"zone": "eu"}).registered()
 	d := r.agent("d", spec.RunDocker, spec.Labels{"zone": "us"}).registered()
-	const why = "a, like 1 more, is not registered; d lacks the label zone=eu; c runs processes, and the version has no binary"
+	const why = "a (and 1 more) is not registered; d lacks the label zone=eu; c runs processes, and the version has no binary"
 	if got := r.plugin("labels: {zone: eu}").Warnings; len(got) != 1 || !strings.Contains(got[0], why) {
 		t.Errorf("the warnings are %q", got)
 	}
@@ -162,6 +162,29 @@ func TestManyCallersStartOneInstanceAndAreToldWhyItFails(t *testing.T) {
 	b.gets("")
 }
 
+func TestAFailedRequestForAnotherVersionLeavesThePluginWell(t *testing.T) {
+	r := newRig(t)
+	a := r.agent("a", spec.RunDocker, nil).registered()
+	r.plugin("")
+	settles("1x1", a)
+	asking, stop := context.WithCancel(r.ctx)
+	defer stop()
+	failed := make(chan error, 1)
+	go func() {
+		_, err := r.s.Endpoint(asking, r.Admin, "hello", spec.EndpointRequest{Version: "bad"})
+		failed <- err
+	}()
+	settles("1x1 badx1", a)
+	a.report()
+	if err := <-failed; err == nil {
+		t.Fatal("the bad version gave an endpoint")
+	}
+	fleettest.Eventually(t, "ready, wanted and failing", [3]int{1, 1, 0}, func() [3]int {
+		p := r.hello()
+		return [3]int{p.Ready, p.Wanted, p.Failing}
+	})
+}
+
 func TestALostSupervisorsInstancesMoveAndItsCopiesStayUntilThoseAreHealthy(t *testing.T) {
 	r := newRig(t)
 	a, b := r.agent("a", spec.RunDocker, nil).registered(), r.agent("b", spec.RunDocker, nil).registered()
@@ -225,7 +248,11 @@ func TestAPublicSupervisorServesOtherDomainsOnlyInContainersAndShowsEachItsOwn(t
 	if !strings.Contains(fmt.Sprint(change.Warnings), "only in containers") {
 		t.Errorf("the warnings are %q", change.Warnings)
 	}
+	must(0, r.s.Report(r.ctx, d.link.Session, protocol.Supervisor{Runtime: spec.RunDocker, HostNetwork: true}))(t)
 	must(r.s.Register(r.ctx, r.Admin, "d", public))(t)
+	fleettest.Eventually(t, "whether the host's network rules it out", true, func() bool {
+		return strings.Contains(must(r.s.Plugin(r.ctx, them, "hello"))(t).Unplaced, "its own network")
+	})
 	settles("|1x1", p, d)
 	if got := r.instances(them); len(got) != 1 || got[0].Managed || len(r.instances(r.Admin)) != 0 || !d.section().Instances[0].Foreign {
 		t.Errorf("they see %+v", got)

@@ -54,6 +54,7 @@ func (s *Supervisor) Report() *protocol.Supervisor {
 		return nil
 	}
 	report := &protocol.Supervisor{Runtime: status.Runtime, Offered: s.Offer != "", Labels: s.Settings.Labels, Fault: status.Fault, Instances: []protocol.InstanceStatus{}}
+	report.HostNetwork = status.Runtime == spec.RunDocker && s.Settings.Network == hostNetwork
 	for _, instance := range status.Instances {
 		report.Instances = append(report.Instances, instance.InstanceStatus)
 	}
