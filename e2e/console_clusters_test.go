@@ -200,6 +200,24 @@ func TestAThousandMembersStayUsable(t *testing.T) {
 	b.awaitLive()
 }
 
+func TestAnEditorDestroysOnlyWhatItsPreviewShowed(t *testing.T) {
+	t.Parallel()
+	s := sandboxCluster(t, "desired_capacity: 2")
+	b := s.browse(s.token)
+	b.open("/clusters/web")
+	b.awaitMembers("web-1", "web-2")
+	b.open("/clusters/web/edit")
+	b.fill("[name=desired_capacity]", "1")
+	b.awaitText("#preview", "web-2")
+	if got := s.request(s.token, http.MethodPatch, "/api/v1/nodes/web-1", `{"tainted": true}`); got.status != http.StatusOK {
+		t.Fatal(got)
+	}
+	b.submitRefused("#save")
+	b.awaitText("#preview", "this destroys web-1")
+	b.click("#save")
+	b.awaitMembers("web-2")
+}
+
 func TestEditorsKeepWhatConcernsClusters(t *testing.T) {
 	t.Parallel()
 	s := sandboxCluster(t, `description: Some, min_size: 0, max_size: 0, timeout: 5m, tags: [eu, web], metadata: {a: {b: [1]}}, rollout: {canary: 0, batch: 50%},
@@ -244,21 +262,14 @@ func TestClusterPagesKeepMarkupAsTextAndOfferAReaderNothing(t *testing.T) {
 	node := "/nodes/" + s.awaitOnline(markup, true).ID.String()
 	call[struct{}](s, http.MethodPatch, node, fmt.Sprintf(`{"role": %q}`, markup))
 	b := s.browse(s.token)
-	wantText := func(selector string) {
-		t.Helper()
-		b.awaitText(selector, markup)
-		if images := b.texts("img:not(.brand img), [onerror]"); len(images) > 0 {
-			t.Errorf("%s made an element of the text", script[string](b, "location.href"))
-		}
-	}
 	b.open("/clusters/c")
 	b.awaitMembers(markup)
 	b.click("#shrink")
-	wantText("#leaves")
+	b.awaitMarkup("#leaves")
 	b.click("#review-no")
 	b.click("#members input")
 	b.click("#bulk-check")
-	wantText("#outcomes")
+	b.awaitMarkup("#outcomes")
 	b.awaitTexts("#outcomes .status", "Succeeded")
 	action := script[string](b, `document.querySelector("#outcomes a").pathname`)
 
@@ -270,7 +281,7 @@ func TestClusterPagesKeepMarkupAsTextAndOfferAReaderNothing(t *testing.T) {
 	for _, pages := range []map[string]string{shown, edited} {
 		for path, selector := range pages {
 			b.open(path)
-			wantText(selector)
+			b.awaitMarkup(selector)
 			b.do(chromedp.EmulateViewport(390, 800))
 			if extra := script[int](b, "document.documentElement.scrollWidth - innerWidth"); extra > 0 {
 				t.Errorf("%s is %d px too wide for a phone", path, extra)

@@ -319,30 +319,21 @@ spec:
 `, "MARKUP", markup)))
 	s.offerToSupervise(markup, "--supervisor-label", markup+"="+markup)
 	b := s.browse(s.token)
-	wantText := func(selectors ...string) {
-		t.Helper()
-		for _, selector := range selectors {
-			b.awaitText(selector, markup)
-		}
-		if images := b.texts("img:not(.brand img), [onerror]"); len(images) > 0 {
-			t.Errorf("%s made an element of the text", script[string](b, "location.href"))
-		}
-	}
 	b.awaitText("#attention", markup+" asks to be a supervisor")
 	b.open("/supervisors")
 	b.click(".register")
 	b.fill("#review-labels", jsonText(t, spec.Labels{markup: markup}))
-	wantText("#waiting .name", "#review h2")
+	b.awaitMarkup("#waiting .name", "#review h2")
 	b.click("#review-yes")
-	wantText("#supervisors .name", "#supervisors .tag")
+	b.awaitMarkup("#supervisors .name", "#supervisors .tag")
 	b.click("#supervisors .name")
-	wantText("h1", "#placement .tag", "#instances pre", "#log")
+	b.awaitMarkup("h1", "#placement .tag", "#instances pre", "#log")
 	home := script[string](b, "location.pathname")
 	node := script[string](b, `document.getElementById("node").pathname`)
 	b.open("/plugins/noisy")
-	wantText(".page-head", "#settings .tag", "#instances .name", "#instances pre")
+	b.awaitMarkup(".page-head", "#settings .tag", "#instances .name", "#instances pre")
 	b.open("/plugins/noisy/output")
-	wantText("#sources", "#output .text", "#output .from")
+	b.awaitMarkup("#sources", "#output .text", "#output .from")
 
 	tokenFor := func(permission spec.Permission) string {
 		return call[models.IssuedToken](s, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: string(permission), Permissions: []spec.Permission{permission}})).Secret
@@ -358,9 +349,9 @@ spec:
 	}
 	instance := "/plugin-instances/" + strings.TrimPrefix(script[string](b, `document.querySelector("#instances > li").id`), "instance-")
 	s.wantForbidden(reader,
-		"GET " + home + "/edit", "POST " + home, "POST " + home + "/register", "POST " + home + "/deregister", "POST " + home + "/enable", "POST " + home + "/disable",
+		"GET "+home+"/edit", "POST "+home, "POST "+home+"/register", "POST "+home+"/deregister", "POST "+home+"/enable", "POST "+home+"/disable",
 		"GET /plugins/new", "POST /plugins", "DELETE /plugins/noisy", "POST /plugins/noisy/change", "POST /plugins/noisy/retry", "POST /plugins/noisy/endpoint",
-		"GET /plugins/noisy/output", "GET /plugins/noisy/output/lines?after=0", "POST " + instance + "/recover", "POST " + instance + "/probe",
+		"GET /plugins/noisy/output", "GET /plugins/noisy/output/lines?after=0", "POST "+instance+"/recover", "POST "+instance+"/probe",
 	)
 
 	// Only managed is shown the box, and an edit without it leaves the supervisor public.

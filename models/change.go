@@ -31,6 +31,16 @@ type Change struct {
 	// ActionID is that of the action that saving a cluster starts, and Destroys names the nodes whose machines that deletes or wipes.
 	ActionID *uuid.UUID `json:"action_id,omitempty"`
 	Destroys []NodeRef  `json:"destroys,omitempty"`
+	// Plan is a digest of Destroys, in the dry run of a cluster's save.
+	Plan string `json:"plan,omitempty"`
+}
+
+// Destroyed returns the nodes whose machines some changes delete or wipe.
+func Destroyed(changes []Change) (all []NodeRef) {
+	for _, c := range changes {
+		all = append(all, c.Destroys...)
+	}
+	return all
 }
 
 // NewChange returns the change of a save that has done nothing yet.

@@ -17,7 +17,12 @@ import (
 // onCluster makes a request of a cluster that has no action in progress. Ask gives the action its parts.
 func onCluster[T any](ctx context.Context, s *Service, actor models.Actor, ref string, kind models.ActionKind, in T, ask func(*txn, *cluster, *action) error) (models.Action, error) {
 	return s.request(ctx, actor, spec.PermitOperate, func(t *txn) (*action, error) {
-		c, err := t.freeCluster(ref)
+		find := t.freeCluster
+		if kind == models.ClusterCheck || kind == models.ClusterOperation || kind == models.ClusterDelNodes {
+			// These may serve to finish a deletion that failed, so they must not bring the deleted members back.
+			find = t.idleCluster
+		}
+		c, err := find(ref)
 		if err != nil {
 			return nil, err
 		}
@@ -223,6 +228,9 @@ func (t *txn) deleteCluster(c *cluster, in spec.Deletion) (*action, error) {
 	}
 	for _, other := range open {
 		if other.Kind == models.ClusterDelete && !other.Cancelling {
+			if other.Plan.Release != in.Release {
+				return nil, busy("cluster", other, "wait for it, or cancel it")
+			}
 			return other, nil
 		}
 		// Each member's deletion cancels, and waits for, what is being done to that member.
@@ -235,10 +243,11 @@ func (t *txn) deleteCluster(c *cluster, in spec.Deletion) (*action, error) {
 		return nil, err
 	}
 	a := asked(t.clusterAction(models.ClusterDelete, c), in)
+	a.Plan.Release = in.Release
 	members, err := t.members(c)
 	for i := 0; i < len(members) && err == nil; i++ {
 		if n := &members[i].Node; in.Release || c.ProfileType == models.HostType {
-			err = t.leave(n, c, a)
+			err = t.release(n, c, a)
 		} else {
 			_, err = t.delete(n, c, spec.Deletion{}, a)
 		}

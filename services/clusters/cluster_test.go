@@ -1,6 +1,7 @@
 package clusters_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/clusters/driver"
 	"drover/services/fleetfile"
 	"drover/services/fleettest"
 )
@@ -64,6 +66,20 @@ func TestAClusterScalesWithinItsLimitsAndNeverGivesAnIndexTwice(t *testing.T) {
 	}
 }
 
+func TestASlipInTheNameFormatIsPointedOut(t *testing.T) {
+	r := newRig(t)
+	for config, want := range map[string]string{
+		"{node: {name: {format: web-$I}}}": `The config key "node" has no effect: only node.name.format has.`,
+		"{node.name.format: web-$2i}":      `Every new member is named "web-$2i". Put $I in node.name.format for its index.`,
+		"{node.name.format: web-$2I}":      "",
+	} {
+		change := must(r.Apply("{kind: Cluster, name: web, spec: {profile: good, config: %s}}", config))(t)[0]
+		if got := strings.Join(change.Warnings, " "); got != want {
+			t.Errorf("%s: got %q, want %q", config, got, want)
+		}
+	}
+}
+
 func TestMembersAreAddedRemovedAndReplacedWithTheirNamesAndRoles(t *testing.T) {
 	r := newRig(t)
 	r.cluster("desired_capacity: 1, min_size: 1, max_size: 2")
@@ -84,6 +100,31 @@ func TestMembersAreAddedRemovedAndReplacedWithTheirNamesAndRoles(t *testing.T) {
 	r.succeeds(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{Release: true}))
 	if _, wiped, _ := r.yard.counts(); wiped != 1 || r.named("b").Index != -1 {
 		t.Errorf("%d machines were destroyed", wiped)
+	}
+}
+
+func TestAMemberThatIsLetGoKeepsItsMachine(t *testing.T) {
+	r := newRig(t)
+	r.cluster("desired_capacity: 2, rollout: none")
+	r.create("spare", "good")
+	machines := r.yard.ids()
+	must(r.Gateway.Freeze(r.ctx, r.Admin, ""))(t)
+
+	recovery := must(r.Clusters.RecoverNode(r.ctx, r.Admin, "web-1", spec.Recover{}))(t)
+	refused(r.Clusters.RemoveNodes(r.ctx, r.Admin, "web", spec.Members{Nodes: []string{"web-1"}}))(t, "node web-1 has an action in progress")
+	refused(r.Clusters.ReplaceNodes(r.ctx, r.Admin, "web", spec.Replacement{Nodes: map[string]string{"web-1": "spare"}}))(t, "node web-1 has an action in progress")
+	r.ends(models.ActionCancelled, "")(r.Clusters.Cancel(r.ctx, r.Admin, recovery.ID.String()))
+
+	deletion := must(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{}))(t)
+	refused(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{Release: true, Force: true}))(t, "wait for it, or cancel it")
+	r.ends(models.ActionCancelled, "")(r.Clusters.Cancel(r.ctx, r.Admin, deletion.ID.String()))
+
+	must(r.Clusters.UpdateCluster(r.ctx, r.Admin, "web", spec.ClusterUpdate{Profile: "better"}))(t)
+	r.succeeds(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{Release: true, Force: true}))
+	must(r.Gateway.Resume(r.ctx, r.Admin))(t)
+	r.rest()
+	if got, n := r.yard.ids(), r.named("web-1"); !slices.Equal(got, machines) || n.Status != models.NodeActive || n.Profile != "good" {
+		t.Errorf("the machines were %v and are %v, and web-1 is %+v", machines, got, n.Node)
 	}
 }
 
@@ -118,6 +159,50 @@ func TestARollingUpdateStopsAtItsFirstFailureAndGoesBack(t *testing.T) {
 	}
 }
 
+func TestARetriedUpdateStartsWithTheMemberThatFailed(t *testing.T) {
+	r := newRig(t)
+	before := r.cluster("desired_capacity: 3, rollout: {pause: 0}")
+	update := func(profile string) (models.Action, error) {
+		return r.Clusters.UpdateCluster(r.ctx, r.Admin, "web", spec.ClusterUpdate{Profile: profile})
+	}
+	for range 3 {
+		r.ends(models.ActionFailed, "Stopped at batch 1")(update("crashing"))
+		r.hasMembers("web-1#1:crashing:ERROR web-2#2:good web-3#3:good")
+	}
+
+	// A machine that has been mended since is only watched.
+	mended := r.named("web-1").PhysicalID
+	r.yard.with(func() { r.yard.machines[mended].state = driver.Healthy })
+	r.succeeds(r.Clusters.CheckNode(r.ctx, r.Admin, "web-1"))
+	a := r.ends(models.ActionFailed, "Stopped at batch 2")(update("crashing"))
+	if r.named("web-1").PhysicalID != mended || len(a.Outputs.Destroys) != 2 || a.Children[0].Target != "web-1" {
+		t.Errorf("got %+v", a)
+	}
+	r.succeeds(update("good"))
+	r.hasMembers(roll(before))
+
+	// One that could not be destroyed still has its old machine, however well that runs.
+	r.yard.with(func() {
+		r.yard.meddle = func(_ context.Context, call string, _ bool) error {
+			return map[string]error{"delete": driver.Refuse("it is locked")}[call]
+		}
+	})
+	r.ends(models.ActionFailed, "is locked")(update("better"))
+	r.yard.with(func() { r.yard.meddle = nil })
+	r.succeeds(r.Clusters.CheckNode(r.ctx, r.Admin, "web-1"))
+	r.succeeds(update("better"))
+	r.yard.with(func() {
+		for id, m := range r.yard.machines {
+			if m.image != "better" {
+				t.Errorf("the machine %s runs %s", id, m.image)
+			}
+		}
+	})
+	if a := r.succeeds(update("better")); len(a.Children) != 0 {
+		t.Errorf("an update that had succeeded was repeated: %+v", a)
+	}
+}
+
 func TestARollingUpdateWaitsForTheAgentThatAMemberHad(t *testing.T) {
 	r := newRig(t)
 	for _, m := range r.cluster("desired_capacity: 2, rollout: {pause: 0, timeout: 1s}").Nodes {
@@ -148,10 +233,13 @@ func TestAClusterWhoseDeletionFailsKeepsItsMembersAndMakesNoMore(t *testing.T) {
 	r.cluster("desired_capacity: 2, health: {interval: 1s}")
 	r.yard.with(func() { r.yard.down = true })
 	r.ends(models.ActionFailed, "still has 2 members")(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{}))
+	r.yard.with(func() { r.yard.down = false })
+	r.succeeds(r.Clusters.CheckCluster(r.ctx, r.Admin, "web"))
+	r.succeeds(r.Clusters.OperateCluster(r.ctx, r.Admin, "web", spec.ClusterOperation{Operation: spec.Operation{Name: "stop"}}))
+	r.succeeds(r.Clusters.RemoveNodes(r.ctx, r.Admin, "web", spec.Members{Nodes: []string{"web-1"}, Destroy: true}))
 	if c := r.web(); !strings.Contains(c.Held, "deletion did not finish") {
 		t.Errorf("got %+v", c)
 	}
-	r.yard.with(func() { r.yard.down = false })
 	r.succeeds(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{}))
 	if made, wiped, _ := r.yard.counts(); made != 2 || wiped != 2 {
 		t.Errorf("%d were made and %d destroyed", made, wiped)

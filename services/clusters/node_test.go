@@ -71,6 +71,31 @@ func TestANodeIsMadeCheckedRecoveredAndDeleted(t *testing.T) {
 	inOrder(t, r.timeline("one"), "Create started", "Create succeeded", "Recovery by recreate succeeded", "Deleted; the machine is destroyed")
 }
 
+func TestAMachineWhoseAgentIsOnlineIsNotTakenForGone(t *testing.T) {
+	r := newRig(t)
+	n := r.create("one", "good")
+	r.boot(n.Node)
+	fleettest.Eventually(t, "whether it is online", true, func() bool { return r.named("one").Online })
+	machines := r.yard.machines
+	for _, ask := range []func() (models.Action, error){
+		func() (models.Action, error) { return r.Clusters.CheckNode(r.ctx, r.Admin, "one") },
+		func() (models.Action, error) {
+			return r.Clusters.RecoverNode(r.ctx, r.Admin, "one", spec.Recover{Check: true})
+		},
+	} {
+		r.yard.with(func() { r.yard.machines = map[string]*machine{} })
+		a := must(ask())(t)
+		fleettest.Eventually(t, "the reason", "Waiting, because the driver finds no machine, yet its agent is online", func() string {
+			return must(r.Clusters.Action(r.ctx, r.Admin, a.ID.String()))(t).StatusReason
+		})
+		r.yard.with(func() { r.yard.machines = machines })
+		r.ends(models.ActionSucceeded, "healthy")(a, nil)
+	}
+	if got := r.named("one"); got.PhysicalID != n.PhysicalID {
+		t.Errorf("got %+v", got.Node)
+	}
+}
+
 func TestAMachinesAgentComesUpAsItsNodeAndItsModelStartsAgainAfterRecovery(t *testing.T) {
 	r := newRig(t)
 	must(r.Apply(`
@@ -266,6 +291,9 @@ func TestSecretsOfProfilesAndOperationsAreNeverShown(t *testing.T) {
 	refused(r.Apply(file, "hunter3"))(t, "while the profile is in use")
 	refused(0, r.Clusters.DeleteProfile(r.ctx, r.Admin, "locked"))(t, "in use by 1 node")
 	refused(r.Apply("{kind: Profile, name: copy, spec: {type: test.yard, properties: {password: (hidden)}}}"))(t, "give the value")
+	const zoned = "{kind: Profile, name: zoned, spec: {type: test.yard, properties: {zone: %q}}}"
+	must(r.Apply(zoned, "eu"))(t)
+	refused(r.Apply(zoned, spec.Hidden))(t, "give the value")
 	r.succeeds(r.Clusters.OperateNode(r.ctx, r.Admin, "one", spec.Operation{Name: "stop", Parameters: spec.Values{"password": spec.StringValue("hunter4")}}))
 	var leaks int
 	err := r.DB.Read(r.ctx).Raw(`SELECT count(*) FROM (

@@ -110,7 +110,7 @@ func (t *txn) readPlan(id uuid.UUID) (*plan, error) {
 		return nil, err
 	}
 	err = t.Raw(`
-		SELECT s.id, s.domain_id, s.name, s.state, s.approved, s.vouched, s.is_public, s.priority, s.labels, s.runtime, s.node_id, s.fault, s.silent, s.online,
+		SELECT s.id, s.domain_id, s.name, s.state, s.approved, s.vouched, s.is_public, s.priority, s.labels, s.runtime, s.node_id, s.fault, s.host_network, s.silent, s.online,
 			(SELECT count(*) FROM plugin_instances WHERE supervisor_id = s.id) AS load,
 			ARRAY(SELECT i.run->>'version' FROM plugin_instances i JOIN plugins o ON o.id = i.plugin_id
 				WHERE s.runtime = '' AND i.supervisor_id = s.id AND o.id <> ? AND lower(o.name) = lower(?)) AS namesakes
@@ -143,14 +143,14 @@ func (t *txn) storePlan(p *plan, was plugin) error {
 		return err
 	}
 	var lines []models.Event
-	switch version := p.want.Run.Version; {
-	case p.Upgrade == was.Upgrade:
-	case p.Upgrade == models.RolloutHalted:
+	switch version := p.want.Run.Version; p.Upgrade {
+	case was.Upgrade:
+	case models.RolloutHalted:
 		lines = append(lines, models.Event{Level: models.Error, Kind: "plugin.upgrade_halted", Message: "The upgrade stopped, and what ran before goes on: " + p.Halted})
 		if at := slices.IndexFunc(p.instances, func(i *instance) bool { return i.Role == models.Trial && i.Output != "" }); at >= 0 {
 			lines[0].Diff = p.instances[at].Output
 		}
-	case p.Upgrade == models.RolloutRunning:
+	case models.RolloutRunning:
 		lines = append(lines, models.Event{Kind: "plugin.upgrading", Message: fmt.Sprintf("Upgrading %s to %s", p.Name, version)})
 	default:
 		lines = append(lines, models.Event{Kind: "plugin.upgraded", Message: fmt.Sprintf("Every copy of %s has version %s", p.Name, version)})
