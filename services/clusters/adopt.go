@@ -74,7 +74,9 @@ func (s *Service) PreviewAdoption(ctx context.Context, actor models.Actor, in sp
 	if in.Snapshot {
 		preview.Warnings = append(preview.Warnings, "The profile will use a snapshot, which is made on adoption.")
 	}
-	if err := refuseTaken(s.db.Read(ctx), actor, c.Found); models.Refused(err, models.Conflict) {
+	if err := refuseTaken(s.db.Read(ctx), actor, c.Found); errors.Is(err, errForeign) {
+		return models.AdoptionPreview{}, err
+	} else if models.Refused(err, models.Conflict) {
 		preview.Warnings = append(preview.Warnings, upperFirst(err.Error())+", so it cannot be adopted.")
 	} else if err != nil {
 		return preview, err
@@ -147,6 +149,8 @@ func (s *Service) override(p *spec.Profile, overrides spec.Values) error {
 	return err
 }
 
+var errForeign = models.Refuse(models.Conflict, "this machine is already a node of another domain")
+
 // refuseTaken refuses a machine that is a node's already, or is being made for one.
 func refuseTaken(db *gorm.DB, actor models.Actor, found driver.Found) error {
 	var owner models.Node
@@ -155,7 +159,7 @@ func refuseTaken(db *gorm.DB, actor models.Actor, found driver.Found) error {
 	case err != nil || owner.ID == uuid.Nil:
 		return err
 	case owner.DomainID != actor.DomainID:
-		return models.Refuse(models.Conflict, "this machine is already a node of another domain")
+		return errForeign
 	}
 	return models.Refuse(models.Conflict, "this machine is already the node %s", owner.Name)
 }

@@ -186,6 +186,9 @@ func TestReleasingAndAdoptingLeaveTheMachineAlone(t *testing.T) {
 	n := r.create("one", "better")
 	in := spec.Adoption{Identity: n.PhysicalID, Type: "test.yard-1.0", Role: "db", Overrides: spec.Values{"Size": spec.IntValue(4)}}
 	refused(r.Clusters.Adopt(r.ctx, r.Admin, in))(t, "already the node one")
+	stranger := r.Admin
+	stranger.DomainID = must(r.Auth.CreateDomain(r.ctx, r.Admin, spec.Domain{Name: "other"}))(t).ID
+	refused(r.Clusters.PreviewAdoption(r.ctx, stranger, in))(t, "a node of another domain")
 	r.succeeds(r.Clusters.DeleteNode(r.ctx, r.Admin, "one", spec.Deletion{Release: true}))
 
 	profiles := must(r.Clusters.Profiles(r.ctx, r.Admin, query.List{}))(t).Total
