@@ -78,6 +78,8 @@ ALTER TABLE nodes
     ADD COLUMN building        boolean NOT NULL DEFAULT false,
     ADD COLUMN built_at        timestamptz DEFAULT now(),
     ADD COLUMN status_at       timestamptz NOT NULL DEFAULT now(),
+    -- The physical id with which it was adopted. While that is its machine, Drover has not made what is on it.
+    ADD COLUMN adopted_id      text,
     ADD COLUMN tainted         boolean NOT NULL DEFAULT false,
     ADD COLUMN recovery        text NOT NULL DEFAULT '',
     -- False for a member that a model brought in on no more than the node's own word.

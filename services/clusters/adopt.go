@@ -241,6 +241,9 @@ func (t *txn) adopt(c candidate, blank nodes.Blank) (*driver.Join, error) {
 	if err := t.s.nodes.Add(t.Tx, t.actor, []nodes.Blank{blank}, nil); err != nil {
 		return nil, err
 	}
+	if err := t.Exec("UPDATE nodes SET adopted_id = physical_id WHERE id = ?", blank.ID).Error; err != nil {
+		return nil, err
+	}
 	ref := models.NodeRef{ID: blank.ID, Name: blank.Name}
 	if err := t.record(models.Event{Kind: "node.adopted", Message: "Adopted the machine " + c.ID + ", with the profile " + name}.On(ref)); err != nil {
 		return nil, err

@@ -63,6 +63,7 @@ func memberReadings(db *gorm.DB, clusterID uuid.UUID) *gorm.DB {
 			COALESCE(h.since, n.status_at) AS since, COALESCE(h.strikes, 0) AS strikes, COALESCE(h.proved, false) AS proved,
 			COALESCE((SELECT min(kind) FROM actions WHERE target_id = n.id AND ended_at IS NULL), '') AS busy,
 			EXISTS (SELECT FROM active_models WHERE node_id = n.id AND state = 'running') AS modelling,
+			EXISTS (SELECT FROM nodes WHERE id = n.id AND adopted_id = physical_id) AS adopted,
 			EXISTS (SELECT FROM assignments a JOIN configurations c ON c.id = a.configuration_id
 				WHERE a.node_id = n.id AND (a.status = 'Failed' OR a.revision <> c.stable)) AS doubted
 		FROM node_readings n LEFT JOIN member_health h ON h.node_id = n.id WHERE n.cluster_id = ? ORDER BY n.index`, clusterID)
@@ -146,6 +147,8 @@ type member struct {
 	Busy models.ActionKind
 	// Modelling says that its model is running.
 	Modelling bool
+	// Adopted says that Drover did not make its machine.
+	Adopted bool
 	// Doubted says that one of its configurations has failed, or has a revision that no roll-out has proved.
 	Doubted bool
 	Record  record `gorm:"embedded"`

@@ -213,6 +213,12 @@ func TestReleasingAndAdoptingLeaveTheMachineAlone(t *testing.T) {
 		t.Errorf("its agent came up as %v", got)
 	}
 	refused(r.Clusters.JoinToken(r.ctx, r.Admin, adopted.Name))(t, "has an agent")
+
+	r.cluster("desired_capacity: 1")
+	r.succeeds(r.Clusters.AddNodes(r.ctx, r.Admin, "web", spec.Members{Nodes: []string{adopted.Name}}))
+	if a := r.succeeds(r.Clusters.ScaleIn(r.ctx, r.Admin, "web", spec.Scale{})); a.Outputs.NodesRemoved[0].Name != "web-1" {
+		t.Errorf("the cluster gave up %+v", a.Outputs.NodesRemoved)
+	}
 }
 
 // stall holds every call of one kind, after it has taken effect, until the function that it returns is called.

@@ -112,11 +112,16 @@ func resized(c spec.Cluster, in spec.Resize) (spec.Cluster, error) {
 
 // firstToGo sorts members into the order in which a cluster gives them up: the
 // sick and tainted, those never built, those offline, and then the newest.
+// An adopted machine may hold what cannot be made again, so it goes last unless it is tainted.
 func firstToGo(members []*member) []*member {
 	rank := func(m *member) int {
-		return slices.Index([]bool{
+		reasons := []bool{
 			m.Node.Status == models.NodeError || m.Node.Tainted || m.Record.Health.Failing(), m.Node.BuiltAt == nil, m.Node.Enrolled && !m.Node.Online, true,
-		}, true)
+		}
+		if m.Adopted && !m.Node.Tainted {
+			return len(reasons) + slices.Index(reasons, true)
+		}
+		return slices.Index(reasons, true)
 	}
 	return slices.SortedFunc(slices.Values(members), func(a, b *member) int { return cmp.Or(rank(a)-rank(b), b.Node.Index-a.Node.Index) })
 }
