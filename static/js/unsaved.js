@@ -1,6 +1,7 @@
 // Has the browser ask before it leaves an editor that holds something unsaved.
 const editor = () => document.getElementById("edit");
-const fields = () => JSON.stringify([...new FormData(editor())]);
+// The plan comes with the preview, and is nothing that the person typed.
+const fields = () => JSON.stringify([...new FormData(editor())].filter(([name]) => name !== "plan"));
 
 if (editor() instanceof HTMLFormElement) {
   let saved = fields();
