@@ -186,6 +186,9 @@ func TestReleasingAndAdoptingLeaveTheMachineAlone(t *testing.T) {
 	n := r.create("one", "better")
 	in := spec.Adoption{Identity: n.PhysicalID, Type: "test.yard-1.0", Role: "db", Overrides: spec.Values{"Size": spec.IntValue(4)}}
 	refused(r.Clusters.Adopt(r.ctx, r.Admin, in))(t, "already the node one")
+	stranger := r.Admin
+	stranger.DomainID = must(r.Auth.CreateDomain(r.ctx, r.Admin, spec.Domain{Name: "other"}))(t).ID
+	refused(r.Clusters.PreviewAdoption(r.ctx, stranger, in))(t, "a node of another domain")
 	r.succeeds(r.Clusters.DeleteNode(r.ctx, r.Admin, "one", spec.Deletion{Release: true}))
 
 	profiles := must(r.Clusters.Profiles(r.ctx, r.Admin, query.List{}))(t).Total
@@ -210,6 +213,12 @@ func TestReleasingAndAdoptingLeaveTheMachineAlone(t *testing.T) {
 		t.Errorf("its agent came up as %v", got)
 	}
 	refused(r.Clusters.JoinToken(r.ctx, r.Admin, adopted.Name))(t, "has an agent")
+
+	r.cluster("desired_capacity: 1")
+	r.succeeds(r.Clusters.AddNodes(r.ctx, r.Admin, "web", spec.Members{Nodes: []string{adopted.Name}}))
+	if a := r.succeeds(r.Clusters.ScaleIn(r.ctx, r.Admin, "web", spec.Scale{})); a.Outputs.NodesRemoved[0].Name != "web-1" {
+		t.Errorf("the cluster gave up %+v", a.Outputs.NodesRemoved)
+	}
 }
 
 // stall holds every call of one kind, after it has taken effect, until the function that it returns is called.
