@@ -22,6 +22,9 @@ const (
 	HostType    = "drover.host-1.0"
 )
 
+// MetalType is the type of profile whose machines are claimed from the discovered nodes.
+const MetalType = "drover.metal-1.0"
+
 // Connection is a way to a container engine or a cloud. Its secret reads as spec.Hidden.
 type Connection struct {
 	ID      uuid.UUID       `json:"id"`

@@ -56,9 +56,10 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.inventory = inventory.New(db)
 	s.netboot = netboot.New(db, queue, s.nodes, s.auth, s.vault, netboot.Options{Domain: opts.BootDomain, Power: power.Do})
 	s.supervisors = supervisors.New(db, queue, s.vault, opts.SupervisorTimeout)
-	s.clusters = clusters.New(db, s.nodes, s.auth, key, clusters.Options{Types: types, Log: opts.Log})
+	s.clusters = clusters.New(db, s.nodes, s.auth, key, clusters.Options{Types: append(types, clusters.Metal(s.netboot)), Log: opts.Log})
 	s.policies = policies.New(db, queue, s.clusters, s.supervisors, s.netboot)
 	s.clusters.Renewed, s.netboot.Restart = s.policies.Restart, s.policies.Restart
+	s.clusters.Unbind, s.clusters.CallOff = s.policies.Unbind, s.netboot.CallOff
 	s.gateway = gateway.New(db, s.nodes, gateway.Sources{s.states, s.supervisors}, opts.Log)
 	s.fleet = fleetfile.New(db, s.nodes, s.states, s.netboot, s.supervisors, s.clusters, s.policies)
 

@@ -43,9 +43,11 @@ type Service struct {
 	auth  *auth.Service
 	key   *secrets.Key
 	opts  Options
-	// Renewed follows up locked nodes that have new machines. Set it before Run.
-	Renewed nodes.Follower
-	terms   Terms
+	// Renewed follows up locked nodes that have new machines, Unbind those that are blank
+	// again, and CallOff one whose action ended before its wipe began. Set them before Run.
+	Renewed, Unbind nodes.Follower
+	CallOff         func(*database.Tx, uuid.UUID) error
+	terms           Terms
 
 	mu sync.Mutex
 	// opened holds the driver of each connection, by the type's name and the connection's id.

@@ -101,6 +101,11 @@ func (t *txn) finishNode(a *action, n *node, status models.ActionStatus, reason 
 	if succeeded && a.Kind == models.NodeDelete {
 		return t.forget(a, n)
 	}
+	if !succeeded && a.Plan.Touched > 0 && n.ProfileType == models.MetalType {
+		if err := t.s.CallOff(t.Tx, n.ID); err != nil {
+			return err
+		}
+	}
 	if err := t.rest(a, n, succeeded); err != nil {
 		return err
 	}
@@ -122,6 +127,8 @@ func (a *action) success(n *node) string {
 	switch {
 	case a.Kind == models.NodeDelete && !slices.Contains(a.Plan.Steps, stepDestroy):
 		return "The machine is left as it is"
+	case a.Kind == models.NodeDelete && n.ProfileType == models.MetalType:
+		return "The machine is erased"
 	case a.Kind == models.NodeDelete:
 		return "The machine is destroyed"
 	case a.Kind == models.NodeJoin, a.Kind == models.NodeLeave:
@@ -171,6 +178,9 @@ func (t *txn) forget(a *action, n *node) error {
 	}
 	if err != nil {
 		return err
+	}
+	if n.ProfileType == models.MetalType {
+		return t.releaseMetal(a, n)
 	}
 	if err := nodes.Forget(t.Tx, n.ID); err != nil {
 		return err

@@ -48,6 +48,9 @@ func (s *Service) CreateNode(ctx context.Context, actor models.Actor, in spec.Ne
 		if err != nil {
 			return nil, err
 		}
+		if len(made) == 0 {
+			return nil, models.Refuse(models.Conflict, "no free machine has the tags of the profile %s", p.Name)
+		}
 		return made[0], nil
 	})
 }
@@ -81,6 +84,11 @@ func (t *txn) clusterForNew(ref string, p profile) (*cluster, error) {
 
 // create stores new nodes, as members of c unless that is nil, and launches the actions that make their machines.
 func (t *txn) create(blanks []nodes.Blank, tags []string, c *cluster, parent *action) (made []*action, err error) {
+	if p, err := readProfile(t.DB, blanks[0].ProfileID); err != nil {
+		return nil, err
+	} else if p.Type == models.MetalType {
+		return t.claim(p, blanks, tags, c, parent)
+	}
 	for i := range blanks {
 		b := &blanks[i]
 		if b.Status, b.StatusReason = models.NodeInit, "About to be made"; c != nil {
@@ -181,6 +189,9 @@ func (s *Service) RecoverNode(ctx context.Context, actor models.Actor, ref strin
 }
 
 func cleanRecover(typ driver.Type, in spec.Recover) (spec.Recover, error) {
+	if in.Operation == "" && !typ.Recovers(spec.Recreate) && typ.Recovers(spec.Reboot) {
+		in.Operation = spec.Reboot
+	}
 	in.Operation = cmp.Or(in.Operation, spec.Recreate)
 	return in, refuseRecovery(typ, "operation", in.Operation)
 }
@@ -360,9 +371,14 @@ func (t *txn) delete(n *node, c *cluster, in spec.Deletion, parent *action) (*ac
 			return other, nil
 		}
 	}
+	p, err := readProfile(t.DB, n.ProfileID)
+	if err != nil {
+		return nil, err
+	}
 	var steps []stepName
 	switch {
 	case n.ProfileType == models.HostType:
+	case n.ProfileType == models.MetalType && p.Spec.Properties["erase"].Text() != "true":
 	case !in.Release:
 		steps = []stepName{stepDestroy}
 	case c != nil && t.labelled(n):

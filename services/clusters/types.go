@@ -33,7 +33,7 @@ func Types() []driver.Type {
 }
 
 // AllTypes adds those that only some servers have, for checking a profile without a server.
-func AllTypes() []driver.Type { return append(Types(), sandbox.New("", "", nil).Type()) }
+func AllTypes() []driver.Type { return append(Types(), Metal(nil), sandbox.New("", "", nil).Type()) }
 
 // ProfileTypes describes the types that this server offers.
 func (s *Service) ProfileTypes(_ context.Context, actor models.Actor) ([]models.ProfileType, error) {

@@ -193,7 +193,10 @@ func (t *txn) completeUpdate(c *cluster, a *action, sum tally) error {
 		if err := t.fit(c, a, true); err != nil {
 			return err
 		}
-		return t.wait(a, a.progress())
+		// Metal is claimed at once, or not at all.
+		if c.ProfileType != models.MetalType {
+			return t.wait(a, a.progress())
+		}
 	}
 	var others int64
 	if err := t.Table("actions").Where("parent_id = ? AND kind <> ? AND status <> ?", a.ID, models.NodeUpdate, models.ActionSucceeded).Count(&others).Error; err != nil {

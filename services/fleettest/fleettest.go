@@ -72,13 +72,14 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	f.Vault = secrets.NewVault(db, Must(secrets.NewKey(make([]byte, 32), "master.key"))(t))
 	f.States = states.New(db, queue, f.Vault)
 	f.Auth = auth.New(db, auth.Site{URL: "https://drover.test", Fingerprint: "f00d", Checksum: func() (string, error) { return "c0de", nil }})
-	f.Clusters = clusters.New(db, f.Nodes, f.Auth, f.Vault.Key(), clusters.Options{
-		Types: append(clusters.Types(), types...), Retry: 10 * time.Millisecond, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-	})
 	f.Netboot = netboot.New(db, queue, f.Nodes, f.Auth, f.Vault, netboot.Options{Power: f.BMCs.do})
+	f.Clusters = clusters.New(db, f.Nodes, f.Auth, f.Vault.Key(), clusters.Options{
+		Types: append(append(clusters.Types(), clusters.Metal(f.Netboot)), types...), Retry: 10 * time.Millisecond, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
+	})
 	f.Supervisors = supervisors.New(db, queue, f.Vault, 0)
 	f.Policies = policies.New(db, queue, f.Clusters, f.Supervisors, f.Netboot)
 	f.Clusters.Renewed, f.Netboot.Restart = f.Policies.Restart, f.Policies.Restart
+	f.Clusters.Unbind, f.Clusters.CallOff = f.Policies.Unbind, f.Netboot.CallOff
 	f.Gateway = gateway.New(db, f.Nodes, gateway.Sources{f.States, f.Supervisors}, dbtest.Quiet)
 	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Netboot, f.Supervisors, f.Clusters, f.Policies)
 	f.joinToken = sync.OnceValue(func() string {

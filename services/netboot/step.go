@@ -50,11 +50,18 @@ func (s *Service) Attempt(tx *database.Tx, job Job) error {
 				return err
 			}
 		}
-		if sub.live = true; !sub.in(models.InstallWritten) && sub.attempt() {
-			_, err = AskReboot(tx, sub.ID, uuid.New(), 10*time.Minute)
+		if sub.live = true; sub.in(models.InstallWritten) {
+			return nil
 		}
-		return err
+		return s.start(tx, sub)
 	})
+}
+
+func (s *Service) start(tx *database.Tx, sub *subject) (err error) {
+	if sub.attempt() {
+		_, err = askReboot(tx, sub.ID, uuid.New(), 10*time.Minute)
+	}
+	return err
 }
 
 // settle ends an install whose new system has come up. What the node reported before was of the old one.
@@ -99,8 +106,8 @@ func (s *Service) SetBootMode(tx *database.Tx, nodeID uuid.UUID, mode spec.BootM
 	})
 }
 
-// AskReboot has a node's agent reboot its machine, unless that has booted since. It reports whether the node has said which boot it is in.
-func AskReboot(tx *database.Tx, nodeID, requestID uuid.UUID, life time.Duration) (asked bool, err error) {
+// askReboot has a node's agent reboot its machine, unless that has booted since. It reports whether the node has said which boot it is in.
+func askReboot(tx *database.Tx, nodeID, requestID uuid.UUID, life time.Duration) (asked bool, err error) {
 	request := gateway.Request{ID: requestID, NodeID: nodeID, Kind: protocol.RequestReboot}
 	err = tx.Raw("SELECT COALESCE((SELECT facts->>'boot_id' FROM node_facts WHERE node_id = ?), ''), now() + make_interval(secs => ?)", nodeID, life.Seconds()).
 		Row().Scan(&request.BootID, &request.ExpiresAt)
@@ -114,7 +121,7 @@ func AskReboot(tx *database.Tx, nodeID, requestID uuid.UUID, life time.Duration)
 func (s *Service) Reboot(tx *database.Tx, nodeID, requestID uuid.UUID, life time.Duration) error {
 	return s.with(tx, nil, nodeID, func(sub *subject) (err error) {
 		if sub.enrolled() {
-			_, err = AskReboot(tx, nodeID, requestID, life)
+			_, err = askReboot(tx, nodeID, requestID, life)
 		} else if sub.m != nil {
 			sub.m.Command = protocol.Reboot
 		}

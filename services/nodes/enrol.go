@@ -144,7 +144,7 @@ func (s *Service) store(tx *database.Tx, batch arrivals) error {
 		if err := tx.Exec("INSERT INTO node_states (node_id, domain_id) SELECT unnest(?::uuid[]), ?", database.Array(ids), domainID).Error; err != nil {
 			return err
 		}
-		if err := s.tagsChanged(tx, domainID, ids); err != nil {
+		if err := s.TagsChanged(tx, domainID, ids); err != nil {
 			return err
 		}
 	}

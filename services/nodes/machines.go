@@ -54,7 +54,7 @@ func (s *Service) Add(tx *database.Tx, actor models.Actor, blanks []Blank, tags 
 	if err != nil {
 		return err
 	}
-	return s.tagsChanged(tx, actor.DomainID, ids)
+	return s.TagsChanged(tx, actor.DomainID, ids)
 }
 
 // Describe stores the clean facts of a locked node that has no agent, as discovery reports them.

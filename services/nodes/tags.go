@@ -108,7 +108,7 @@ func (s *Service) retag(tx *database.Tx, actor models.Actor, ids []uuid.UUID, ed
 		changed[i] = row.NodeID
 		lines[i] = models.Event{Kind: "node.tagged", Message: tagMessage(row.Added, row.Removed)}.On(states[row.NodeID].Ref()).By(actor)
 	}
-	if err := s.tagsChanged(tx, actor.DomainID, changed); err != nil {
+	if err := s.TagsChanged(tx, actor.DomainID, changed); err != nil {
 		return 0, err
 	}
 	return len(rows), events.Record(tx, lines...)
@@ -125,8 +125,8 @@ func tagMessage(added, removed []string) string {
 	}
 }
 
-// tagsChanged follows up a change to the tags of locked nodes.
-func (s *Service) tagsChanged(tx *database.Tx, domainID uuid.UUID, ids []uuid.UUID) error {
+// TagsChanged follows up a change to the tags of locked nodes.
+func (s *Service) TagsChanged(tx *database.Tx, domainID uuid.UUID, ids []uuid.UUID) error {
 	if err := copyTags(tx, ids); err != nil {
 		return err
 	}

@@ -50,6 +50,15 @@ func (s *Service) Remove(ctx context.Context, actor models.Actor, in spec.Remova
 	})
 }
 
+// Unbind removes the active models of locked nodes, which then face the table afresh. It is a nodes.Follower.
+func (s *Service) Unbind(tx *database.Tx, actor models.Actor, ids []uuid.UUID) error {
+	runs, _, err := lockRuns(tx, actor, ids)
+	if err != nil {
+		return err
+	}
+	return unbind(tx, actor, runs, ids)
+}
+
 // selectNodes returns the nodes of the active models that a removal names.
 func selectNodes(tx *database.Tx, actor models.Actor, in spec.Removal) (ids []uuid.UUID, err error) {
 	switch {
