@@ -4,11 +4,9 @@ package hanlon
 import (
 	"context"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -90,11 +88,9 @@ func (s *server) dispatch(e echo.Context, takes methods) (none Success[any], err
 	if takes == nil {
 		return none, problem.New(http.StatusNotFound, "there is no such route; of Hanlon's API, Drover serves "+Prefix+"/active_model")
 	}
-	op, ok := takes[r.Method]
-	if !ok {
-		allowed := strings.Join(slices.Sorted(maps.Keys(takes)), ", ")
-		e.Response().Header().Set("Allow", allowed)
-		return none, problem.New(http.StatusMethodNotAllowed, "this path takes only "+allowed)
+	op, err := problem.ByMethod(e.Response(), r, takes)
+	if err != nil {
+		return none, err
 	}
 	if err := c.actor.Need(op.needs); err != nil {
 		return none, err

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 
 	"drover/models"
 	"drover/models/spec"
@@ -64,6 +67,17 @@ func From(err error) *Problem {
 	default:
 		return New(http.StatusInternalServerError, "something went wrong on the server; its log has the cause")
 	}
+}
+
+// ByMethod returns what a path does for the request's method, or a problem that names the methods which it takes.
+func ByMethod[T any](w http.ResponseWriter, r *http.Request, takes map[string]T) (T, error) {
+	op, ok := takes[r.Method]
+	if !ok {
+		allowed := strings.Join(slices.Sorted(maps.Keys(takes)), ", ")
+		w.Header().Set("Allow", allowed)
+		return op, New(http.StatusMethodNotAllowed, "this path takes only "+allowed)
+	}
+	return op, nil
 }
 
 // Write sends the problem.

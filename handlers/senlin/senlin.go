@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -179,11 +177,9 @@ func (s *server) dispatch(e echo.Context, takes methods) (none reply, err error)
 	if takes == nil {
 		return none, problem.New(http.StatusNotFound, "there is no such route; the endpoint of Senlin's API is "+s.url(""))
 	}
-	op, ok := takes[r.Method]
-	if !ok {
-		allowed := strings.Join(slices.Sorted(maps.Keys(takes)), ", ")
-		e.Response().Header().Set("Allow", allowed)
-		return none, problem.New(http.StatusMethodNotAllowed, "this path takes only "+allowed)
+	op, err := problem.ByMethod(e.Response(), r, takes)
+	if err != nil {
+		return none, err
 	}
 	if err := c.actor.Need(op.needs); err != nil {
 		return none, err
