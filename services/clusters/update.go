@@ -208,7 +208,7 @@ func (t *txn) completeUpdate(c *cluster, a *action, sum tally) error {
 	return t.ended(a, models.ActionSucceeded, c.standing("all have the profile "+c.Spec.Profile))
 }
 
-// proof is what an updated member must show, for the whole of a pause, before the next batch starts.
+// proof is the test that an updated member has to pass, for the whole of a pause, before the next batch starts.
 type proof struct {
 	Pause   spec.Duration `json:"pause"`
 	Timeout spec.Duration `json:"timeout"`
