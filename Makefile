@@ -26,13 +26,13 @@ test: test-packages
 # Adds the tests that take minutes, which carry the build tag "long".
 # They boot containers, so they need root.
 test-all: test-packages
-	@sh .ci/need mmdebstrap systemd-container conda:kubernetes-server conda:etcd
+	@sh .ci/need mmdebstrap systemd-container ovmf apt-utils conda:kubernetes-server conda:etcd
 	go test -count=1 -parallel 5 -timeout 60m -tags long ./...
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
 	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi
-	@sh .ci/need qemu-system-x86 ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
+	@sh .ci/need qemu-system-x86 ipxe ipxe-qemu cryptsetup-bin dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
 
 # BENCH picks some of them, as in: make bench BENCH=State
 BENCH ?= .

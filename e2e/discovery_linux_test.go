@@ -37,10 +37,12 @@ func TestDiscoveryInAGuestGuardsAndWritesItsDisk(t *testing.T) {
 	disk, image := filepath.Join(dir, "disk"), readFile(t, filepath.Join(dir, "image.zst"))
 	before := readFile(t, disk)
 
-	enterLab(t)
-	guest := startGuest(t, disk, "-no-reboot", "-kernel", writeFile(t, filepath.Join(dir, "kernel"), string(files.Kernel)),
-		"-initrd", writeFile(t, filepath.Join(dir, "initrd"), initrd.String()), "-append", "console=ttyS0 quiet panic=-1 drover.server=http://"+labHost+":8026")
-	guest.await(t, "connection refused")
+	enterLab(t, "")
+	guest := hardware{disks: []string{disk}, flags: []string{
+		"-no-reboot", "-kernel", writeFile(t, filepath.Join(dir, "kernel"), string(files.Kernel)),
+		"-initrd", writeFile(t, filepath.Join(dir, "initrd"), initrd.String()), "-append", "console=ttyS0 quiet panic=-1 drover.server=http://" + labBoot,
+	}}.start(t)
+	guest.shows("connection refused")
 
 	var mu sync.Mutex
 	var command protocol.Command
@@ -50,7 +52,7 @@ func TestDiscoveryInAGuestGuardsAndWritesItsDisk(t *testing.T) {
 		defer mu.Unlock()
 		command = c
 	}
-	listener, err := net.Listen("tcp", labHost+":8026")
+	listener, err := net.Listen("tcp", labBoot)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,17 +75,17 @@ func TestDiscoveryInAGuestGuardsAndWritesItsDisk(t *testing.T) {
 	defer standIn.Close()
 
 	order := protocol.Order{
-		Kind: protocol.OrderImage, Ticket: "first", Disks: []string{"LAB-DISK"},
+		Kind: protocol.OrderImage, Ticket: "first", Disks: []string{"DISK-1"},
 		Image: fmt.Sprintf("%x", sha256.Sum256([]byte(image))), Bytes: int64(len(image)), Mark: "the-mark",
 	}
 	tell(protocol.Command{Name: protocol.Carry, Order: order})
-	guest.await(t, "LAB-DISK is not blank (a LUKS header)")
+	guest.shows("DISK-1 is not blank (a LUKS header)")
 	if readFile(t, disk) != before {
 		t.Fatal("the disk changed without a grant")
 	}
 	order.Ticket, order.Granted = "second", order.Disks
 	tell(protocol.Command{Name: protocol.Carry, Order: order})
-	guest.await(t, "the order is done")
+	guest.shows("the order is done")
 	tell(protocol.Command{Name: protocol.PowerOff})
 	guest.awaitExit(t, 0)
 

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -37,27 +35,22 @@ var debianRecipe = []string{
 	"bookworm",
 }
 
-// debianImage returns the folder of that system, which is made once and kept in the user's cache.
-var debianImage = sync.OnceValues(func() (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	image := fmt.Sprintf("%s/drover-tests/debian-%.6x", cache, sha256.Sum256(fmt.Append(nil, debianRecipe)))
-	if _, err := os.Stat(image); err == nil {
-		return image, nil
-	}
-	if err := os.MkdirAll(filepath.Dir(image), 0o700); err != nil {
-		return "", err
-	}
-	draft := fmt.Sprintf("%s.%d", image, os.Getpid())
-	cmd := exec.Command("mmdebstrap", slices.Concat(debianRecipe, []string{draft, "http://deb.debian.org/debian"})...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
+// debianImage returns the folder of that system.
+func debianImage() (string, error) {
+	return kept("debian", fmt.Sprint(debianRecipe), func(dir string) error {
+		return prepare(dir, "mmdebstrap", slices.Concat(debianRecipe, []string{dir, "http://deb.debian.org/debian"})...)
+	})
+}
+
+// prepare runs a program that may take minutes, and whose mounts end with it.
+func prepare(dir, program string, args ...string) error {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", errors.Join(fmt.Errorf("mmdebstrap: %w\n%s", err, out), os.RemoveAll(draft))
+		return fmt.Errorf("%s: %w\n%s", program, err, out)
 	}
-	return image, os.Rename(draft, image)
-})
+	return nil
+}
 
 // bootScript runs in namespaces of its own, and takes the image, a folder for changes and the binary.
 const bootScript = `

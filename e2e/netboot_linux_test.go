@@ -1,15 +1,18 @@
 package e2e
 
 import (
-	"encoding/json"
+	"crypto/sha256"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"drover/models"
 	"drover/models/protocol"
-	"drover/services/database/dbtest"
+	"drover/services/fleettest"
 )
 
 // labInit is the installed system. It is no cloud-init: it takes only the agent's server and token from the seed.
@@ -34,47 +37,122 @@ printf 'default l\nlabel l\nkernel linux\nappend initrd=initrd console=ttyS0 qui
 truncate -s 200M image; echo '2048,,c,*' | sfdisk -q image; dd if=/usr/lib/syslinux/mbr/mbr.bin of=image conv=notrunc
 mkfs.fat --offset 2048 -h 2048 image; syslinux --offset 1048576 image
 mcopy -i image@@1M tree/boot/vmlinuz-* ::linux; mcopy -i image@@1M initrd syslinux.cfg drover ::
-zstd -1 --rm image; rm -r tree; truncate -s 256M disk`
+zstd -1 --rm image; rm -r tree`
 
-func TestABlankMachineBecomesACompliantNode(t *testing.T) {
-	t.Parallel()
-	dir, deb := t.TempDir(), kernelPackage(t)
+// smallImage returns the file of that image. Call it before enterLab.
+func smallImage(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "root/init"), labInit)
-	labShell(t, dir, fmt.Sprintf("ln -s '%s' kernel.deb; ln -s '%s' drover; %s", deb, binary, labImage))
-	s := &server{t: t, data: t.TempDir(), flags: []string{"--database-url", dbtest.URL(t), "--boot-listen", labHost + ":8026"}}
+	labShell(t, dir, fmt.Sprintf("ln -s '%s' kernel.deb; ln -s '%s' drover; %s", kernelPackage(t), binary, labImage))
+	return filepath.Join(dir, "image.zst")
+}
 
-	enterLab(t, "--dhcp-boot=http://"+labHost+":8026/hanlon/api/v1/config/ipxe")
-	s.start(labHost + ":8443")
-	s.cli("image", "discovery", "--deb", deb)
-	s.cli("image", "add", "lab", filepath.Join(dir, "image.zst"))
-	s.apply(stepFile("base") + `
-{kind: Tag, name: lab, spec: {rule: 'facts.vendor == "Lab"'}}
----
-{kind: Model, name: lab, spec: {steps: [{install: {image: lab}}, {apply: base}]}}
----
-{kind: Policy, name: lab, spec: {tags: [lab], model: lab}}
-`)
-	// The client is a process, and so in the lab, which this test's other goroutines are not.
-	onlyNode := func() models.Node {
-		var nodes models.Page[models.Node]
-		if out := s.cli("node", "list", "-o", "json"); json.Unmarshal([]byte(out), &nodes) != nil || len(nodes.Items) != 1 {
-			t.Fatalf("the nodes are %s", out)
-		}
-		return nodes.Items[0]
+// diskFile returns a disk of zeros, on which script has then worked as $disk.
+func diskFile(t *testing.T, size, script string) string {
+	t.Helper()
+	dir := t.TempDir()
+	labShell(t, dir, "disk=disk; truncate -s "+size+" disk; "+script)
+	return filepath.Join(dir, "disk")
+}
+
+func checksums(t *testing.T, files ...string) string {
+	t.Helper()
+	sum := sha256.New()
+	for _, name := range files {
+		file := fleettest.Must(os.Open(name))(t)
+		fleettest.Must(io.Copy(sum, file))(t)
+		file.Close()
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// wantCompliant insists that the lab has one node, which is online and compliant, and has been installed once.
+func wantCompliant(s *server) models.Node {
+	s.t.Helper()
+	nodes := onLab[models.Page[models.Node]](s, "node", "list").Items
+	if len(nodes) != 1 || !nodes[0].Online || nodes[0].Compliance != protocol.Compliant {
+		s.t.Fatalf("the nodes are %+v", nodes)
+	}
+	if timeline := s.cli("logs", "--limit", "0"); strings.Count(timeline, "is on disk") != 1 {
+		s.t.Fatalf("it was not installed once:\n%s", timeline)
+	}
+	return nodes[0]
+}
+
+func TestABlankMachineBecomesACompliantNodeAndStaysInstalled(t *testing.T) {
+	t.Parallel()
+	image, machine := smallImage(t), hardware{disks: []string{diskFile(t, "256M", "")}}
+	s := startLab(t, "")
+	s.cli("image", "add", "lab", image)
+	s.apply(labFleet("{install: lab}, {apply: base}"))
+
+	guest := machine.start(t)
+	guest.shows("starting discovery", "registered with")
+	discovered := onLab[models.Machine](s, "machine", "show", "LAB-1")
+	guest.shows("the order is done", "booting from disk: it is installed", "the installed system is up")
+	guest.reaches(s, models.ModelComplete)
+	if node := wantCompliant(s); node.ID != discovered.ID || node.Name != "lab-1" {
+		t.Errorf("the machine %s became %+v", discovered.ID, node)
 	}
 
-	guest := startGuest(t, filepath.Join(dir, "disk"))
-	guest.await(t, "registered with")
-	discovered := onlyNode()
-	guest.await(t, "the order is done")
-	guest.await(t, "the installed system is up")
-	eventually(t, "the same node is compliant", func() error {
-		if n := onlyNode(); n.ID != discovered.ID || n.Compliance != protocol.Compliant {
-			return fmt.Errorf("it is %+v", n)
-		}
-		return nil
-	})
-	if n := strings.Count(guest.output(), "the order is done"); n != 1 {
-		t.Errorf("it was installed %d times", n)
+	// The policy binds it again, and still nothing is installed.
+	guest.kill()
+	installed := checksums(t, machine.disks...)
+	s.cli("active-model", "delete", "lab-1", "--yes")
+	guest = machine.start(t)
+	guest.shows("booting from disk: it is installed", "the installed system is up")
+	if guest.kill(); checksums(t, machine.disks...) != installed {
+		t.Error("its disk changed")
 	}
+	s.prints("active-model log lab-1", "it has a system already")
+}
+
+// documentedDnsmasq returns the lines that the docs give to those who keep their own DHCP server.
+func documentedDnsmasq(t *testing.T) string {
+	lines := regexp.MustCompile(`(?m)^dhcp-.*\n`).FindAllString(readFile(t, "../docs/boot-services.md"), -1)
+	return strings.ReplaceAll(strings.Join(lines, ""), "192.0.2.10", labHost)
+}
+
+func TestAUsedMachineKeepsItsDisksUntilItIsReinstalled(t *testing.T) {
+	t.Parallel()
+	image := smallImage(t)
+	machine := hardware{disks: []string{
+		diskFile(t, "256M", "echo 2048, | sfdisk -q -X gpt $disk"),
+		diskFile(t, "32M", "printf 'LABELONE\\1%15sLVM2 001' | tr ' ' '\\0' | dd of=$disk bs=512 seek=1 conv=notrunc"),
+		diskFile(t, "32M", "echo words | cryptsetup luksFormat -q --pbkdf pbkdf2 --pbkdf-force-iterations 1000 --disable-locks $disk -"),
+		diskFile(t, "256M", ""),
+	}}
+	whole, others := checksums(t, machine.disks...), checksums(t, machine.disks[1:]...)
+	s := startLab(t, documentedDnsmasq(t))
+	// zstd skips this last frame, so only the checksum notices a change to it.
+	good := readFile(t, image) + "\x50\x2a\x4d\x18\x01\x00\x00\x00a"
+	sum := onLab[models.Image](s, "image", "add", "lab", writeFile(t, image, good)).SHA256
+	stored := fleettest.Must(filepath.Glob(filepath.Join(s.data, "images", sum+"*")))(t)[0]
+	s.apply(labFleet("{install: lab, attempts: 2}, {apply: base}"))
+
+	guest := machine.start(t)
+	if a := guest.reaches(s, models.ModelFailed); !strings.Contains(a.Reason, "not blank") || checksums(t, machine.disks...) != whole {
+		t.Fatalf("its disks changed, or its model failed for another reason: %s", a.Reason)
+	}
+	s.prints("machine show LAB-1", "GPT", "LVM", "LUKS")
+
+	writeFile(t, stored, strings.TrimSuffix(good, "a")+"b")
+	s.cli("node", "reinstall", "LAB-1", "--disk", "DISK-1", "--yes")
+	guest.shows("the order failed", "the order failed")
+	if a, m := guest.reaches(s, models.ModelFailed), onLab[models.Machine](s, "machine", "show", "LAB-1"); !strings.Contains(a.Reason, "attempt 2 of 2") ||
+		!strings.Contains(a.Reason, "checksum") || m.InstalledAt != nil {
+		t.Fatalf("after %q the machine is %+v", a.Reason, m)
+	}
+
+	writeFile(t, stored, good)
+	s.cli("active-model", "retry", "lab-1")
+	guest.reaches(s, models.ModelComplete)
+	if wantCompliant(s); checksums(t, machine.disks[1:]...) != others {
+		t.Error("a disk that was not named has changed")
+	}
+
+	guest.kill()
+	s.stop()
+	machine.start(t).shows("the installed system is up")
 }

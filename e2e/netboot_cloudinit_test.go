@@ -1,0 +1,81 @@
+//go:build long && linux
+
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"drover/models"
+	"drover/services/fleettest"
+)
+
+// cloudImage makes Debian with cloud-init into a disk image for UEFI, from folders.
+// Any other source than NoCloud would have cloud-init probe metadata addresses.
+const cloudImage = `mmdebstrap --variant=apt --include=systemd,systemd-sysv,udev,dbus,curl,iproute2,linux-image-amd64,zstd,cloud-init,netplan.io,openssh-server \
+	--customize-hook='chroot "$1" systemctl enable systemd-networkd' bookworm root http://deb.debian.org/debian
+echo 'datasource_list: [ NoCloud ]' >root/etc/cloud/cloud.cfg.d/99_lab.cfg
+echo 'system_info: {network: {renderers: [netplan]}}' >>root/etc/cloud/cloud.cfg.d/99_lab.cfg
+echo 'LABEL=root / ext4 defaults 0 1' >root/etc/fstab
+rm -f root/etc/resolv.conf root/etc/hostname
+printf 'search --label --set root\nlinux /vmlinuz root=LABEL=root console=ttyS0 quiet\ninitrd /initrd.img\nboot\n' >grub.cfg
+grub-mkstandalone --format=x86_64-efi --output=BOOTX64.EFI --modules=part_gpt --locales= --fonts= --themes= boot/grub/grub.cfg=grub.cfg
+truncate -s 1400M image; printf '2048,32M,U\n,,L\n' | sfdisk -q -X gpt image
+mkfs.fat --offset 2048 image 32768; mmd -i image@@1M ::EFI ::EFI/BOOT; mcopy -i image@@1M BOOTX64.EFI ::EFI/BOOT
+mke2fs -q -t ext4 -L root -d root -E offset=$((33 << 20)) image 1360M
+rm -r root; zstd -1 --rm image`
+
+// bondedGuest declares the lab's guest, with a bond of both its cards.
+const bondedGuest = `---
+kind: Node
+name: db-1
+spec:
+  serial: LAB-1
+  network:
+    interfaces:
+      - {name: lan0, mac: "52:54:00:77:00:01"}
+      - {name: lan1, mac: "52:54:00:77:00:02"}
+      - {name: bond0, members: [lan0, lan1], addresses: [10.77.0.20/24], gateway: 10.77.0.1}
+      - {name: bond0.7, link: bond0, vlan: 7, addresses: [10.77.7.20/24]}
+`
+
+const labKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8g lab"
+
+// settledAsDeclared is a configuration that fails unless the system is as bondedGuest says, and passes a further test.
+func settledAsDeclared(test string) string {
+	return `---
+kind: StateTemplate
+name: declared
+spec:
+  resources:
+    - type: Command
+      properties:
+        run: ip address; cat /proc/mdstat; exit 1
+        unless: >-
+          test "$(hostname)" = db-1 && grep -qF '` + labKey + `' /root/.ssh/authorized_keys && test ! -e /var/lib/drover-join.sh &&
+          ip address show bond0 | grep -q 10.77.0.20/24 && ip address show bond0.7 | grep -q 10.77.7.20/24 &&
+          test "$(wc -w </sys/class/net/bond0/bonding/slaves)" = 2 && ` + test + `
+---
+{kind: StateConfiguration, name: declared, spec: {template: declared, mode: ApplyAndAutoCorrect}}
+`
+}
+
+func TestCloudInitBringsUpAnImageUnderUEFI(t *testing.T) {
+	t.Parallel()
+	dir := fleettest.Must(kept("cloud-image", cloudImage, func(dir string) error { return prepare(dir, "sh", "-ec", cloudImage) }))(t)
+	machine := hardware{disks: []string{diskFile(t, "3G", "")}, cards: 2, uefi: true, limit: 20 * time.Minute}
+	s := startLab(t, "")
+	s.cli("image", "add", "debian", filepath.Join(dir, "image.zst"))
+	s.apply(labFleet(`{install: {image: debian, ssh_keys: ["`+labKey+`"]}}, reboot, {apply: declared, timeout: 4m}`) + bondedGuest +
+		settledAsDeclared("test -d /sys/firmware/efi && grep -q DataSourceNoCloud /var/lib/cloud/data/result.json"))
+	declared := onLab[models.Machine](s, "machine", "show", "db-1")
+
+	guest := machine.start(t)
+	guest.shows("starting discovery", "the order is done", "booting from disk")
+	guest.reaches(s, models.ModelComplete)
+	guest.shows("booting from disk")
+	if node := wantCompliant(s); node.ID != declared.ID {
+		t.Errorf("the machine %s became %+v", declared.ID, node)
+	}
+}
