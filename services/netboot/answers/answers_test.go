@@ -1,6 +1,7 @@
 package answers
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -8,10 +9,11 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/require"
+	"github.com/google/go-cmp/cmp"
 
 	"drover/models/protocol"
 	"drover/models/spec"
@@ -33,17 +35,27 @@ func example(format spec.AnswerFormat) System {
 
 func TestCleaning(t *testing.T) {
 	n := example("").Network
-	require.NoError(t, CleanNetwork(n))
-	require.Equal(t, "52:54:00:12:34:ab", n.Interfaces[1].MAC)
-	require.Equal(t, spec.Interface{Name: "bond0", Members: []string{"lan0", "lan1"}, Mode: "802.3ad", Addresses: []string{"10.0.0.5/24"}, Gateway: "10.0.0.1"}, n.Interfaces[2])
+	if err := CleanNetwork(n); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := n.Interfaces[1].MAC, "52:54:00:12:34:ab"; got != want {
+		t.Fatalf("got %v, want %v", got, want)
+	}
+	if diff := cmp.Diff(spec.Interface{Name: "bond0", Members: []string{"lan0", "lan1"}, Mode: "802.3ad", Addresses: []string{"10.0.0.5/24"}, Gateway: "10.0.0.1"}, n.Interfaces[2]); diff != "" {
+		t.Error(diff)
+	}
 	n.Interfaces[3].Addresses = []string{"10.7.0.5/255.0.255.0"}
-	require.ErrorContains(t, CleanNetwork(n), "interfaces[3].addresses[0]")
+	if err := CleanNetwork(n); !strings.Contains(fmt.Sprint(err), "interfaces[3].addresses[0]") {
+		t.Errorf("got %v", err)
+	}
 	for _, in := range []spec.Installer{
 		{Format: spec.Preseed, Answers: "# x\r\nd-i \\\r\n partman/early_command string true"},
 		{Format: spec.Preseed, Args: []string{"quiet url=http://other"}},
 		{Format: spec.Kickstart, Mirror: "http://m", Answers: "'clearpart' --all"},
 	} {
-		require.ErrorContains(t, CleanInstaller(&in), "cannot be set")
+		if err := CleanInstaller(&in); !strings.Contains(fmt.Sprint(err), "cannot be set") {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 
@@ -58,10 +70,16 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 		s := example([]spec.AnswerFormat{spec.Preseed, spec.Kickstart}[round%2])
 		clean, err := AnswerFile(s)
-		require.NoError(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		cleanSeed, err := Seed(s)
-		require.NoError(t, err)
-		require.Error(t, CheckHostname(text+"'"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if CheckHostname(text+"'") == nil {
+			t.Errorf("%q passes for a host name", text)
+		}
 
 		present, allowed := round%3 != 1, round%3 != 2
 		calls := make(chan string, 20)
@@ -78,11 +96,19 @@ func TestHostileTextStaysText(t *testing.T) {
 			s.Disks[0].ID = "\n" + text
 		}
 		seed, err := Seed(s)
-		require.NoError(t, err)
-		require.Equal(t, strings.Count(cleanSeed.UserData, "\n"), strings.Count(seed.UserData, "\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := strings.Count(seed.UserData, "\n"), strings.Count(cleanSeed.UserData, "\n"); got != want {
+			t.Fatalf("got %v, want %v", got, want)
+		}
 		answers, err := AnswerFile(s)
-		require.NoError(t, err)
-		require.Equal(t, strings.Count(clean, "\n"), strings.Count(answers, "\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, want := strings.Count(answers, "\n"), strings.Count(clean, "\n"); got != want {
+			t.Fatalf("got %v, want %v", got, want)
+		}
 
 		root := t.TempDir()
 		const port = "sys/devices/0000:00:1f.2/ata5/"
@@ -91,10 +117,16 @@ func TestHostileTextStaysText(t *testing.T) {
 			"sys/block/sdc/size": "2", port + "ata_port/ata5/port_no": "3", port + "4:0:0:0/model": "",
 			"bin/sleep": "#!/bin/sh\nexit 1", "bin/debconf-set": "#!/bin/sh\necho \"$@\"", "bin/wget": "#!/bin/sh\nexec busybox wget -q -O /dev/null \"$6\"",
 		} {
-			require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700))
-			require.NoError(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o700))
+			if err := os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o700); err != nil {
+				t.Fatal(err)
+			}
+			if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o700); err != nil {
+				t.Fatal(err)
+			}
 		}
-		require.NoError(t, os.Symlink(filepath.Join(root, port, "4:0:0:0"), root+"/sys/block/sdc/device"))
+		if err := os.Symlink(filepath.Join(root, port, "4:0:0:0"), root+"/sys/block/sdc/device"); err != nil {
+			t.Fatal(err)
+		}
 		run := func(script string) error {
 			cmd := exec.CommandContext(t.Context(), "sh", "-c", script)
 			cmd.Dir, cmd.Env = root, []string{"DROVER_ROOT=" + root, "PATH=" + root + "/bin:" + os.Getenv("PATH")}
@@ -102,19 +134,52 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 		write, _, _ := strings.Cut(answers[strings.Index(answers, "printf '"):], ">"+scriptPath)
 		err = run("busybox " + write + ">d.sh; sh ./d.sh disks")
-		require.Equal(t, present && allowed, err == nil, text)
+		if got, want := err == nil, present && allowed; got != want {
+			t.Fatalf("got %v, want %v", got, want)
+		}
 		if present {
-			require.Equal(t, Start, <-calls)
+			if got, want := <-calls, Start; got != want {
+				t.Fatalf("got %v, want %v", got, want)
+			}
 			chosen, _ := os.ReadFile(root + "/drover-disks")
-			require.Regexp(t, `(?s)(/dev/sda2#/dev/sdc2|only-use=sda,sdc.*--level=1)`, string(chosen))
+			if !regexp.MustCompile(`(?s)(/dev/sda2#/dev/sdc2|only-use=sda,sdc.*--level=1)`).Match(chosen) {
+				t.Errorf("it chose %s", chosen)
+			}
 		}
 		if err != nil {
-			require.Equal(t, Fail, <-calls)
+			if got, want := <-calls, Fail; got != want {
+				t.Fatalf("got %v, want %v", got, want)
+			}
 		} else if s.Installer.Format == spec.Kickstart {
-			require.NoError(t, run("sh ./d.sh system "+root+"/new"))
+			if err := run("sh ./d.sh system " + root + "/new"); err != nil {
+				t.Fatal(err)
+			}
 			keys, _ := os.ReadFile(root + "/new/root/.ssh/authorized_keys")
-			require.Equal(t, s.SSHKeys[0]+"\n", string(keys))
+			if got, want := string(keys), s.SSHKeys[0]+"\n"; got != want {
+				t.Fatalf("got %v, want %v", got, want)
+			}
 		}
-		require.NoFileExists(t, root+"/owned")
+		if _, err := os.Stat(root + "/owned"); err == nil {
+			t.Fatalf("%q was run", text)
+		}
+	}
+}
+
+func TestAnInstallerUsesTheCardThatBooted(t *testing.T) {
+	static := &spec.Network{DNS: []string{"10.0.0.2"}, Interfaces: []spec.Interface{{Name: "lan0", MAC: "52:54:00:00:00:01", Addresses: []string{"10.0.0.5/24"}, Gateway: "10.0.0.1"}}}
+	const preseed, kickstart = "auto=true priority=critical url=U/file interface=auto hostname=a domain=b.c ", "inst.ks=U/file inst.repo=M "
+	for _, c := range []struct {
+		format    spec.AnswerFormat
+		mac, want string
+	}{
+		{spec.Preseed, "52:54:00:00:00:02", preseed + "BOOTIF=01-52-54-00-00-00-02 more"},
+		{spec.Preseed, "52:54:00:00:00:01", preseed + "netcfg/disable_autoconfig=true netcfg/get_ipaddress=10.0.0.5 netcfg/get_netmask=255.255.255.0 " +
+			"netcfg/get_gateway=10.0.0.1 netcfg/get_nameservers=10.0.0.2 netcfg/confirm_static=true BOOTIF=01-52-54-00-00-00-01 more"},
+		{spec.Kickstart, "52:54:00:00:00:02", kickstart + "ip=dhcp BOOTIF=01-52-54-00-00-00-02 more"},
+		{spec.Kickstart, "52:54:00:00:00:01", kickstart + "ip=10.0.0.5::10.0.0.1:255.255.255.0::bootnet:none ifname=bootnet:52:54:00:00:00:01 nameserver=10.0.0.2 more"},
+	} {
+		if got := strings.Join(KernelArgs(spec.Installer{Format: c.format, Mirror: "M", Args: []string{"more"}}, "U", "a.b.c", c.mac, static), " "); got != c.want {
+			t.Errorf("got  %s\nwant %s", got, c.want)
+		}
 	}
 }

@@ -6,9 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	"drover/models/spec"
 )
@@ -17,11 +16,17 @@ import (
 func TestRealReaders(t *testing.T) {
 	dir := t.TempDir()
 	seed, err := Seed(example(""))
-	require.NoError(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	preseed, err := AnswerFile(example(spec.Preseed))
-	require.NoError(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for name, text := range map[string]string{"user-data": seed.UserData, "network": seed.NetworkConfig, "preseed": preseed} {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", `
 apt-get -qq download cloud-init python3-yaml python3-jsonschema python3-attr python3-pyrsistent python3-jinja2 python3-markupsafe python3-configobj python3-jsonpatch python3-json-pointer
@@ -36,8 +41,12 @@ print(eni.network_state_to_eni(network_state.parse_net_config_data(yaml.safe_loa
 test -z "$(debconf-set-selections -c preseed 2>&1 | tee /dev/stderr)"`)
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
-	require.NoError(t, err, string(out))
+	if err != nil {
+		t.Fatal(err, string(out))
+	}
 	for _, want := range []string{"10.0.0.5/24", "802.3ad", "bond-master bond0", "10.7.0.5/16", "vlan-raw-device bond0", "gw 10.0.0.1"} {
-		require.Contains(t, string(out), want)
+		if !strings.Contains(string(out), want) {
+			t.Errorf("%q is not in:\n%s", want, out)
+		}
 	}
 }

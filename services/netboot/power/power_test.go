@@ -1,50 +1,32 @@
-package power
+package power_test
 
 import (
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
+	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"drover/models/spec"
+	"drover/services/netboot/power"
+	"drover/services/netboot/power/powertest"
 )
 
 func TestIPMI(t *testing.T) {
-	dir := t.TempDir()
-	free, err := net.ListenPacket("udp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, free.Close())
-	for name, text := range map[string]string{
-		"lan.conf": fmt.Sprintf("name \"t\"\nset_working_mc 0x20\nstartlan 1\naddr 127.0.0.1 %d\npriv_limit admin\nguid a123456789abcdefa123456789abcdef\nendlan\n"+
-			"chassis_control \"%s/chassis\"\nuser 2 true \"admin\" \"sesame\" admin 10\n", free.LocalAddr().(*net.UDPAddr).Port, dir),
-		"emu":     "mc_setbmc 0x20\nmc_add 0x20 0 no-device-sdrs 0x23 9 8 0x9f 0x1291 0xf02\nmc_enable 0x20\n",
-		"chassis": "#!/bin/sh\ncd " + dir + "\nif [ $1 = set ]; then echo $3 >$2; else echo $2:$(cat $2); fi\n",
-		"power":   "0", "boot": "default",
-	} {
-		require.NoError(t, os.WriteFile(dir+"/"+name, []byte(text), 0o700))
+	bmc := powertest.Start(t)
+	for _, step := range []struct {
+		command spec.PowerCommand
+		want    string
+	}{{spec.PowerOn, "1 default"}, {spec.PowerNetboot, "1 pxe"}, {spec.PowerOff, "0 pxe"}, {spec.PowerCycle, "1 pxe"}} {
+		on, err := power.Do(t.Context(), bmc.Spec(), powertest.Password, step.command)
+		if got := bmc.Chassis(); err != nil || got != step.want || on != (step.command != spec.PowerOff) {
+			t.Fatalf("%s: on is %v, with %v, and the chassis is %q", step.command, on, err, got)
+		}
 	}
-	sim := exec.CommandContext(t.Context(), "ipmi_sim", "-n", "-c", dir+"/lan.conf", "-f", dir+"/emu", "-s", dir)
-	sim.Stderr = os.Stderr
-	require.NoError(t, sim.Start())
-	t.Cleanup(func() { _ = sim.Wait() })
-	bmc := spec.BMC{Protocol: spec.IPMI, Address: free.LocalAddr().String(), User: "admin", Secret: "s"}
-	require.Eventually(t, func() bool { _, err := Do(t.Context(), bmc, "sesame", spec.PowerStatus); return err == nil }, Timeout/3, Timeout/300)
-	for _, step := range [][3]string{{"on", "power", "1"}, {"netboot", "boot", "pxe"}, {"off", "power", "0"}, {"cycle", "power", "1"}} {
-		on, err := Do(t.Context(), bmc, "sesame", spec.PowerCommand(step[0]))
-		require.NoError(t, err)
-		require.Equal(t, step[0] != "off", on)
-		got, _ := os.ReadFile(dir + "/" + step[1])
-		require.Equal(t, step[2]+"\n", string(got))
+	if _, err := power.Do(t.Context(), bmc.Spec(), "mistake", spec.PowerOff); !strings.Contains(fmt.Sprint(err), "cannot sign in") || strings.Contains(err.Error(), "mistake") {
+		t.Errorf("a wrong password: %v", err)
 	}
-	_, err = Do(t.Context(), bmc, "mistake", spec.PowerOff)
-	require.ErrorContains(t, err, "cannot sign in")
-	require.NotContains(t, err.Error(), "mistake")
 }
 
 func TestRedfish(t *testing.T) {
@@ -66,17 +48,25 @@ func TestRedfish(t *testing.T) {
 	}))
 	defer server.Close()
 	bmc := spec.BMC{Protocol: " Redfish", Address: server.URL + "/", User: "admin", Secret: "s"}
-	_, err := Do(t.Context(), bmc, "sesame", spec.PowerOff)
-	require.ErrorContains(t, err, "not trusted")
+	_, err := power.Do(t.Context(), bmc, "sesame", spec.PowerOff)
+	if !strings.Contains(fmt.Sprint(err), "not trusted") {
+		t.Errorf("got %v", err)
+	}
 	bmc.Insecure = true
-	_, err = Do(t.Context(), bmc, "mistake", spec.PowerOff)
-	require.ErrorContains(t, err, "refuses the user or the password")
+	_, err = power.Do(t.Context(), bmc, "mistake", spec.PowerOff)
+	if !strings.Contains(fmt.Sprint(err), "refuses the user or the password") {
+		t.Errorf("got %v", err)
+	}
 	for command, want := range map[spec.PowerCommand]string{
 		spec.PowerOff: `POST /reset {"ResetType":"ForceOff"}`, spec.PowerCycle: `POST /reset {"ResetType":"PowerCycle"}`,
 		spec.PowerNetboot: `PATCH /redfish/v1/Systems/1 {"Boot":{"BootSourceOverrideEnabled":"Once","BootSourceOverrideTarget":"Pxe"}}`,
 	} {
-		_, err := Do(t.Context(), bmc, "sesame", command)
-		require.NoError(t, err)
-		require.Equal(t, want, <-changes)
+		_, err := power.Do(t.Context(), bmc, "sesame", command)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := <-changes; got != want {
+			t.Fatalf("got %v, want %v", got, want)
+		}
 	}
 }
