@@ -120,7 +120,7 @@ func newClusterCreateCommand() *cobra.Command {
 			in.Timeout = 0
 		}
 		if *format != "" {
-			in.Config = spec.Values{"node.name.format": spec.StringValue(*format)}
+			in.Config = spec.Values{spec.NameFormatKey: spec.StringValue(*format)}
 		}
 		for _, way := range *ways {
 			health.Recover = append(health.Recover, spec.Recovery(way))

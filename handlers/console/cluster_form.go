@@ -76,12 +76,12 @@ func (s *Console) tryCluster(v *visit, f ui.Form, dryRun bool) ([]models.Change,
 // clusterFields returns a spec as its form shows it.
 func clusterFields(c spec.Cluster) (url.Values, error) {
 	others := maps.Clone(c.Config)
-	delete(others, clusters.NameFormatKey)
+	delete(others, spec.NameFormatKey)
 	config, configErr := yamlText(others)
 	metadata, err := yamlText(c.Metadata)
 	fields := url.Values{
 		"description": {c.Description}, "profile": {c.Profile}, "tags": {listText(c.Tags)}, "metadata": {metadata},
-		"config": {config}, "config." + clusters.NameFormatKey: {c.Config[clusters.NameFormatKey].Text()},
+		"config": {config}, "config." + spec.NameFormatKey: {c.Config[spec.NameFormatKey].Text()},
 	}
 	for name, n := range map[string]*int{"desired_capacity": c.DesiredCapacity, "max_size": c.MaxSize} {
 		if n != nil {

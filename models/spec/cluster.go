@@ -8,6 +8,9 @@ import (
 // NoLimit is the MaxSize of a cluster that has none.
 const NoLimit = -1
 
+// NameFormatKey is the one key of a cluster's config that has an effect.
+const NameFormatKey = "node.name.format"
+
 // Cluster is a group of nodes of one profile type, kept at a size.
 type Cluster struct {
 	Description string `json:"description,omitempty"`

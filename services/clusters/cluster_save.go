@@ -222,9 +222,9 @@ func cleanCluster(in *spec.Cluster) (err error) {
 	errs.Nest("metadata", err)
 	in.Config, err = nodes.CleanMetadata(in.Config)
 	errs.Nest("config", err)
-	if format := strings.TrimSpace(in.Config[nameFormatKey].Text()); format != "" {
+	if format := strings.TrimSpace(in.Config[spec.NameFormatKey].Text()); format != "" {
 		_, err := spec.CleanNodeName(memberName(format, 1_000_000_000))
-		errs.Nest("config."+nameFormatKey, err)
+		errs.Nest("config."+spec.NameFormatKey, err)
 	}
 	if errs.Nest("rollout", states.CleanRollout(&in.Rollout)); in.Rollout.By != "" {
 		errs.Add("rollout.by", "a cluster's update goes by index, sick members first")

@@ -126,26 +126,23 @@ func firstToGo(members []*member) []*member {
 	return slices.SortedFunc(slices.Values(members), func(a, b *member) int { return cmp.Or(rank(a)-rank(b), b.Node.Index-a.Node.Index) })
 }
 
-const (
-	nameFormatKey     = "node.name.format"
-	defaultNameFormat = "node-$8R"
-)
+const defaultNameFormat = "node-$8R"
 
 var namePart = regexp.MustCompile(`\$(\d{0,2})([RrI])`)
 
 func (c *cluster) nameFormat() string {
-	return cmp.Or(strings.TrimSpace(c.Spec.Config[nameFormatKey].Text()), defaultNameFormat)
+	return cmp.Or(strings.TrimSpace(c.Spec.Config[spec.NameFormatKey].Text()), defaultNameFormat)
 }
 
 // configWarnings names what is likely a slip in a cluster's config. It is no fault, since Senlin takes any key and any format.
 func (c *cluster) configWarnings() (warnings []string) {
 	for _, key := range slices.Sorted(maps.Keys(c.Spec.Config)) {
-		if key != nameFormatKey {
-			warnings = append(warnings, fmt.Sprintf("The config key %s has no effect: only %s has.", spec.Quote(key), nameFormatKey))
+		if key != spec.NameFormatKey {
+			warnings = append(warnings, fmt.Sprintf("The config key %s has no effect: only %s has.", spec.Quote(key), spec.NameFormatKey))
 		}
 	}
 	if format := c.nameFormat(); !namePart.MatchString(format) {
-		warnings = append(warnings, fmt.Sprintf("Every new member is named %s. Put $I in %s for its index.", spec.Quote(format), nameFormatKey))
+		warnings = append(warnings, fmt.Sprintf("Every new member is named %s. Put $I in %s for its index.", spec.Quote(format), spec.NameFormatKey))
 	}
 	return warnings
 }

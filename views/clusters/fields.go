@@ -19,9 +19,6 @@ const (
 // OrderField carries the stored recoveries, whose order and repeats tick boxes cannot hold.
 const OrderField = "recover_order"
 
-// NameFormatKey is the key of a cluster's config that has a field of its own.
-const NameFormatKey = "node.name.format"
-
 // HealthFields returns a health block, which may be nil, as the form shows it.
 func HealthFields(h *spec.Health) url.Values {
 	if h == nil {
