@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"drover/services/netboot/power/powertest"
 )
 
 var bootSector = strings.Repeat("\x00", 510) + "\x55\xaa"
@@ -34,14 +36,55 @@ func (c apiClient) walkNetboot() {
 	c.want(200, "DELETE /machines/r1/lock", "", `"locked":false`)
 	c.want(200, "GET /identity-conflicts", "", `"total":0`)
 	c.want(204, "DELETE /machines/r1/declaration", "")
-	// These succeed only with a machine that has booted, or a BMC.
-	for _, target := range []string{
-		"POST /machines/{ref}/power", "POST /machines/reinstall", "DELETE /machines/{ref}/reinstall", "POST /identity-conflicts/{ref}/settle", "DELETE /identity-conflicts/{ref}",
-	} {
-		if got := c.send(strings.Replace(target, "{ref}", "absent", 1), "{}"); got.status != 404 && got.status != 422 {
-			c.t.Errorf("%s: %d %s", target, got.status, got.body)
-		}
-		delete(c.operations, target)
+
+	boot, bmc := c.bootPort(), powertest.Start(c.t)
+	boot.register(`"serial": "SN2", "mac_id": "525400000002", "uuid": "`+clonedUUID+`"`, "Acme")
+	c.piping(powertest.Password, "secret", "set", "bmc")
+	c.want(200, "PUT /machines/r2", declaredWith(bmc))
+	c.want(200, "POST /machines/r2/power", `{"command": "on"}`, `"power":"on"`)
+	c.want(200, "POST /machines/reinstall", `{"machines": [{"node": "SN2", "disks": ["d1"]}]}`, `"id":"D1"`)
+	c.want(204, "DELETE /machines/r2/reinstall", "")
+	c.want(409, "DELETE /machines/r2/reinstall", "", "no grant")
+	c.want(204, "DELETE /identity-conflicts/"+boot.clone(c.server, "525400000003"), "")
+	c.want(200, "POST /identity-conflicts/"+boot.clone(c.server, "525400000003")+"/settle", `{"new": true}`, `"macs":["52:54:00:00:00:03"]`)
+}
+
+func declaredWith(bmc powertest.BMC) string {
+	return fmt.Sprintf(`{"serial": "SN2", "bmc": {"protocol": "ipmi", "address": %q, "user": %q, "secret": "bmc"}}`, bmc.Address, powertest.User)
+}
+
+func TestCommandsOnAMachineThatHasBooted(t *testing.T) {
+	t.Parallel()
+	s, boot := startBootPort(t, "{install: debian}")
+	bmc := powertest.Start(t)
+	boot.register(`"serial": "SN2", "mac_id": "525400000002", "uuid": "`+clonedUUID+`"`, "Other")
+	s.piping(powertest.Password, "secret", "set", "bmc")
+	s.cli("machine", "declare", "r2", "-f", writeFile(t, filepath.Join(t.TempDir(), "r2.json"), declaredWith(bmc)))
+	s.prints("node power r2", "off")
+	s.prints("node power r2 on", "on")
+	s.cli("node", "power", "r2", "netboot")
+	if s.try("node", "power", "r2", "off").failsWith(t, "--yes"); bmc.Chassis() != "1 pxe" {
+		t.Errorf("the chassis is %s", bmc.Chassis())
+	}
+	if s.prints("node power r2 off --yes", "off"); bmc.Chassis() != "0 pxe" {
+		t.Errorf("the chassis is %s", bmc.Chassis())
+	}
+
+	s.prints("node reinstall r2 --disk D1 --yes", "r2")
+	s.prints("machine show r2", "may overwrite D1")
+	s.cli("node", "reinstall", "r2", "--cancel")
+	s.cli("machine", "dismiss", boot.clone(s, "525400000003"))
+	conflict := boot.clone(s, "525400000003")
+	s.prints("machine conflicts", "r2 (the same UUID, but other MACs)")
+	s.cli("node", "reinstall", "r2", "--disk", "D1", "--yes")
+	s.try("machine", "settle", conflict, "--as", "r2").failsWith(t, "--yes")
+	if shown := s.prints("machine settle "+conflict+" --as r2 --yes", "52:54:00:00:00:03"); strings.Contains(shown, "may overwrite") {
+		t.Errorf("the grant passed to other hardware:\n%s", shown)
+	}
+	s.cli("node", "lock", "r2")
+	s.try("machine", "settle", boot.clone(s, "525400000004"), "--as", "r2", "--yes").failsWith(t, "r2 is locked")
+	if shown := s.cli("logs", "--diff") + s.output(); strings.Contains(shown, powertest.Password) {
+		t.Errorf("the password is in %s", shown)
 	}
 }
 

@@ -45,7 +45,7 @@ type apiOperation struct {
 
 func startAPI(t *testing.T) apiClient {
 	t.Helper()
-	s := startServer(t, "--sandbox")
+	s := startServer(t, "--sandbox", "--boot-listen", "0")
 	c := apiClient{server: s, as: s.token, operations: map[string]apiOperation{}, schemas: jsonschema.NewCompiler(), succeeded: map[string]bool{}}
 	text := s.request("", http.MethodGet, "/api/v1/openapi.json", "").body
 	for path, methods := range fromJSON[struct {

@@ -39,7 +39,18 @@ func startBootPort(t *testing.T, step string) (*server, bootPort) {
 {kind: Model, name: m, spec: {steps: [` + step + `]}}
 ---
 {kind: Policy, name: web, spec: {tags: [acme], model: m}}`)
-	return s, bootPort{&server{t: t, url: regexp.MustCompile(`Machines boot from (\S+)`).FindStringSubmatch(s.output())[1]}}
+	return s, s.bootPort()
+}
+
+func (s *server) bootPort() bootPort {
+	return bootPort{&server{t: s.t, url: regexp.MustCompile(`Machines boot from (\S+)`).FindStringSubmatch(s.output())[1]}}
+}
+
+// clone boots a machine that has a known one's UUID and another card, and returns the conflict.
+func (b bootPort) clone(s *server, mac string) string {
+	b.t.Helper()
+	b.wants(200, bootPath+"uuid="+clonedUUID+"&mac_id="+mac, "", "a person must settle")
+	return items[models.IdentityConflict](s, "/identity-conflicts")[0].ID.String()
 }
 
 // wants makes a request, a POST if it has a body, whose answer must have a status and some texts.
@@ -59,6 +70,7 @@ func (b bootPort) wants(status int, path, body string, texts ...string) string {
 }
 
 const (
+	clonedUUID = "8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7"
 	bootPath   = "/hanlon/api/v1/boot?"
 	blankDisks = `"disks": [{"id": "D1", "name": "sda", "bytes": 8000000000}]`
 )

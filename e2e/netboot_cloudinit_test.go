@@ -48,11 +48,11 @@ func settledAsDeclared(test string) string {
 kind: StateTemplate
 name: declared
 spec:
-  resources:
-    - type: Command
-      properties:
-        run: ip address; cat /proc/mdstat; exit 1
-        unless: >-
+  States:
+    - ResourceType: Command
+      Properties:
+        Run: ip address; cat /proc/mdstat; exit 1
+        Unless: >-
           test "$(hostname)" = db-1 && grep -qF '` + labKey + `' /root/.ssh/authorized_keys && test ! -e /var/lib/drover-join.sh &&
           ip address show bond0 | grep -q 10.77.0.20/24 && ip address show bond0.7 | grep -q 10.77.7.20/24 &&
           test "$(wc -w </sys/class/net/bond0/bonding/slaves)" = 2 && ` + test + `

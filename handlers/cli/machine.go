@@ -113,9 +113,15 @@ func newSettleCommand() *cobra.Command {
 	var in api.Settlement
 	cmd.Flags().StringVar(&in.Node, "as", "", "the `node` that it is, which takes its serial, UUID and MACs")
 	cmd.Flags().BoolVar(&in.New, "new", false, "it is another machine, and gets a node of its own")
+	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
 	cmd.MarkFlagsOneRequired("as", "new")
 	cmd.MarkFlagsMutuallyExclusive("as", "new")
 	return clientCommand(cmd, spec.PermitOperate, func(s *session, args []string) error {
+		if !*yes && !in.New {
+			if err := s.confirm("Make this machine the node " + in.Node + ", in place of the one that it has?"); err != nil {
+				return err
+			}
+		}
 		return unplaced(present(s, withJSON(http.MethodPost, itemPath("identity-conflicts", args[0])+"/settle", in), drawMachine))
 	})
 }

@@ -77,6 +77,7 @@ func TestAMachineThatIsNotBlankOrIsLockedIsNeverWritten(t *testing.T) {
 	order := b.told(protocol.Carry)
 	refused(r.s.Begin(r.ctx, order.Ticket, protocol.Begin{Disks: []protocol.Disk{{ID: "D7", Bytes: 1, Signature: "ext4"}}}))(t, "0 of those that may be overwritten")
 	b.model(models.ModelFailed, "")
+	b.register()
 	must(b.reinstall("D2"))(t)
 	order = b.told(protocol.Carry)
 	must(0, r.s.Revoke(r.ctx, r.Admin, "S1"))(t)

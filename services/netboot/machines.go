@@ -183,8 +183,10 @@ func (s *subject) allow(by string, ids []string) (granted models.Granted, err er
 		return granted, models.Refuse(models.Conflict, "a disk of %s is being written", s.Name)
 	case m.Identity.empty():
 		return granted, models.Refuse(models.Conflict, "%s has no MAC, serial or UUID by which it would be known at boot", s.Name)
+	case len(known) == 0 && s.enrolled():
+		return granted, models.Refuse(models.Conflict, "no disk of %s has a serial; to have discovery name its disks, delete the node and boot the machine from the network", s.Name)
 	case len(known) == 0:
-		return granted, models.Refuse(models.Conflict, "no disk of %s is known by its serial; boot it into discovery first", s.Name)
+		return granted, models.Refuse(models.Conflict, "no disk of %s is known; boot it from the network first", s.Name)
 	case len(ids) == 0:
 		return granted, spec.Invalid("disks", "name the disks of %s that may be overwritten: %s", s.Name, spec.Offer(known))
 	}

@@ -18,8 +18,8 @@ func Free(db *gorm.DB, actor models.Actor, tags []string, limit int) (ids []uuid
 	err = db.Raw(`
 		SELECT n.id FROM machines m JOIN nodes n ON n.id = m.node_id
 		WHERE n.domain_id = ? AND n.tags @> ?::text[] AND n.profile_id = n.domain_id AND n.cluster_id IS NULL AND n.status = 'ACTIVE'
-			AND n.credential_hash IS NULL AND m.installed_at IS NULL AND NOT m.locked AND json_typeof(m.disks) = 'array'
-			AND NOT jsonb_path_exists(m.disks::jsonb, '$[*] ? (@.signature != "" || @.fault != "")')
+			AND n.credential_hash IS NULL AND m.installed_at IS NULL AND NOT m.locked AND m.disks::jsonb @> '[{}]'
+			AND NOT EXISTS (SELECT FROM jsonb_path_query(m.disks::jsonb, '$[*]') d WHERE d->>'signature' <> '' OR d->>'fault' <> '')
 			AND NOT EXISTS (SELECT FROM active_models WHERE node_id = n.id) AND NOT EXISTS (SELECT FROM actions WHERE target_id = n.id AND ended_at IS NULL)
 		ORDER BY n.created_at, n.id LIMIT ?`, actor.DomainID, models.Strings(tags), limit).Scan(&ids).Error
 	return ids, err

@@ -1,6 +1,7 @@
 package netboot_test
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -39,6 +40,7 @@ func TestAMetalClusterClaimsRecoversAndReleasesMachines(t *testing.T) {
 	if a := r.Await(r.Clusters.RecoverNode(r.ctx, r.Admin, "one", spec.Recover{Operation: spec.Rebuild})); a.Status != models.ActionSucceeded {
 		t.Fatalf("got %+v", a)
 	}
+	fleettest.Eventually(t, "the install", models.InstallWaiting, func() models.InstallState { return cmp.Or(b.machine().Install, &models.InstallProgress{}).State })
 	b.boots(models.StageDiscovery)
 	b.install().Session.Close(r.ctx)
 

@@ -181,20 +181,34 @@ func (s *Service) Settle(ctx context.Context, actor models.Actor, ref, nodeRef s
 				return none, err
 			}
 		}
-		err = s.with(tx, &actor, id, func(sub *subject) error {
-			if err := sub.beMachine(tx); err != nil {
-				return err
-			}
-			// Leave that was given for other hardware does not pass to this.
-			sub.m.Identity, sub.m.Registered, sub.m.Granted, sub.m.GrantedUntil = seen, false, nil, nil
-			sub.say(models.Info, "machine.settled", "Is the machine with "+seen.String())
-			return nil
-		})
+		_, err = s.change(tx, actor, id.String(), func(sub *subject) error { return sub.takeIdentity(seen) })
 		if err != nil {
 			return none, err
 		}
 		return readMachine(tx.DB, actor, id)
 	})
+}
+
+// takeIdentity makes the node the machine that was seen. What was known of other hardware, or allowed on it, does not pass to this.
+func (s *subject) takeIdentity(seen identity) error {
+	m := s.m
+	switch {
+	case m.Locked:
+		return models.Refuse(models.Conflict, "%s is locked", s.Name)
+	case s.live && s.in(models.InstallBooted, models.InstallWriting):
+		return models.Refuse(models.Conflict, "a disk of %s is being written", s.Name)
+	case s.live && s.in(models.InstallWaiting, models.InstallCleared):
+		s.fail(models.InstallFailed, "it has become another machine")
+	}
+	if s.i != nil {
+		s.i.OwnedUntil = nil
+	}
+	m.Identity, m.Registered, m.Granted, m.GrantedUntil, m.PowerWanted = seen, false, nil, nil, nil
+	if !s.enrolled() && m.InstalledAt == nil {
+		m.Disks, m.SeenAt, m.Stage = nil, nil, models.StageUnseen
+	}
+	s.say(models.Info, "machine.settled", "Is the machine with "+seen.String())
+	return nil
 }
 
 // yield gives up what would make a machine that is another node's fit this one too.
