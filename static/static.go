@@ -17,7 +17,7 @@ const Prefix = "/static/"
 
 const iconFolder = "lib/lucide-1.62.0/"
 
-//go:embed console.css plugins.css favicon.svg js lib
+//go:embed console.css plugins.css machines.css favicon.svg js lib
 var files embed.FS
 
 // hashes maps each file's name to a digest of its contents.

@@ -224,6 +224,35 @@ spec:
   tags: [build]
   model: plugin-host
 ---
+kind: Node
+name: spare-1
+spec: {serial: DEMO-0001, tags: [spare], metadata: {rack: b2}}
+---
+kind: Node
+name: spare-2
+spec:
+  macs: ["52:54:00:00:00:01", "52:54:00:00:00:02"]
+  tags: [spare]
+  network:
+    interfaces:
+      - {name: lan0, mac: "52:54:00:00:00:01"}
+      - {name: lan1, mac: "52:54:00:00:00:02"}
+      - {name: bond0, members: [lan0, lan1], mode: 802.3ad, addresses: [192.0.2.5/24], gateway: 192.0.2.1}
+---
+kind: Model
+name: stocktaking
+spec:
+  description: Reports its hardware at each boot, and powers off.
+  steps:
+    - boot: inventory
+---
+kind: Policy
+name: spares
+spec:
+  order: 50
+  tags: [spare]
+  model: stocktaking
+---
 kind: Policy
 name: others
 spec:

@@ -23,10 +23,10 @@ type routes struct {
 	agents  *agentapi.Handler
 }
 
-func newRoutes(s *services, binary *agentapi.Binary, log *slog.Logger) *routes {
+func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logger) *routes {
 	all := deps.Services{
 		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Clusters: s.clusters,
-		Images: s.images, Netboot: s.netboot, Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Log: log,
+		Images: s.images, Netboot: s.netboot, Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Boots: boots, Log: log,
 	}
 	r := &routes{
 		console: console.New(all),

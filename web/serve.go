@@ -121,7 +121,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 		return err
 	}
 	s.loops = append(s.loops, s.boot.loops(boot.Deps{Netboot: s.netboot, OpenImage: s.images.Open, Init: binary.Reader(), Log: opts.Log})...)
-	return s.serve(ctx, opts.Log, newRoutes(s.services, binary, opts.Log), ready)
+	return s.serve(ctx, opts.Log, newRoutes(s.services, binary, s.boot.http != nil, opts.Log), ready)
 }
 
 func (s *server) serve(ctx context.Context, log *slog.Logger, routes *routes, ready func(context.Context, *server) error) error {

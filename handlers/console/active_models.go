@@ -64,9 +64,13 @@ func (s *Console) activeModel(v *visit) (layout.Page, error) {
 	if models.Refused(err, models.NotFound) && v.tail == nil && s.onTimeline(v) {
 		return layout.Page{}, movedError(ui.Link("/logs", "subject", v.ref))
 	}
+	var machine *models.Machine
+	if err == nil {
+		machine, err = s.hardwareOf(v, a.NodeID)
+	}
 	// The page's form belongs to this one, and not to the next that its node gets.
 	v.ref = a.ID.String()
-	return layout.Page{Title: a.Title() + " on " + a.NodeName, Body: activemodels.Show(a)}, err
+	return layout.Page{Title: a.Title() + " on " + a.NodeName, Body: activemodels.Show(a, machine)}, err
 }
 
 // onTimeline reports whether the visitor can read lines of the active model that the address names by id. They outlive its removal.

@@ -45,6 +45,8 @@ func (s *Console) Mount(e *echo.Echo) {
 	s.mountClusters(r)
 	s.mountProfiles(r)
 	s.mountActions(r)
+	s.mountMachines(r)
+	s.mountImages(r)
 	s.mountTags(r)
 	s.mountModels(r)
 	s.mountPolicies(r)

@@ -48,8 +48,11 @@ func (s *Console) model(v *visit) (layout.Page, error) {
 }
 
 func (s *Console) stepChoices(v *visit) (choices policies.StepChoices, err error) {
-	if choices.Configurations, err = choicesOf(v, s.States.Configurations); err == nil {
-		choices.Clusters, err = choicesOf(v, s.Clusters.Clusters)
+	if choices.Configurations, err = choicesOf(v, s.States.Configurations); err != nil {
+		return choices, err
+	}
+	if choices.Clusters, err = choicesOf(v, s.Clusters.Clusters); err == nil {
+		choices.Images, err = choicesOf(v, s.Images.List, only("state", string(models.ImageReady)))
 	}
 	return choices, err
 }
@@ -130,6 +133,13 @@ func readStep(row url.Values) (step spec.Step, err error) {
 		errs.Nest("", spec.DecodeForm(url.Values{"runtime": row["runtime"]}, step.Supervise))
 		step.Supervise.Labels, err = ui.ReadLabels(row.Get("labels"))
 		errs.Nest("labels", err)
+	case models.StepInstall:
+		step.Install, err = policies.ReadInstall(row)
+		errs.Nest("", err)
+	case models.StepBoot:
+		errs.Nest("", spec.DecodeForm(url.Values{"boot": row["boot"]}, &step))
+	case models.StepReboot:
+		step.Reboot = true
 	default:
 		if step.Apply = row.Get("apply"); step.Apply == "" {
 			errs.Add("apply", "choose a configuration")

@@ -100,7 +100,10 @@ func (s *Console) recoverNodes(v *visit, f ui.Form) error {
 
 func (s *Console) askToDeleteNodes(v *visit, f ui.Form) (templ.Component, error) {
 	all, err := s.selected(v, f)
-	return nodes.Delete(f, nodes.BulkPath+"/delete", all), err
+	if err != nil {
+		return nil, err
+	}
+	return s.deletion(v, f, nodes.BulkPath+"/delete", all)
 }
 
 func (s *Console) deleteNodes(v *visit, f ui.Form) error {

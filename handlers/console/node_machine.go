@@ -24,6 +24,9 @@ func (s *Console) mountMachine(r router) {
 }
 
 func (s *Console) machine(v *visit, node models.Node) (m nodes.Machine, err error) {
+	if m.Hardware, err = s.hardwareOf(v, node.ID); err != nil {
+		return m, err
+	}
 	if m.Type, err = s.storedType(v, node.ProfileType); err == nil {
 		m.Actions, err = s.latestActions(v, recentActions, only("target", node.ID.String()))
 	}
@@ -168,7 +171,19 @@ func readDeletion(f ui.Form) (spec.Deletion, error) {
 
 func (s *Console) askToDeleteNode(v *visit, f ui.Form) (templ.Component, error) {
 	node, err := s.Nodes.Get(v.ctx, v.actor, v.ref)
-	return nodes.Delete(f, ui.NodeURL(node.ID)+"/delete", []models.Node{node.Node}), err
+	if err != nil {
+		return nil, err
+	}
+	return s.deletion(v, f, ui.NodeURL(node.ID)+"/delete", []models.Node{node.Node})
+}
+
+// deletion is the question before nodes are deleted. A metal one is erased only if its profile says so.
+func (s *Console) deletion(v *visit, f ui.Form, url string, all []models.Node) (templ.Component, error) {
+	metal, err := choicesOf(v, s.Clusters.Profiles, only("type", models.MetalType))
+	erasable := slices.DeleteFunc(slices.Clone(all), func(n models.Node) bool {
+		return !slices.ContainsFunc(metal, func(p models.Profile) bool { return p.ID == n.ProfileID && p.Spec.Properties["erase"].Text() == "true" })
+	})
+	return nodes.Delete(f, url, all, erasable), err
 }
 
 func (s *Console) deleteNode(v *visit, f ui.Form) error {

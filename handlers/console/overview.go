@@ -26,7 +26,9 @@ func (s *Console) overview(v *visit) (layout.Page, error) {
 		err = errors.Join(s.loadMap(v, &d), s.loadMachines(v, &d), s.loadStalled(v, &d), s.loadGuards(v, &d), s.loadWork(v, &d))
 	}
 	// A supervisor that publishes itself needs no node.
-	err = errors.Join(err, s.loadPlugins(v, &d))
+	if err = errors.Join(err, s.loadPlugins(v, &d)); err == nil {
+		d.Conflicts, err = s.Netboot.Conflicts(v.ctx, v.actor, query.List{Limit: overviewRows})
+	}
 	return layout.Page{Title: "Overview", Body: overview.Page(d)}, err
 }
 

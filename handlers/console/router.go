@@ -73,6 +73,11 @@ func (r router) post(path string, needs spec.Permission, act action) {
 	}))
 }
 
+// stream adds a route whose body is no form, and is left for act to read and to limit.
+func (r router) stream(path string, needs spec.Permission, act action) {
+	r.echo.PUT(path, r.signedIn(needs, act))
+}
+
 func (r router) delete(path string, needs spec.Permission, act action) {
 	r.echo.DELETE(path, r.signedIn(needs, act))
 }

@@ -36,5 +36,7 @@ type Services struct {
 	Events      *events.Service
 	Gateway     *gateway.Gateway
 	Fleet       *fleetfile.Service
-	Log         *slog.Logger
+	// Boots says that this server has a boot listener.
+	Boots bool
+	Log   *slog.Logger
 }

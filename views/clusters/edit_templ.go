@@ -383,7 +383,7 @@ func healthFields(f ui.Form) templ.Component {
 		templ_7745c5c3_Err = ui.Choices(f, ui.Field{
 			Name: "health.recover", Label: "Drover may, with nobody asked",
 			Hint: "It tries the mildest first, and repeats the last. With none ticked it only reboots. A machine that is gone is always made again.",
-		}, "checkbox", ui.RecoveryOptions(spec.Reboot.Choices())).Render(ctx, templ_7745c5c3_Buffer)
+		}, "checkbox", ui.RecoveryOptions(spec.Reboot.Choices(), false)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

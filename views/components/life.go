@@ -55,11 +55,15 @@ func ProfileOptions(none string, all []models.Profile) []Option {
 }
 
 // RecoveryOptions returns ways of recovery as choices that say what each costs.
-func RecoveryOptions(ways []string) (options []Option) {
+func RecoveryOptions(ways []string, metal bool) (options []Option) {
 	hints := map[string]string{
 		"reboot":   "Restarts the machine. Its data is kept.",
 		"rebuild":  "Wipes the machine and starts it afresh. Its data is destroyed.",
 		"recreate": "Deletes the machine and makes another. Its data is destroyed.",
+	}
+	if metal {
+		hints["reboot"] = "Power-cycles the machine through its BMC, without warning. Its disks are kept."
+		hints["rebuild"] = "Power-cycles the machine, and installs it again over the disks that Drover installed. Their data is destroyed; its other disks are left."
 	}
 	for _, way := range ways {
 		options = append(options, Option{Value: way, Label: Capital(way), Hint: hints[way], Destroys: way != "reboot"})

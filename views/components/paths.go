@@ -55,3 +55,9 @@ func NamedURL(path, name string) string {
 	}
 	return path + "/" + url.PathEscape(name)
 }
+
+// MachineURL is the address of the page of a node's machine.
+func MachineURL(id uuid.UUID) string { return "/machines/" + id.String() }
+
+// ImageURL is the address of an image's page.
+func ImageURL(id uuid.UUID) string { return "/images/" + id.String() }

@@ -31,6 +31,8 @@ var navigation = []group{
 		{"Inventory", "package", "/inventory", spec.PermitRead},
 	}},
 	{"Provisioning", []item{
+		{"Machines", "cpu", "/machines", spec.PermitRead},
+		{"Images", "disc-3", "/images", spec.PermitRead},
 		{"Tags", "tag", "/tags", spec.PermitRead},
 		{"Models", "workflow", "/models", spec.PermitRead},
 		{"Policies", "list-ordered", "/policies", spec.PermitRead},
@@ -67,7 +69,7 @@ func (i item) address(ctx context.Context) string {
 func (i item) holds(path string) bool { return path == i.path || strings.HasPrefix(path, i.path+"/") }
 
 // scripts each do one job, named in their first line.
-var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "select", "editor", "source", "moment", "insert", "reorder", "unsaved", "output", "live", "socket"}
+var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "select", "editor", "source", "moment", "insert", "reorder", "unsaved", "output", "upload", "live", "socket"}
 
 // htmxConfig keeps htmx within the Content-Security-Policy, makes Back load the
 // address afresh, and lets a refused form (422) be swapped in.

@@ -33,6 +33,9 @@ var kinds = []struct{ noun, label, icon, path string }{
 	{"action", "Actions", "history", "/clusters/"},
 	{"profile", "Profiles", "box", "/profiles/"},
 	{"connection", "Connections", "plug", ""},
+	{"machine", "Machines", "cpu", ""},
+	{"install", "Installs", "hard-drive", ""},
+	{"image", "Images", "disc-3", "/images/"},
 	{"tag", "Tag rules", "tag", "/tags/"},
 	{"model", "Models", "workflow", "/models/"},
 	{"policy", "Policies", "list-ordered", "/policies/"},
@@ -70,8 +73,23 @@ func noun(e models.Event) string {
 	return noun
 }
 
+// subjectNoun names what an event is about.
+func subjectNoun(e models.Event) string {
+	if noun(e) == "install" {
+		return "machine"
+	}
+	return noun(e)
+}
+
 // subjectURL is the page of what an event is about, if there is one.
 func subjectURL(e models.Event) string {
+	if subjectNoun(e) == "machine" && e.NodeID != nil && e.Kind != "machine.undeclared" {
+		// The node of a conflict may be no machine.
+		if e.Kind == "machine.conflict" {
+			return "/machines"
+		}
+		return ui.MachineURL(*e.NodeID)
+	}
 	for _, k := range kinds {
 		if k.noun == noun(e) && k.path != "" && e.SubjectID != nil && !strings.HasSuffix(e.Kind, ".deleted") && e.Kind != "supervisor.deregistered" {
 			return k.path + e.SubjectID.String()

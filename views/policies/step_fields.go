@@ -1,8 +1,9 @@
 package policies
 
 import (
-	"cmp"
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 
 // stepFields are repeated once for each step, so that their order in the form is the order of the steps.
 // The key keeps a row's ids the same wherever it is moved.
-var stepFields = []string{"key", "kind", "apply", "approve", "join", "runtime", "labels", "timeout", "attempts"}
+var stepFields = append([]string{"key", "kind", "apply", "approve", "join", "runtime", "labels", "boot", "timeout", "attempts"}, installFields...)
 
 // AddStep appends the fields of a step to those of a form.
 func AddStep(fields url.Values, key string, step spec.Step) {
@@ -23,6 +24,16 @@ func AddStep(fields url.Values, key string, step spec.Step) {
 	}
 	if how := step.Supervise; how != nil {
 		row["kind"], row["runtime"], row["labels"] = string(models.StepSupervise), string(how.Runtime), ui.LabelsText(how.Labels)
+	}
+	if step.Install != nil {
+		row["kind"] = string(models.StepInstall)
+		maps.Copy(row, installTexts(*step.Install))
+	}
+	if step.Boot != "" {
+		row["kind"], row["boot"] = string(models.StepBoot), string(step.Boot)
+	}
+	if step.Reboot {
+		row["kind"] = string(models.StepReboot)
 	}
 	if !step.Approve.IsZero() {
 		row["kind"] = string(models.StepApprove)
@@ -57,7 +68,11 @@ func Steps(f ui.Form) []ui.Form {
 		for _, fault := range f.Faults(StepPath(i)) {
 			_, field, _ := strings.Cut(fault.Path, ".")
 			field = strings.TrimPrefix(strings.TrimPrefix(field, "supervise"), ".")
-			rows[i].Errors.Add(cmp.Or(field, "kind"), "%s", fault.Message)
+			// A fault of the step as a whole has no field of its own.
+			if name, _, _ := strings.Cut(field, "["); !slices.Contains(stepFields, name) && !strings.HasPrefix(field, "labels") {
+				field = "kind"
+			}
+			rows[i].Errors.Add(field, "%s", fault.Message)
 		}
 	}
 	return rows

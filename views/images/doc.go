@@ -1,0 +1,2 @@
+// Package images draws the files that machines boot or install.
+package images
