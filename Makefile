@@ -6,7 +6,8 @@ export DROVER_TEST_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/drover-tests/
 export PATH := $(PATH):$(DROVER_TEST_TOOLS)/bin
 
 RELEASE := $(patsubst v%,%,$(shell git describe --tags --match 'v*' 2>/dev/null))
-LDFLAGS := $(if $(RELEASE),-X drover/models/protocol.Release=$(RELEASE))
+# Without debugging data the binary, which every machine in discovery downloads, is far smaller.
+LDFLAGS := -s -w $(if $(RELEASE),-X drover/models/protocol.Release=$(RELEASE))
 
 .PHONY: build demo test test-all test-packages bench generate lint
 
@@ -26,7 +27,7 @@ test: test-packages
 # Adds the tests that take minutes, which carry the build tag "long".
 # They boot containers, so they need root.
 test-all: test-packages
-	@sh .ci/need mmdebstrap systemd-container ovmf apt-utils conda:kubernetes-server conda:etcd
+	@sh .ci/need mmdebstrap systemd-container ovmf conda:kubernetes-server conda:etcd
 	go test -count=1 -parallel 5 -timeout 60m -tags long ./...
 
 test-packages:

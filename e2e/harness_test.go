@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 		log.Panic(err)
 	}
 	binary = filepath.Join(dir, "drover")
-	if out, err := exec.Command("go", "build", "-o", binary, "drover").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "drover").CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, out)
 	}
 	defer func() { closeChromium() }()
