@@ -4,7 +4,7 @@
 CREATE TABLE machines (
     node_id       uuid PRIMARY KEY REFERENCES nodes ON DELETE CASCADE,
     domain_id     uuid NOT NULL,
-    -- Its identity, without placeholders. Of a UUID's two byte orders this is the lower.
+    -- Its identity, without placeholders.
     uuid          text NOT NULL,
     serial        text NOT NULL,
     macs          text[] NOT NULL,

@@ -44,25 +44,28 @@ var placeholderUUIDs = []string{
 	"01234567-89ab-cdef-0123-456789abcdef", "4c4c4544-0000-2010-8020-80c04f202020",
 }
 
-// cleanUUID returns the lower of a UUID's two byte orders, since tools and firmware disagree on that of its first three fields.
 func cleanUUID(text string) string {
 	id, err := uuid.Parse(strings.TrimSpace(text))
 	if err != nil {
 		return ""
 	}
-	both := []string{id.String(), swapped(id).String()}
 	digits := slices.Compact(slices.Sorted(slices.Values([]byte(hex.EncodeToString(id[:])))))
-	if len(digits) <= 2 && id[0] == id[1] && id[1] == id[15] || models.Strings(both).HasAny(placeholderUUIDs) {
+	if len(digits) <= 2 && id[0] == id[1] && id[1] == id[15] || bothOrders(id.String()).HasAny(placeholderUUIDs) {
 		return ""
 	}
-	return slices.Min(both)
+	return id.String()
 }
 
-func swapped(id uuid.UUID) uuid.UUID {
+// bothOrders returns a UUID's spellings, since tools and firmware disagree on the byte order of its first three fields.
+func bothOrders(text string) models.Strings {
+	id, err := uuid.Parse(text)
+	if err != nil {
+		return models.Strings{text}
+	}
 	slices.Reverse(id[0:4])
 	slices.Reverse(id[4:6])
 	slices.Reverse(id[6:8])
-	return id
+	return models.Strings{text, id.String()}
 }
 
 var placeholderSerials = []string{
@@ -133,6 +136,9 @@ func agree(a, b string) int {
 // compare says whether a machine is a known one. Any one part can change or be shared: a card is moved or replaced,
 // firmware derives the UUID from a MAC, and clones or a careless maker repeat a UUID or a serial.
 func compare(known, seen identity) (likeness, string) {
+	if slices.Contains(bothOrders(known.UUID), seen.UUID) {
+		known.UUID = seen.UUID
+	}
 	byUUID, bySerial, byMAC := agree(known.UUID, seen.UUID), agree(known.Serial, seen.Serial), 0
 	if len(known.MACs) > 0 && len(seen.MACs) > 0 {
 		if byMAC = -1; known.MACs.HasAny(seen.MACs) {

@@ -48,6 +48,9 @@ func TestWhoASecondMachineIs(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s: %s, want %s", c.name, got, c.want)
 		}
+		if shown := first.machine().UUID; got == "same" && !strings.EqualFold(shown, c.second.UUID) {
+			t.Errorf("%s: its UUID is shown as %s, which is not as it last gave it", c.name, shown)
+		}
 		if got != "conflict" {
 			continue
 		}

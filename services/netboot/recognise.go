@@ -66,9 +66,9 @@ func recogniseKnown(db *gorm.DB, seen identity) (r recognition, err error) {
 	// A whole rack can share a UUID or a serial, so those that share a card go first.
 	err = db.Raw(`
 		SELECT n.id, n.name, n.domain_id, m.uuid, m.serial, m.macs FROM machines m JOIN nodes n ON n.id = m.node_id
-		WHERE m.macs && ?::text[] OR m.uuid = ? AND m.uuid <> '' OR lower(m.serial) = lower(?) AND m.serial <> ''
+		WHERE m.macs && ?::text[] OR m.uuid = ANY (?::text[]) AND m.uuid <> '' OR lower(m.serial) = lower(?) AND m.serial <> ''
 		ORDER BY m.macs && ?::text[] DESC, lower(m.serial) = lower(?) DESC, n.id LIMIT ?`,
-		seen.MACs, seen.UUID, seen.Serial, seen.MACs, seen.Serial, maxCandidates).Scan(&candidates).Error
+		seen.MACs, bothOrders(seen.UUID), seen.Serial, seen.MACs, seen.Serial, maxCandidates).Scan(&candidates).Error
 	alike, sure := weigh(candidates, seen)
 	if sure == 1 {
 		return recognition{nodeID: alike[slices.IndexFunc(alike, func(l lookalike) bool { return l.likeness == same })].ID}, err
@@ -82,16 +82,12 @@ func recognise(db *gorm.DB, seen identity) (recognition, error) {
 	if err != nil || r.nodeID != uuid.Nil || len(r.doubts) > 0 {
 		return r, err
 	}
-	uuids := models.Strings{}
-	if id, err := uuid.Parse(seen.UUID); err == nil {
-		uuids = models.Strings{id.String(), swapped(id).String()}
-	}
 	var candidates []candidate
 	err = db.Raw(`
 		SELECT n.id, n.name, n.domain_id, f.facts FROM node_facts f JOIN nodes n ON n.id = f.node_id
-		WHERE NOT EXISTS (SELECT FROM machines WHERE node_id = n.id) AND (lower(facts->>'smbios_uuid') = ANY (?::text[])
+		WHERE NOT EXISTS (SELECT FROM machines WHERE node_id = n.id) AND (NULLIF(lower(facts->>'smbios_uuid'), '') = ANY (?::text[])
 			OR lower(facts->>'serial') = NULLIF(lower(?), '') OR jsonb_exists_any(jsonb_path_query_array(facts, '$.nics[*].mac'), ?::text[])) LIMIT ?`,
-		uuids, seen.Serial, seen.MACs, maxCandidates).Scan(&candidates).Error
+		bothOrders(seen.UUID), seen.Serial, seen.MACs, maxCandidates).Scan(&candidates).Error
 	alike, sure := weigh(candidates, seen)
 	if sure > 0 {
 		return recognition{host: true}, err
@@ -112,9 +108,9 @@ func noteConflict(tx *database.Tx, seen identity, doubts []lookalike) error {
 	added := tx.Exec(`
 		INSERT INTO identity_conflicts (id, domain_id, uuid, serial, macs, candidates) SELECT ?, ?, ?, ?, ?::text[], ?::json
 		WHERE (SELECT count(*) FROM identity_conflicts WHERE domain_id = ?) < ?
-			AND NOT EXISTS (SELECT FROM identity_conflicts WHERE (uuid, serial) = (?, ?) AND macs && ?::text[]) ON CONFLICT DO NOTHING`,
+			AND NOT EXISTS (SELECT FROM identity_conflicts WHERE uuid = ANY (?::text[]) AND serial = ? AND macs && ?::text[]) ON CONFLICT DO NOTHING`,
 		uuid.NewSHA1(domainID, []byte(seen.String())), domainID, seen.UUID, seen.Serial, seen.MACs, database.JSON(candidates),
-		domainID, MaxConflicts, seen.UUID, seen.Serial, seen.MACs)
+		domainID, MaxConflicts, bothOrders(seen.UUID), seen.Serial, seen.MACs)
 	if added.Error != nil || added.RowsAffected == 0 {
 		return added.Error
 	}
