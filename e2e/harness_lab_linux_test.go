@@ -41,8 +41,10 @@ func enterLab(t *testing.T, dnsmasqConfig string) {
 		t.Fatalf("the lab needs root, for a network namespace: %v", err)
 	}
 	config := writeFile(t, filepath.Join(t.TempDir(), "dnsmasq.conf"), dnsmasqConfig)
+	// Without a router's advertisement, iPXE waits 15 seconds for one at each boot.
 	cmd := exec.Command("sh", "-ec", `until ip link set site up 2>/dev/null; do sleep 0.1; done; ip address add 10.77.0.2/24 dev site
-exec dnsmasq --no-daemon --conf-file="$0" --port=0 --no-ping --leasefile-ro --dhcp-range=10.77.0.50,10.77.0.99`, config)
+ip address add fd77::2/64 dev site nodad || true
+exec dnsmasq --no-daemon --conf-file="$0" --port=0 --no-ping --leasefile-ro --dhcp-range=10.77.0.50,10.77.0.99 --dhcp-range=fd77::,ra-only`, config)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	site := launch(t, cmd)
 	labShell(t, "", fmt.Sprintf(`ip link set lo up; ip link add lab address 52:54:00:77:00:ff type bridge; ip address add %s/24 dev lab; ip link set lab up
@@ -157,7 +159,7 @@ func (h hardware) start(t *testing.T) *guest {
 func (g *guest) until(what string, check func() error) {
 	g.t.Helper()
 	for {
-		exited, err := g.exited(), check()
+		exited, err := g.exited() || strings.Contains(g.output(), "Kernel panic"), check()
 		if err == nil {
 			return
 		} else if exited {

@@ -22,7 +22,7 @@ rm -f root/etc/resolv.conf root/etc/hostname
 printf 'search --label --set root\nlinux /vmlinuz root=LABEL=root console=ttyS0 quiet\ninitrd /initrd.img\nboot\n' >grub.cfg
 grub-mkstandalone --format=x86_64-efi --output=BOOTX64.EFI --modules=part_gpt --locales= --fonts= --themes= boot/grub/grub.cfg=grub.cfg
 truncate -s 1400M image; printf '2048,32M,U\n,,L\n' | sfdisk -q -X gpt image
-mkfs.fat --offset 2048 image 32768; mmd -i image@@1M ::EFI ::EFI/BOOT; mcopy -i image@@1M BOOTX64.EFI ::EFI/BOOT
+mkfs.fat -F 16 --offset 2048 image 32768; mmd -i image@@1M ::EFI ::EFI/BOOT; mcopy -i image@@1M BOOTX64.EFI ::EFI/BOOT
 mke2fs -q -t ext4 -L root -d root -E offset=$((33 << 20)) image 1360M
 rm -r root; zstd -1 --rm image`
 
@@ -42,24 +42,23 @@ spec:
 
 const labKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8g lab"
 
-// settledAsDeclared is a configuration that fails unless the system is as bondedGuest says, and passes a further test.
-func settledAsDeclared(test string) string {
-	return `---
+// asDeclared is a configuration that fails unless cloud-init has made the system as bondedGuest says.
+const asDeclared = `---
 kind: StateTemplate
 name: declared
 spec:
   States:
     - ResourceType: Command
       Properties:
-        Run: ip address; cat /proc/mdstat; exit 1
+        Run: ip address; cat /var/lib/cloud/data/result.json; exit 1
         Unless: >-
           test "$(hostname)" = db-1 && grep -qF '` + labKey + `' /root/.ssh/authorized_keys && test ! -e /var/lib/drover-join.sh &&
           ip address show bond0 | grep -q 10.77.0.20/24 && ip address show bond0.7 | grep -q 10.77.7.20/24 &&
-          test "$(wc -w </sys/class/net/bond0/bonding/slaves)" = 2 && ` + test + `
+          test "$(wc -w </sys/class/net/bond0/bonding/slaves)" = 2 && test -d /sys/firmware/efi &&
+          grep -q DataSourceNoCloud /var/lib/cloud/data/result.json && grep -qF '"errors": []' /var/lib/cloud/data/result.json
 ---
 {kind: StateConfiguration, name: declared, spec: {template: declared, mode: ApplyAndAutoCorrect}}
 `
-}
 
 func TestCloudInitBringsUpAnImageUnderUEFI(t *testing.T) {
 	t.Parallel()
@@ -67,8 +66,7 @@ func TestCloudInitBringsUpAnImageUnderUEFI(t *testing.T) {
 	machine := hardware{disks: []string{diskFile(t, "3G", "")}, cards: 2, uefi: true, limit: 20 * time.Minute}
 	s := startLab(t, "")
 	s.cli("image", "add", "debian", filepath.Join(dir, "image.zst"))
-	s.apply(labFleet(`{install: {image: debian, ssh_keys: ["`+labKey+`"]}}, reboot, {apply: declared, timeout: 4m}`) + bondedGuest +
-		settledAsDeclared("test -d /sys/firmware/efi && grep -q DataSourceNoCloud /var/lib/cloud/data/result.json"))
+	s.apply(labFleet(`{install: {image: debian, ssh_keys: ["`+labKey+`"]}}, reboot, {apply: declared, timeout: 4m}`) + bondedGuest + asDeclared)
 	declared := onLab[models.Machine](s, "machine", "show", "db-1")
 
 	guest := machine.start(t)

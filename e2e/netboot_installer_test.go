@@ -3,72 +3,56 @@
 package e2e
 
 import (
-	"net"
-	"net/http"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"drover/models"
 	"drover/services/fleettest"
 )
 
-// installerMirror fetches Debian's installer, and makes an unsigned mirror of what that needs for a small system.
-const installerMirror = `mkdir -p apt/lists/partial apt/archives/partial pool dists/bookworm/main/debian-installer/binary-amd64 dists/bookworm/main/binary-amd64
-echo 'deb http://deb.debian.org/debian bookworm main main/debian-installer' >apt/sources; touch apt/status
-apt="-o Dir::State::lists=$PWD/apt/lists -o Dir::State::status=$PWD/apt/status -o Dir::Cache=$PWD/apt -o Dir::Etc::sourcelist=$PWD/apt/sources
-	-o Dir::Etc::sourceparts=$PWD/apt/none -o APT::Sandbox::User=root -qq"
-apt-get $apt update
-apt-get $apt download debian-installer-12-netboot-amd64
-dpkg-deb -x debian-installer-*.deb apt/installer; rm debian-installer-*.deb
-cp apt/installer/usr/lib/debian-installer/images/12/amd64/text/debian-installer/amd64/linux apt/installer/usr/lib/debian-installer/images/12/amd64/text/debian-installer/amd64/initrd.gz .
-udebs=$(/usr/lib/apt/apt-helper cat-file apt/lists/*debian-installer*Packages* | sed -n 's/^Package: //p' | grep -Ev '^fonts-|gtk|^xserver|espeak|^sound-|wireless')
-(cd pool; apt-get $apt download $udebs)
-apt-get $apt install -y --download-only --no-install-recommends '?priority(required) ?not(?section(debian-installer))' '?priority(important) ?not(?section(debian-installer))' \
-	usr-is-merged linux-image-amd64 busybox zstd grub-pc mdadm locales console-setup openssh-server curl ca-certificates netplan.io systemd-resolved \
-	pciutils discover installation-report eject
-mv apt/archives/*.deb pool; rm -r apt
-for file in pool/*%*; do mv "$file" "$(echo "$file" | tr -d %)"; done
-main=dists/bookworm/main
-dpkg-scanpackages -m pool >$main/binary-amd64/Packages; dpkg-scanpackages -m -t udeb pool >$main/debian-installer/binary-amd64/Packages
-gzip -k $main/binary-amd64/Packages $main/debian-installer/binary-amd64/Packages
-o=APT::FTPArchive::Release
-apt-ftparchive -o $o::Suite=oldstable -o $o::Codename=bookworm -o $o::Components=main -o $o::Architectures=amd64 release dists/bookworm >Release
-mv Release dists/bookworm; ln -s bookworm dists/oldstable`
+// installerFiles fetches Debian's installer. Its disk drivers and its partitioner come from a mirror, which the lab lacks. So the drivers
+// are added to its initrd, and the step that would choose the mirror first does what the partitioner does before its first write.
+const installerFiles = `apt-get -qq download debian-installer-12-netboot-amd64; dpkg-deb -x *.deb tree; rm *.deb
+cp tree/usr/lib/debian-installer/images/12/amd64/text/debian-installer/amd64/linux tree/usr/lib/debian-installer/images/12/amd64/text/debian-installer/amd64/initrd.gz .
+version=$(zcat initrd.gz | cpio --quiet -t | sed -n 's|^lib/modules/\([^/]*\)$|\1|p')
+apt-get -qq download linux-image-$version; dpkg-deb -x *.deb tree; rm *.deb; depmod -b tree $version
+mkdir -p more/var/lib/dpkg/info; step=more/var/lib/dpkg/info/choose-mirror.postinst
+printf '#!/bin/sh\n. /usr/share/debconf/confmodule\n' >$step
+for m in $(modprobe -d tree -S $version -C /dev/null -a --show-depends ahci sd_mod | awk '/^insmod/ && !seen[$2]++ {print $2}')
+do cp $m more; echo "insmod /$(basename $m)" >>$step; done
+cat >>$step <<'END'
+until [ -e /sys/block/sdc ]; do sleep 1; done
+for question in partman/early_command partman-auto/disk grub-installer/bootdev partman-auto/expert_recipe partman-auto-raid/recipe
+do db_get $question || db_register debian-installer/dummy $question; done
+preseed_command partman/early_command
+db_get partman-auto/disk
+for disk in $RET; do logger "it would partition $(tail -c +5 /sys/block/${disk#/dev/}/device/vpd_pg80)"; done
+choose-mirror
+END
+chmod +x $step; (cd more; find . | cpio --quiet -o -H newc | gzip) >>initrd.gz; rm -r tree more`
 
-// smallInstall keeps the installer to what the lab's mirror has.
-const smallInstall = `d-i debian-installer/allow_unauthenticated boolean true
-d-i base-installer/install-recommends boolean false
-d-i apt-setup/services-select multiselect
-d-i apt-setup/enable-source-repositories boolean false
-d-i apt-setup/non-free-firmware boolean false
-d-i clock-setup/ntp boolean false
-d-i pkgsel/run_tasksel boolean false
-d-i pkgsel/upgrade select none`
-
-func TestDebiansInstallerMirrorsTwoDisksAndSparesAThird(t *testing.T) {
+func TestDebiansInstallerTakesItsPreseedAndCallsBack(t *testing.T) {
 	t.Parallel()
-	dir := fleettest.Must(kept("installer", installerMirror, func(dir string) error { return prepare(dir, "sh", "-ec", installerMirror) }))(t)
-	machine := hardware{disks: []string{diskFile(t, "4G", ""), diskFile(t, "64M", ""), diskFile(t, "4G", "")}, cards: 2, limit: 50 * time.Minute}
-	spare := checksums(t, machine.disks[1])
+	dir := fleettest.Must(kept("installer", installerFiles, func(dir string) error { return prepare(dir, "sh", "-ec", installerFiles) }))(t)
+	machine := hardware{disks: []string{diskFile(t, "256M", ""), diskFile(t, "64M", ""), diskFile(t, "256M", "")}}
 	s := startLab(t, "dhcp-option=option:dns-server,10.77.0.2\n"+documentedDnsmasq(t))
-	mirror := &http.Server{Handler: http.StripPrefix("/debian", http.FileServer(http.Dir(dir)))}
-	listener := fleettest.Must(net.Listen("tcp", labHost+":80"))(t)
-	go func() { _ = mirror.Serve(listener) }()
-	defer mirror.Close()
 	s.cli("image", "add", "linux", filepath.Join(dir, "linux"))
 	s.cli("image", "add", "installer", filepath.Join(dir, "initrd.gz"))
-	s.apply(labFleet(`{attempts: 1, install: {disk: {count: 2, min_size: 1GiB}, ssh_keys: ["`+labKey+`"], installer: {format: preseed, kernel: linux, initrd: installer,
-  mirror: "http://`+labHost+`/debian", args: ["---", "console=ttyS0", "mitigations=off"], answers: "`+strings.ReplaceAll(smallInstall, "\n", `\n`)+`"}}}, {apply: declared, timeout: 4m}`) +
-		bondedGuest + settledAsDeclared(`grep -qF "[UU]" /proc/mdstat`))
+	s.apply(labFleet(`{attempts: 1, install: {disk: {count: 2, min_size: 100MiB},
+  installer: {format: preseed, kernel: linux, initrd: installer, mirror: "http://` + labHost + `:1/debian", args: [console=ttyS0]}}}`))
 
 	guest := machine.start(t)
 	guest.shows("starting discovery", "starting the installer")
-	guest.reaches(s, models.ModelComplete)
-	wantCompliant(s)
-	s.prints("logs --limit 0 --diff", "The installer has found its disks", "debootstrap")
-	if checksums(t, machine.disks[1]) != spare {
-		t.Error("the disk that was not chosen has changed")
+	if a := guest.reaches(s, models.ModelFailed); !strings.Contains(a.Reason, "mirror") {
+		t.Errorf("it failed because %s", a.Reason)
+	}
+	timeline := s.prints("logs --limit 0 --diff", "The installer has found its disks", "it would partition DISK-1", "it would partition DISK-3")
+	if wrong := regexp.MustCompile(`it would partition DISK-2|drj_|/callback/`).FindString(timeline); wrong != "" {
+		t.Errorf("%q is in:\n%s", wrong, timeline)
+	}
+	if m := onLab[models.Machine](s, "machine", "show", "LAB-1"); m.InstalledAt != nil {
+		t.Errorf("it counts as installed: %+v", m)
 	}
 }

@@ -24,7 +24,7 @@ until mount -r -t vfat "$(findfs LABEL=CIDATA)" /seed; do sleep 1; done
 mount -r -t vfat /dev/sda1 /boot
 ip link set eth0 up; ip address add 10.77.0.10/24 dev eth0
 echo the installed system is up
-exec /boot/drover agent --data /data $(grep -o -e '--server [^ ]* --join-token [^)]*' /seed/user-data | head -1)
+exec /boot/drover agent --data /data $(grep -o -e '--server [^ ]* --join-token [^)]*' /seed/user-data | tr -d "'")
 `
 
 // labImage makes a bootable disk image from folders, with no mount.
@@ -34,7 +34,7 @@ for m in $(modprobe -d tree -S $version -C /dev/null -a --show-depends ahci sd_m
 do cp $m root; basename $m >>root/modules; done
 (cd root; find . | cpio --quiet -o -H newc) | zstd >initrd
 printf 'default l\nlabel l\nkernel linux\nappend initrd=initrd console=ttyS0 quiet\n' >syslinux.cfg
-truncate -s 200M image; echo '2048,,c,*' | sfdisk -q image; dd if=/usr/lib/syslinux/mbr/mbr.bin of=image conv=notrunc
+truncate -s 128M image; echo '2048,,c,*' | sfdisk -q image; dd if=/usr/lib/syslinux/mbr/mbr.bin of=image conv=notrunc
 mkfs.fat --offset 2048 -h 2048 image; syslinux --offset 1048576 image
 mcopy -i image@@1M tree/boot/vmlinuz-* ::linux; mcopy -i image@@1M initrd syslinux.cfg drover ::
 zstd -1 --rm image; rm -r tree`

@@ -43,8 +43,8 @@ follow() {
 		if [ "$count" -gt "$sent" ]; then
 			lines=$(sed -n "$((sent + 1)),${count}p" "$1" | grep -v -e join-token -e /callback/ | cut -c 1-200)
 			call log "$lines" && sent=$count
-			# Debian's installer has no hook for a failure.
-			failure=$(printf '%s\n' "$lines" | grep "Menu item '.*' failed")
+			# Debian's installer has no hook for a failure, and after a bad mirror it only waits at a question.
+			failure=$(printf '%s\n' "$lines" | grep -e "Menu item '.*' failed" -e 'choose-mirror.*mirror does not support' -e 'choose-mirror.*broken mirror')
 			[ -z "$failure" ] || stop "$failure"
 			[ "$(wc -l <"$1")" -le "$sent" ] || [ "$sent" != "$count" ] || continue
 		fi
