@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -149,6 +150,14 @@ func TestAnImageIsWrittenAndSeeded(t *testing.T) {
 	}
 }
 
+func TestAnImagesZerosReplaceWhatTheDiskHeld(t *testing.T) {
+	r := newRig(t, image("gpt")+"dd if=/dev/zero of=raw bs=1M seek=2 count=3 conv=notrunc; truncate -s 12M raw; zstd <raw >image; yes | head -c 32M >disk")
+	order := r.order()
+	order.Granted = order.Disks
+	r.carry(order, "")
+	r.sh("cmp -i 1M -n 11M raw disk")
+}
+
 func TestAFailedImageLeavesNoTableAndNoMark(t *testing.T) {
 	for want, script := range map[string]string{"checksum is": ":", "too large": "truncate -s 30M image", "unexpected EOF": "zstd <raw | head -c -9 >image"} {
 		r := newRig(t, image("gpt"))
@@ -251,26 +260,43 @@ func TestDisksHaveDistinctIDs(t *testing.T) {
 }
 
 // BenchmarkImage takes turns with the shell's pipeline, which checks no checksum, and compares the best of three.
+// benchImage is half files of the Go toolchain and half zeros.
+func benchImage(b *testing.B, mebibytes int) *rig {
+	return newRig(b, fmt.Sprintf(`for pass in 1 2 3 4; do tar -cf - -C "$(go env GOROOT)" . 2>/dev/null; done | head -c %dM >raw
+truncate -s %dM raw; echo 2048, | sfdisk -q -X gpt raw; zstd -q <raw >image; rm raw`, mebibytes/2, mebibytes))
+}
+
+// timed returns how long a write to a new disk takes, and how many bytes it allocates.
+func (r *rig) timed(write func()) (took time.Duration, allocated float64) {
+	r.sh("rm disk; truncate -s 1G disk; sync disk image")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	start := time.Now()
+	write()
+	took = time.Since(start)
+	runtime.ReadMemStats(&after)
+	return took, float64(after.TotalAlloc - before.TotalAlloc)
+}
+
 func BenchmarkImage(b *testing.B) {
-	r := newRig(b, `tar -cf - -C "$(go env GOROOT)" . 2>/dev/null | head -c 192M >raw; truncate -s 384M raw; echo 2048, | sfdisk -q -X gpt raw; zstd -q <raw >image; rm raw`)
-	order := r.order()
-	timed := func(write func()) time.Duration {
-		r.sh("rm disk; truncate -s 400M disk; sync disk image")
-		start := time.Now()
-		write()
-		return time.Since(start)
-	}
-	ours, theirs := time.Hour, time.Hour
+	r, small := benchImage(b, 768), benchImage(b, 96)
+	order, smallOrder := r.order(), small.order()
+	_, baseline := small.timed(func() { small.carry(smallOrder, "") })
+	ours, theirs, allocated := time.Hour, time.Hour, 0.0
 	for range 3 {
-		ours = min(ours, timed(func() { r.carry(order, "") }))
-		theirs = min(theirs, timed(func() {
+		took, bytes := r.timed(func() { r.carry(order, "") })
+		ours, allocated = min(ours, took), max(allocated, bytes)
+		took, _ = r.timed(func() {
 			r.sh("curl -sf --noproxy '*' " + r.url + "/image | zstd -d | dd of=disk bs=1M conv=notrunc,fsync")
-		}))
+		})
+		theirs = min(theirs, took)
 	}
 	b.ReportMetric(ours.Seconds(), "drover-s")
 	b.ReportMetric(theirs.Seconds(), "pipeline-s")
 	b.ReportMetric(ours.Seconds()/theirs.Seconds(), "ratio")
-	if ours > theirs {
-		b.Errorf("it took %v, and the pipeline %v", ours, theirs)
+	b.ReportMetric(allocated/(1<<20), "allocated-MiB")
+	b.ReportMetric(allocated/baseline, "allocated-ratio")
+	if ours > theirs || allocated > 2*baseline {
+		b.Errorf("it took %v, and the pipeline %v; it allocated %.1f times as much as for an eighth of the size", ours, theirs, allocated/baseline)
 	}
 }

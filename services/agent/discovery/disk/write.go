@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -83,20 +84,44 @@ func (d Disk) stream(ctx context.Context, image io.Reader, t table) error {
 		}
 	})
 	group.Go(func() error {
-		offset := int64(mib)
+		// The bytes from written up to offset are zeros that have yet to be written.
+		offset, written, zeros := int64(mib), int64(mib), make([]byte, mib)
 		for data := range full {
-			if offset+int64(len(data)) > t.seedOffset() {
+			end := offset + int64(len(data))
+			if end > t.seedOffset() {
 				return t.tooLarge()
 			}
-			if err := d.write(ctx, data, offset); err != nil {
-				return err
+			if !bytes.Equal(data, zeros) || offset-written >= maxZeroRun {
+				if err := d.zero(ctx, zeros, written, offset); err != nil {
+					return err
+				}
+				if err := d.write(ctx, data, offset); err != nil {
+					return err
+				}
+				written = end
 			}
-			offset += int64(len(data))
+			offset = end
 			free <- data
 		}
-		return nil
+		return d.zero(ctx, zeros, written, offset)
 	})
 	return group.Wait()
+}
+
+// maxZeroRun keeps one request for zeros short enough for progress to move, and for a refusal to stop the write.
+const maxZeroRun = 256 * mib
+
+// zero fills whole mebibytes with zeros. Much of an image is empty, and many disks can do that without being sent the bytes.
+func (d Disk) zero(ctx context.Context, zeros []byte, from, to int64) error {
+	if from == to || zeroRange(d.Device, from, to-from) {
+		return nil
+	}
+	for ; from < to; from += mib {
+		if err := d.write(ctx, zeros, from); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fill is io.ReadFull, but keeps the end of the data apart from a decompressor's io.ErrUnexpectedEOF.

@@ -13,3 +13,9 @@ func writeBehind(device Device, offset, n int64) {
 		_ = unix.SyncFileRange(int(f.Fd()), offset, n, unix.SYNC_FILE_RANGE_WRITE)
 	}
 }
+
+// zeroRange reports whether the kernel has made a range read as zeros.
+func zeroRange(device Device, offset, n int64) bool {
+	f, ok := device.(*os.File)
+	return ok && unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_ZERO_RANGE|unix.FALLOC_FL_KEEP_SIZE, offset, n) == nil
+}
