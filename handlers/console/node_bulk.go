@@ -8,7 +8,6 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
-	"drover/services/query"
 	"drover/views/actions"
 	ui "drover/views/components"
 	"drover/views/nodes"
@@ -19,19 +18,6 @@ func (s *Console) mountBulk(r router) {
 	r.question(nodes.BulkPath+"/recover", spec.PermitOperate, s.askToRecoverNodes, s.recoverNodes)
 	r.question(nodes.BulkPath+"/join", spec.PermitOperate, s.askToJoin, s.joinNodes)
 	r.question(nodes.BulkPath+"/delete", spec.PermitOperate, s.askToDeleteNodes, s.deleteNodes)
-}
-
-// selected returns those of the ticked nodes that still exist, by name.
-func (s *Console) selected(v *visit, f ui.Form) (found []models.Node, err error) {
-	if ids := f.Values["selected"]; len(ids) > query.MaxLimit {
-		return nil, models.Refuse(models.Conflict, "select at most %d nodes", query.MaxLimit)
-	} else if len(ids) > 0 {
-		found, err = choicesOf(v, s.Nodes.List, only("id", ids...))
-	}
-	if err == nil && len(found) == 0 {
-		err = models.Refuse(models.NotFound, "none of the selected nodes exists any more")
-	}
-	return found, err
 }
 
 // refusalOf words an error that is the request's doing, and returns any other.

@@ -15,6 +15,8 @@ import (
 // If that is refused, the dialog is drawn again, with what was chosen and why it will not do.
 func (r router) question(path string, needs spec.Permission, ask func(*visit, ui.Form) (templ.Component, error), act func(*visit, ui.Form) error) {
 	draw := func(v *visit, f ui.Form) error {
+		// A dialog shows the nodes that match now, and carries their digest.
+		f.Values.Del(ui.DigestField)
 		dialog, err := ask(v, f)
 		if err != nil {
 			return err
