@@ -16,15 +16,29 @@ import (
 // metadata holds the addresses, beyond the link-local ones, at which clouds hand out their machines' credentials.
 var metadata = []netip.Prefix{netip.MustParsePrefix("100.100.100.200/32"), netip.MustParsePrefix("fd00:ec2::/64"), netip.MustParsePrefix("fd20:ce::254/128")}
 
+// nat64 holds the addresses that a gateway turns into the IPv4 address at their end.
+var nat64 = netip.MustParsePrefix("64:ff9b::/96")
+
 // Allowed refuses an address that is link-local, multicast or a cloud's metadata service.
 func Allowed(addr netip.Addr) error {
 	addr = addr.Unmap().WithZone("")
+	if b := addr.As16(); nat64.Contains(addr) {
+		addr = netip.AddrFrom4([4]byte(b[12:]))
+	}
 	refused := addr.IsLinkLocalUnicast() || addr.IsMulticast()
 	for _, prefix := range metadata {
 		refused = refused || prefix.Contains(addr)
 	}
 	if refused {
 		return fmt.Errorf("%s is a link-local, multicast or metadata address, to which Drover does not connect", addr)
+	}
+	return nil
+}
+
+// AllowedHost is Allowed for a host as it was typed, to refuse early. A name passes: Dialer judges what it resolves to.
+func AllowedHost(host string) error {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return Allowed(addr)
 	}
 	return nil
 }
