@@ -82,6 +82,9 @@ linters:
         before-policies:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters}/**", "!$test"]
           deny: [{pkg: drover/services/policies, desc: it comes later}]
+        before-alerts:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
+          deny: [{pkg: drover/services/alerts, desc: it comes later}]
         before-fleetfile:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]

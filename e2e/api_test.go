@@ -223,6 +223,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 
 	c.walkSecrets(ids)
 	c.walkRollouts()
+	c.walkAlerts()
 
 	c.want(200, "PUT /freeze", `{"reason": "audit"}`, `"frozen":true`)
 	c.want(200, "PUT /freeze", "")

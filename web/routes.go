@@ -27,6 +27,7 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 	all := deps.Services{
 		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Clusters: s.clusters,
 		Images: s.images, Netboot: s.netboot, Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Boots: boots, Log: log,
+		Alerts: s.alerts,
 	}
 	r := &routes{
 		console: console.New(all),

@@ -7,6 +7,7 @@ import (
 
 	"drover/handlers/cli"
 	"drover/models"
+	"drover/services/alerts"
 	"drover/services/auth"
 	"drover/services/clusters"
 	"drover/services/clusters/driver"
@@ -41,6 +42,7 @@ type services struct {
 	supervisors *supervisors.Service
 	clusters    *clusters.Service
 	policies    *policies.Service
+	alerts      *alerts.Service
 	fleet       *fleetfile.Service
 }
 
@@ -61,6 +63,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.clusters.Renewed, s.netboot.Restart = s.policies.Restart, s.policies.Restart
 	s.clusters.Unbind, s.clusters.CallOff = s.policies.Unbind, s.netboot.CallOff
 	s.gateway = gateway.New(db, s.nodes, gateway.Sources{s.states, s.supervisors}, opts.Log)
+	s.alerts = alerts.New(db, queue, key, alerts.Options{URL: site.URL, Grace: gateway.ReconnectGrace})
 	s.fleet = fleetfile.New(db, s.nodes, s.states, s.netboot, s.supervisors, s.clusters, s.policies)
 
 	queue.Handle(s.nodes.Worker(states.Retarget, s.policies.Bind))
@@ -68,11 +71,12 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	queue.Handle(s.states.Workers()...)
 	queue.Handle(s.supervisors.Workers()...)
 	queue.Handle(s.policies.Workers()...)
+	queue.Handle(s.alerts.Workers()...)
 	queue.Handle(s.gateway.Worker(), jobs.Worker{
 		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
 		Run: func(ctx context.Context, _ models.Actor) error {
 			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.inventory.Tidy(ctx),
-				s.supervisors.Tidy(ctx), s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx), s.images.Tidy(ctx))
+				s.supervisors.Tidy(ctx), s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx), s.images.Tidy(ctx), s.alerts.Tidy(ctx, opts.Retention))
 		},
 	})
 	return s, nil

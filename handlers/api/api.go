@@ -48,6 +48,7 @@ func Mount(e *echo.Echo, services deps.Services) {
 	s.mountRollouts()
 	s.mountRuns()
 	s.mountSecrets()
+	s.mountAlerts()
 	s.mountImages()
 	s.mountNetboot()
 	s.mountPolicies()

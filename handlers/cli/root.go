@@ -68,6 +68,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Machines", newConnectionCommand(), newProfileCommand(), newClusterCommand(), newActionCommand())
 	addGroup(root, "Provisioning", newMachineCommand(), newImageCommand(), newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())
 	addGroup(root, "Plugins", newSupervisorCommand(), newPluginCommand())
+	addGroup(root, "Alerts", newReceiverCommand(), newDeliveryCommand())
 	addGroup(root, "On a node", newAgentCommand(), newStateCommand())
 	root.AddCommand(newDemoPluginCommand(), newVersionCommand())
 	return root

@@ -17,6 +17,7 @@ import (
 func (s *Console) mountSettings(r router) {
 	s.mountTokens(r)
 	s.mountConnections(r)
+	s.mountAlerts(r)
 
 	r.page("/settings/domains", spec.PermitSystem, s.domains)
 	r.post("/settings/domains", spec.PermitSystem, s.createDomain)

@@ -4,6 +4,7 @@ package deps
 import (
 	"log/slog"
 
+	"drover/services/alerts"
 	"drover/services/auth"
 	"drover/services/clusters"
 	"drover/services/database"
@@ -33,6 +34,7 @@ type Services struct {
 	Supervisors *supervisors.Service
 	Netboot     *netboot.Service
 	Policies    *policies.Service
+	Alerts      *alerts.Service
 	Events      *events.Service
 	Gateway     *gateway.Gateway
 	Fleet       *fleetfile.Service

@@ -81,18 +81,9 @@ func (s *Service) SaveConnection(tx *database.Tx, actor models.Actor, edit model
 	})
 }
 
-// defineSealed runs a Define with its sealed column. A new secret is a change, although the spec reads the same.
+// defineSealed seals a secret for events.DefineSealed.
 func (s *Service) defineSealed(tx *database.Tx, actor models.Actor, kind events.Kind, differs bool, secret []byte, define func(events.Column) (models.Change, error)) (models.Change, error) {
-	sealed := s.key.Seal(purpose(kind, actor.DomainID), secret)
-	change, err := define(events.Column{Name: "sealed", Value: sealed})
-	if err != nil || !differs || change.Action != models.Unchanged {
-		return change, err
-	}
-	change.Action, change.Version = models.Updated, change.Version+1
-	if err := tx.Exec("UPDATE "+kind.Table+" SET sealed = ?, version = ?, updated_at = now() WHERE id = ?", sealed, change.Version, change.ID).Error; err != nil {
-		return change, err
-	}
-	return change, events.Record(tx, change.Event(kind.Noun, ": a new secret").By(actor))
+	return events.DefineSealed(tx, actor, kind, s.key.Seal(purpose(kind, actor.DomainID), secret), differs, define)
 }
 
 func purpose(kind events.Kind, domainID uuid.UUID) string { return kind.Noun + " " + domainID.String() }

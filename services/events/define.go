@@ -73,6 +73,19 @@ func Define[S any](tx *database.Tx, actor models.Actor, kind Kind, edit models.E
 	return change, Record(tx, change.Event(kind.Noun, "").By(actor))
 }
 
+// DefineSealed runs a Define with the column sealed. A secret that differs is a change, although the spec reads the same.
+func DefineSealed(tx *database.Tx, actor models.Actor, kind Kind, sealed []byte, differs bool, define func(Column) (models.Change, error)) (models.Change, error) {
+	change, err := define(Column{Name: "sealed", Value: sealed})
+	if err != nil || !differs || change.Action != models.Unchanged {
+		return change, err
+	}
+	change.Action, change.Version = models.Updated, change.Version+1
+	if err := tx.Exec("UPDATE "+kind.Table+" SET sealed = ?, version = ?, updated_at = now() WHERE id = ?", sealed, change.Version, change.ID).Error; err != nil {
+		return change, err
+	}
+	return change, Record(tx, change.Event(kind.Noun, ": a new secret").By(actor))
+}
+
 // Undefine deletes a definition, and leaves its last spec in the event.
 func Undefine[S any](tx *database.Tx, actor models.Actor, kind Kind, id uuid.UUID, name string, last S) (err error) {
 	event := models.Event{Kind: kind.Noun + ".deleted", Message: "Deleted " + kind.Noun + " " + name}.About(id, name).By(actor)

@@ -16,6 +16,7 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
+	"drover/services/alerts"
 	"drover/services/auth"
 	"drover/services/clusters"
 	"drover/services/clusters/driver"
@@ -50,6 +51,7 @@ type Fleet struct {
 	Netboot     *netboot.Service
 	Supervisors *supervisors.Service
 	Policies    *policies.Service
+	Alerts      *alerts.Service
 	Files       *fleetfile.Service
 
 	// BMCs stands in for every machine's.
@@ -88,6 +90,8 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Nodes.PauseWorker(), f.Netboot.Worker(), f.Gateway.Worker())
 	queue.Handle(append(f.States.Workers(), f.Policies.Workers()...)...)
 	queue.Handle(f.Supervisors.Workers()...)
+	f.Alerts = alerts.New(db, queue, f.Vault.Key(), alerts.Options{URL: f.Auth.URL()})
+	queue.Handle(f.Alerts.Workers()...)
 	dbtest.Background(t, queue.Run)
 	dbtest.Background(t, f.Gateway.Run)
 	working, stop := context.WithCancel(t.Context())

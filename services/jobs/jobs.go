@@ -36,6 +36,8 @@ const (
 	PlacePlugins     Task = "place-plugins"
 	WatchSupervisors Task = "watch-supervisors"
 	SwitchPower      Task = "switch-power"
+	RaiseAlerts      Task = "raise-alerts"
+	DeliverAlerts    Task = "deliver-alerts"
 	Tidy             Task = "tidy"
 )
 
