@@ -190,6 +190,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	c.walkProvisioning(ids)
 	c.walkPauses()
 	c.walkInventory()
+	c.walkPeople()
 
 	c.want(200, "GET /nodes?tag=frontend&online=true", "", `"total":1`, `"index":-1`, `"metadata":{}`)
 	c.want(200, "GET /nodes/"+ids["nodes"][:8], "", `"hostname"`)
@@ -331,6 +332,7 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 	ids := c.furnish()
 	ids["images"] = fromJSON[models.Image](t, c.want(200, "PUT /images/base/file", bootSector)).ID.String()
 	ids["machines"] = fromJSON[models.Change](t, c.want(200, "PUT /machines/r1", `{"serial": "SN1"}`)).ID.String()
+	c.furnishPeople(ids)
 	ids["identity-conflicts"] = ids["machines"]
 	targets := slices.Sorted(maps.Keys(c.operations))
 	aim := func(target string) string {
@@ -387,6 +389,8 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				"POST /templates/{ref}/preview", "POST /configurations/{ref}/preview", "POST /apply/preview",
 			},
 			spec.PermitAdmin: {
+				"GET /users", "GET /users/{ref}", "POST /users", "DELETE /users/{ref}", "POST /users/{ref}/reset", "POST /users/{ref}/disable", "POST /users/{ref}/enable",
+				"POST /roles", "DELETE /users/{ref}/role", "GET /groups", "GET /groups/{ref}", "POST /groups", "DELETE /groups/{ref}",
 				"GET /tokens", "GET /tokens/{ref}", "POST /tokens", "DELETE /tokens/{ref}",
 				"POST /connections", "PUT /connections/{ref}", "DELETE /connections/{ref}", "POST /nodes/{ref}/token",
 			},

@@ -16,8 +16,12 @@ type ActorKind string
 const (
 	ActorToken   ActorKind = "token"
 	ActorSession ActorKind = "session"
-	ActorNode    ActorKind = "node"
-	ActorSystem  ActorKind = "system"
+	// ActorUser is a user, by their session or by one of their tokens.
+	ActorUser ActorKind = "user"
+	// ActorStranger is whoever fails to sign in.
+	ActorStranger ActorKind = "stranger"
+	ActorNode     ActorKind = "node"
+	ActorSystem   ActorKind = "system"
 )
 
 // Actor is whoever a service call is made for, and the one domain that it acts in.
@@ -29,6 +33,30 @@ type Actor struct {
 	DomainID    uuid.UUID         `json:"domain_id"`
 	Domain      string            `json:"domain"`
 	Permissions []spec.Permission `json:"permissions"`
+	// UserID and Role are set for a user. A token's Permissions may be less than its user's role.
+	UserID uuid.UUID `json:"user_id,omitzero" required:"false"`
+	Role   spec.Role `json:"role,omitempty"`
+	// Roams marks a user's own session, which can enter each domain where they have a role.
+	Roams bool `json:"-"`
+	// Credential names the API token that the actor came in with, if any.
+	Credential string  `json:"-"`
+	Origin     Arrival `json:"-"`
+}
+
+// Via is the way by which a person or their script came in.
+type Via string
+
+// The ways in. Senlin's, Hanlon's and Cloudforet's APIs are ViaAPI too.
+const (
+	ViaConsole Via = "console"
+	ViaAPI     Via = "api"
+	ViaCLI     Via = "cli"
+)
+
+// Arrival is where a request came from. Drover itself and agents have none.
+type Arrival struct {
+	Via     Via
+	Address string
 }
 
 // System returns Drover itself, acting in a domain.

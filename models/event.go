@@ -35,6 +35,10 @@ type Event struct {
 	Kind      string    `json:"kind"`
 	Actor     string    `json:"actor"`
 	ActorKind ActorKind `json:"actor_kind"`
+	// Via, Address and Credential say how the actor came in, from where, and with which API token. The events that have a Via are the audit trail.
+	Via        Via    `json:"via"`
+	Address    string `json:"address"`
+	Credential string `json:"credential"`
 	// SubjectID is the object that Kind's noun names, unless that is the node. For an action it is the cluster, if there is one.
 	SubjectID   *uuid.UUID `json:"subject_id"`
 	SubjectName string     `json:"subject"`
@@ -61,5 +65,6 @@ func (e Event) About(id uuid.UUID, name string) Event {
 // By returns the event with its actor, in the actor's domain.
 func (e Event) By(actor Actor) Event {
 	e.DomainID, e.Actor, e.ActorKind = actor.DomainID, actor.Name, actor.Kind
+	e.Via, e.Address, e.Credential = actor.Origin.Via, actor.Origin.Address, actor.Credential
 	return e
 }

@@ -25,6 +25,8 @@ const (
 	Unavailable
 	// Invalid is a fault in input, for an API that names such faults by a Code.
 	Invalid
+	// Throttled means that the caller has tried too often, and must wait.
+	Throttled
 )
 
 // Refusal is an error whose message is meant for the caller.

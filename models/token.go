@@ -20,10 +20,13 @@ type Domain struct {
 
 // Token is an API token, a join token, a sign-in link or a session. Only its hash is kept.
 type Token struct {
-	ID          uuid.UUID      `json:"id"`
-	DomainID    uuid.UUID      `json:"-"`
-	ParentID    *uuid.UUID     `json:"-"`
-	NodeID      *uuid.UUID     `json:"-"`
+	ID       uuid.UUID  `json:"id"`
+	DomainID uuid.UUID  `json:"-"`
+	ParentID *uuid.UUID `json:"-"`
+	NodeID   *uuid.UUID `json:"-"`
+	UserID   *uuid.UUID `json:"user_id"`
+	// User names the user whose it is, if any.
+	User        string         `json:"user" gorm:"->"`
 	Kind        spec.TokenKind `json:"kind" enum:"api,join,link,session"`
 	Name        string         `json:"name"`
 	Hash        []byte         `json:"-"`
@@ -35,8 +38,15 @@ type Token struct {
 	ExpiresAt   *time.Time     `json:"expires_at"`
 	Expired     bool           `json:"expired" gorm:"->"`
 	LastUsedAt  *time.Time     `json:"last_used_at"`
-	CreatedBy   string         `json:"created_by"`
-	CreatedAt   time.Time      `json:"created_at" gorm:"default:now()"`
+	// Address is where it was last used from.
+	Address   string    `json:"address"`
+	CreatedBy string    `json:"created_by"`
+	CreatedAt time.Time `json:"created_at" gorm:"default:now()"`
+}
+
+// Roams reports whether it is a user's own session, which has no permissions but those of their roles.
+func (t Token) Roams() bool {
+	return t.Kind == spec.TokenSession && t.UserID != nil && t.ParentID == nil
 }
 
 // IssuedToken is a token just made: the only time that its secret is shown.

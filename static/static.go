@@ -17,6 +17,7 @@ const Prefix = "/static/"
 
 const iconFolder = "lib/lucide-1.62.0/"
 
+//go:embed people.css
 //go:embed console.css plugins.css machines.css favicon.svg js lib
 var files embed.FS
 

@@ -9,16 +9,19 @@ import (
 
 	"drover/handlers/agentapi"
 	"drover/handlers/api"
+	"drover/handlers/caller"
 	"drover/handlers/cloudforet"
 	"drover/handlers/console"
 	"drover/handlers/deps"
 	"drover/handlers/hanlon"
 	"drover/handlers/senlin"
+	"drover/services/auth"
 )
 
 // routes is every way in by HTTP.
 type routes struct {
 	handler http.Handler
+	router  *echo.Echo
 	console *console.Console
 	agents  *agentapi.Handler
 }
@@ -29,11 +32,13 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 		Images: s.images, Netboot: s.netboot, Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Boots: boots, Log: log,
 		Alerts: s.alerts,
 	}
+	all.SSO = s.sso
 	r := &routes{
 		console: console.New(all),
 		agents:  agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Supervisors: s.supervisors, Binary: binary, Log: log}),
 	}
 	e := echo.New()
+	r.router = e
 	e.HTTPErrorHandler = r.console.HandleError
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{LogErrorFunc: func(c echo.Context, err error, stack []byte) error {
 		log.Error("a handler panicked", "route", c.Path(), "error", err, "stack", string(stack))
@@ -51,6 +56,13 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 	csrf := http.NewCrossOriginProtection()
 	// Behind a proxy, the Host header may not be the one that the browser used.
 	_ = csrf.AddTrustedOrigin(s.auth.URL()) // the listener has checked its form
-	r.handler = csrf.Handler(e)
+	r.handler = caller.Handler(s.auth, s.proxies, csrf.Handler(e))
 	return r
+}
+
+// Routes lists what a server's main port routes, so that a test can hold every one of them to a rule of access.
+func Routes() []*echo.Route {
+	log := slog.New(slog.DiscardHandler)
+	// Nothing is served, so nothing needs a database.
+	return newRoutes(&services{auth: auth.New(nil, auth.Site{})}, nil, false, log).router.Routes()
 }

@@ -120,6 +120,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	if s.first, err = s.folder.furnish(ctx, s.auth, authority, s.listener.localURL); err != nil {
 		return err
 	}
+	s.loops = append(s.loops, s.auth.Run)
 	s.loops = append(s.loops, s.boot.loops(boot.Deps{Netboot: s.netboot, OpenImage: s.images.Open, Init: binary.Reader(), Log: opts.Log})...)
 	return s.serve(ctx, opts.Log, newRoutes(s.services, binary, s.boot.http != nil, opts.Log), ready)
 }

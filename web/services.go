@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"drover/handlers/caller"
 	"drover/handlers/cli"
 	"drover/models"
 	"drover/services/alerts"
@@ -23,6 +24,7 @@ import (
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/secrets"
+	"drover/services/sso"
 	"drover/services/states"
 	"drover/services/supervisors"
 )
@@ -32,6 +34,8 @@ type services struct {
 	jobs        *jobs.Queue
 	events      *events.Service
 	auth        *auth.Service
+	sso         *sso.Provider
+	proxies     caller.Proxies
 	images      *images.Service
 	vault       *secrets.Vault
 	nodes       *nodes.Service
@@ -52,6 +56,10 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 		return nil, err
 	}
 	s := &services{db: db, jobs: queue, events: events.New(db), auth: auth.New(db, site), nodes: nodes.New(db, queue)}
+	if s.sso, err = sso.New(opts.OIDC, site.URL); err != nil {
+		return nil, err
+	}
+	s.proxies = opts.TrustedProxies
 	s.vault = secrets.NewVault(db, key)
 	s.states = states.New(db, queue, s.vault)
 	s.images = images.New(db, opts.ImagesDir, opts.Log)

@@ -2,6 +2,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -56,6 +57,7 @@ func Mount(e *echo.Echo, services deps.Services) {
 	s.mountInventory()
 	s.mountEvents()
 	s.mountAccess()
+	s.mountPeople()
 	s.mountFleet()
 	s.mountFleetFile()
 	// It is the same on every server, and code generators fetch it without a token.
@@ -122,7 +124,7 @@ func documentPath(echoPath string) string {
 }
 
 func (s *server) refuse(c echo.Context, err error) {
-	p := problem.From(err)
+	p := problem.From(cmp.Or(auth.Revoked(c.Request().Context()), err))
 	switch {
 	case p.Status == http.StatusUnauthorized:
 		c.Response().Header().Set("WWW-Authenticate", "Bearer")

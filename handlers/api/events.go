@@ -96,8 +96,8 @@ func (s *server) awaitEvents(c *call, l query.List, cursor events.Cursor, wait t
 		case <-hint:
 		case <-time.After(events.PollInterval):
 		}
-		// The token may have been revoked meanwhile.
-		if _, err := Authenticate(s.Auth, c.echo.Request()); err != nil {
+		// What wakes it may be the very event of its token's end.
+		if c.actor, err = Authenticate(s.Auth, c.echo.Request()); err != nil {
 			return news, err
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/auth"
 	"drover/services/query"
 )
 
@@ -69,6 +70,10 @@ func handle[Out any](s *server, r route, fn func(*call) (Out, error)) {
 		var out Out
 		if err == nil {
 			out, err = fn(c)
+		}
+		// A wait that was cut short must not read as an empty answer.
+		if err == nil && slices.Contains(r.params, waitParam) {
+			err = auth.Revoked(c.ctx)
 		}
 		if err == nil {
 			err = c.answer(out)

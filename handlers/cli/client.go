@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"drover/handlers/api"
+	"drover/handlers/caller"
 	"drover/handlers/hanlon"
 	"drover/handlers/problem"
 	"drover/models/protocol"
@@ -130,7 +131,7 @@ func (c *client) send(r request) ([]byte, error) {
 		return nil, err
 	}
 	req.Header.Set("Authorization", "Bearer "+c.token)
-	req.Header.Set("User-Agent", "drover/"+protocol.Release)
+	req.Header.Set("User-Agent", caller.UserAgent+protocol.Release)
 	if c.domain != "" {
 		req.Header.Set(api.DomainHeader, c.domain)
 	}

@@ -61,7 +61,7 @@ func (l *logs) draw(out *screen, e models.Event) {
 	if e.NodeName != "" {
 		text = e.NodeName + ": " + text
 	}
-	if e.ActorKind == models.ActorToken || e.ActorKind == models.ActorSession {
+	if e.Via != "" && e.ActorKind != models.ActorStranger {
 		text += " (by " + e.Actor + ")"
 	}
 	out.line("%s  %-7s  %-22s  %s", clock(e.Time), e.Level, e.Kind, text)

@@ -112,22 +112,31 @@ func readSecret(s *session, path string, raw bool) (value string, err error) {
 
 // promptSecret asks twice, which catches a slip, and a paste of several lines.
 func promptSecret(s *session, terminal int) ([]byte, error) {
+	typed, err := promptHidden(s, terminal, "Value (hidden): ", "The same again: ")
+	if err != nil {
+		return nil, err
+	}
+	if typed[0] != typed[1] {
+		return nil, errors.New("the two differ, so nothing was changed; for a value of several lines, use -f FILE")
+	}
+	return []byte(typed[0]), nil
+}
+
+// promptHidden returns a line for each prompt, and shows none of them.
+func promptHidden(s *session, terminal int, prompts ...string) (typed []string, _ error) {
 	state, err := term.GetState(terminal)
 	if err != nil {
 		return nil, err
 	}
 	// Ctrl-C must not leave the terminal without its echo.
 	defer func() { _ = term.Restore(terminal, state) }()
-	var typed [2][]byte
-	for i, prompt := range []string{"Value (hidden): ", "The same again: "} {
+	for _, prompt := range prompts {
 		fmt.Fprint(s.cmd.ErrOrStderr(), prompt)
-		typed[i], err = interruptible(s.ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })
+		line, err := interruptible(s.ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })
 		if s.note(""); err != nil {
 			return nil, errors.New("nothing was changed")
 		}
+		typed = append(typed, string(line))
 	}
-	if string(typed[0]) != string(typed[1]) {
-		return nil, errors.New("the two differ, so nothing was changed; for a value of several lines, use -f FILE")
-	}
-	return typed[0], nil
+	return typed, nil
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -11,8 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"drover/handlers/caller"
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/sso"
 	"drover/services/supervisors"
 )
 
@@ -32,6 +35,8 @@ type ServerOptions struct {
 	AdvertiseURL    string
 	DatabaseURL     string
 	TLSCert, TLSKey string
+	OIDC            sso.Config
+	TrustedProxies  caller.Proxies
 	// ImagesDir holds the images, if that is not to be in DataDir.
 	ImagesDir string
 	// Sandbox offers the profile type whose machines are folders on the server.
@@ -70,6 +75,7 @@ const defaultRetention = 90 * 24 * time.Hour
 
 func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Command {
 	var opts ServerOptions
+	var proxies []string
 	retention, supervisorTimeout := spec.Duration(defaultRetention), spec.Duration(supervisors.DefaultTimeout)
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -79,7 +85,10 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 			"sign-in link and writes admin.token and join.token there. A loopback address is served as plain\n" +
 			"HTTP and any other as TLS, from --tls-cert and --tls-key or else from Drover's own authority.",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if opts.TrustedProxies, err = caller.ParseProxies(proxies); err != nil {
+				return fmt.Errorf("--trusted-proxy: %w", err)
+			}
 			if opts.Retention = time.Duration(retention); opts.Retention < 24*time.Hour {
 				return errors.New("--retention must be at least 1 day")
 			}
@@ -98,6 +107,14 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 	flags.StringVar(&opts.DatabaseURL, "database-url", "", "the `URL` of a PostgreSQL to use instead of a private one")
 	flags.StringVar(&opts.TLSCert, "tls-cert", "", "a PEM `file` with the certificate chain")
 	flags.StringVar(&opts.TLSKey, "tls-key", "", "a PEM `file` with the certificate's key")
+	flags.StringArrayVar(&proxies, "trusted-proxy", nil, "the `addresses` or networks of proxies whose X-Forwarded-For is believed (default: none)")
+	flags.StringVar(&opts.OIDC.Issuer, "oidc-issuer", "", "the `URL` of an OpenID Connect provider at which people sign in (default: none)")
+	flags.StringVar(&opts.OIDC.ClientID, "oidc-client-id", "", "the `id` that the provider knows Drover by")
+	flags.StringVar(&opts.OIDC.SecretFile, "oidc-client-secret-file", "", "a `file` with the client's secret (default: a public client)")
+	flags.StringVar(&opts.OIDC.Name, "oidc-name", "", "the `name` of the provider on the sign-in page (default: its host)")
+	flags.StringSliceVar(&opts.OIDC.Scopes, "oidc-scopes", nil, "the `scopes` to ask for beside openid (default: profile, email and, if offered, groups)")
+	flags.StringVar(&opts.OIDC.GroupsClaim, "oidc-groups-claim", "groups", "the `claim` that lists a user's groups")
+	cmd.MarkFlagsRequiredTogether("oidc-issuer", "oidc-client-id")
 	flags.BoolVar(&opts.Sandbox, "sandbox", false, "offer drover.sandbox-1.0, whose nodes are agents in folders on this server; whoever edits templates can then run code here, as the server's user")
 	flags.StringVar(&opts.BootListen, "boot-listen", "", "the `address` at which machines boot from the network, by plain HTTP, such as :8026 (default: off)")
 	flags.StringVar(&opts.BootURL, "boot-url", "", "the `URL` at which machines reach --boot-listen (default: the one that each machine asked for)")

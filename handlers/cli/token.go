@@ -15,13 +15,15 @@ import (
 
 var tokenNoun = noun{"token", "tokens", spec.PermitAdmin, spec.PermitAdmin}
 
+var tokenRows = table[models.Token]{"ID,NAME,KIND,PERMISSIONS,TAGS,USES,EXPIRES,LAST USED,USER", func(t models.Token) []string {
+	return []string{shortID(t.ID), t.Name, string(t.Kind), commas(t.Permissions), commas(t.Tags), uses(t), expiry(t), clockOr(t.LastUsedAt, "never"), t.User}
+}}
+
 func newTokenCommand() *cobra.Command {
 	remove := deleteVerb(tokenNoun, "A deleted token stops working at once, with the sessions that came from it; nodes that joined with it stay.")
 	remove.Aliases = []string{"revoke"}
 	return tokenNoun.command("Make and revoke API tokens and join tokens",
-		listVerb(tokenNoun, auth.TokenSchema, table[models.Token]{"ID,NAME,KIND,PERMISSIONS,TAGS,USES,EXPIRES,LAST USED", func(t models.Token) []string {
-			return []string{shortID(t.ID), t.Name, string(t.Kind), commas(t.Permissions), commas(t.Tags), uses(t), expiry(t), clockOr(t.LastUsedAt, "never")}
-		}}),
+		listVerb(tokenNoun, auth.TokenSchema, tokenRows),
 		showVerb(tokenNoun, "Show a token, without its secret", drawToken),
 		newTokenCreateCommand(),
 		remove,
@@ -94,7 +96,7 @@ func drawToken(out *screen, t models.Token) {
 	if t.Kind == spec.TokenJoin {
 		rows = append(rows, []string{"Tags:", commas(t.Tags)}, []string{"Allowed tags:", commas(t.AllowedTags)}, []string{"Uses:", uses(t)})
 	} else {
-		rows = append(rows, []string{"Permissions:", commas(t.Permissions)})
+		rows = append(rows, []string{"Permissions:", commas(t.Permissions)}, []string{"User:", t.User})
 	}
 	out.grid(append(rows,
 		[]string{"Expires:", expiry(t)},

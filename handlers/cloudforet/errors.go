@@ -12,6 +12,7 @@ import (
 
 	"drover/handlers/problem"
 	"drover/models"
+	"drover/services/auth"
 	"drover/services/supervisors"
 )
 
@@ -61,6 +62,7 @@ func (f *failure) status() (connect.Code, int) {
 
 // failureOf returns what a caller may be told of err, and logs the rest.
 func (s *server) failureOf(ctx context.Context, route string, err error) *failure {
+	err = cmp.Or(auth.Revoked(ctx), err)
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}

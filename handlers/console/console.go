@@ -60,6 +60,9 @@ func (s *Console) Mount(e *echo.Echo) {
 	s.mountPlugins(r)
 	r.page("/logs", spec.PermitLogs, s.logs)
 	s.mountSettings(r)
+	s.mountPeople(r)
+	s.mountAccount(r)
+	r.page("/audit", spec.PermitLogs, s.audit)
 }
 
 // Run keeps open pages current until ctx ends.

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/auth"
 	ui "drover/views/components"
 	"drover/views/layout"
 )
@@ -23,7 +25,7 @@ var programRoots = []string{"api", "agent", "clustering", "hanlon", "plugin", "h
 // a sentence to show, and a browser with a page.
 func (s *Console) HandleError(err error, c echo.Context) {
 	v := newVisit(c)
-	p := problemOf(err, c.Request())
+	p := problemOf(cmp.Or(auth.Revoked(v.ctx), err), c.Request())
 	if p.Status >= http.StatusInternalServerError && v.ctx.Err() == nil {
 		s.Log.Error("a request failed", "method", c.Request().Method, "route", c.Path(), "error", err)
 	}
@@ -72,6 +74,7 @@ func (s *Console) explain(v *visit, p *problem.Problem) error {
 	if s.admit(v, spec.PermitRead, "") != nil {
 		return v.render(p.Status, layout.Solo(page))
 	}
+	page.Domains, _ = s.switchable(v) // the error in hand matters more
 	return v.render(p.Status, layout.Shell(page, v.url.Path, models.Freeze{}))
 }
 

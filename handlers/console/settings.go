@@ -21,7 +21,7 @@ func (s *Console) mountSettings(r router) {
 
 	r.page("/settings/domains", spec.PermitSystem, s.domains)
 	r.post("/settings/domains", spec.PermitSystem, s.createDomain)
-	r.post("/settings/domains/:id/enter", spec.PermitSystem, s.enterDomain)
+	r.post("/settings/domains/:id/enter", spec.PermitRead, s.enterDomain)
 	r.delete("/settings/domains/:id", spec.PermitSystem, s.deleteDomain)
 
 	r.page("/settings/freeze", spec.PermitRead, s.freezePage)

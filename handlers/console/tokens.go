@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/a-h/templ"
+
 	"drover/models"
 	"drover/models/spec"
 	ui "drover/views/components"
@@ -41,9 +43,9 @@ func (s *Console) makeAPIToken(v *visit) error {
 	f := v.form(tokenForm)
 	token, err := s.makeToken(v, f, spec.TokenAPI)
 	if err != nil {
-		return v.refuse(f, err, settings.TokenForm)
+		return v.refuse(f, err, func(f ui.Form) templ.Component { return settings.TokenForm(f, settings.TokensPath) })
 	}
-	return v.render(http.StatusOK, settings.Issued(token))
+	return v.render(http.StatusOK, settings.Issued(token, "/settings"))
 }
 
 func (s *Console) makeToken(v *visit, f ui.Form, kind spec.TokenKind) (models.IssuedToken, error) {

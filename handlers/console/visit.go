@@ -11,6 +11,7 @@ import (
 
 	"drover/handlers/problem"
 	"drover/models"
+	"drover/models/spec"
 	"drover/services/query"
 	ui "drover/views/components"
 	"drover/views/layout"
@@ -129,6 +130,17 @@ func (s *Console) framed(v *visit, load loader) (templ.Component, error) {
 	if err != nil {
 		return nil, err
 	}
+	if page.Domains, err = s.switchable(v); err != nil {
+		return nil, err
+	}
 	freeze, err := s.Gateway.Frozen(v.ctx, v.actor)
 	return layout.Shell(page, v.url.Path, freeze), err
+}
+
+// switchable returns the domains for the switcher, which a socket does not draw.
+func (s *Console) switchable(v *visit) ([]models.Domain, error) {
+	if v.tail != nil || !v.actor.Roams && !v.actor.Can(spec.PermitSystem) {
+		return nil, nil
+	}
+	return choicesOf(v, s.Auth.Domains)
 }

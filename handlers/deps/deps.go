@@ -17,14 +17,17 @@ import (
 	"drover/services/nodes"
 	"drover/services/policies"
 	"drover/services/secrets"
+	"drover/services/sso"
 	"drover/services/states"
 	"drover/services/supervisors"
 )
 
 // Services are what the API and the console call.
 type Services struct {
-	DB          *database.DB
-	Auth        *auth.Service
+	DB   *database.DB
+	Auth *auth.Service
+	// SSO is nil on a server with no identity provider.
+	SSO         *sso.Provider
 	Nodes       *nodes.Service
 	States      *states.Service
 	Inventory   *inventory.Service

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"drover/services/auth"
 )
 
 const (
@@ -74,6 +76,11 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, stale <-chan struct{
 		defer cancel()
 		h.listen(conn)
 	}()
+	defer context.AfterFunc(r.Context(), func() {
+		if auth.Revoked(r.Context()) != nil {
+			hangUp(conn, closeGone)
+		}
+	})()
 	go func() {
 		// Closing from here also frees a write that is stuck on a slow browser.
 		select {

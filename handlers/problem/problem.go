@@ -43,6 +43,7 @@ var statuses = map[models.Reason]int{
 	models.Unauthenticated: http.StatusUnauthorized,
 	models.Unavailable:     http.StatusBadGateway,
 	models.Forbidden:       http.StatusForbidden,
+	models.Throttled:       http.StatusTooManyRequests,
 	models.Invalid:         http.StatusUnprocessableEntity,
 }
 

@@ -1,8 +1,7 @@
-// Package auth says who is calling: tokens, sign-in links, sessions and domains.
+// Package auth says who is calling: users, roles, tokens, sign-in links, sessions and domains.
 package auth
 
 import (
-	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"time"
@@ -30,12 +29,17 @@ type Site struct {
 
 // Service issues and checks tokens.
 type Service struct {
-	db   *database.DB
-	site Site
+	db       *database.DB
+	site     Site
+	requests requests
+	// hashing holds a place for each password that is being hashed.
+	hashing chan struct{}
 }
 
 // New returns the service.
-func New(db *database.DB, site Site) *Service { return &Service{db, site} }
+func New(db *database.DB, site Site) *Service {
+	return &Service{db: db, site: site, requests: requests{open: map[*request]models.Actor{}}, hashing: make(chan struct{}, maxHashes)}
+}
 
 // URL is where people and agents reach the server.
 func (s *Service) URL() string { return s.site.URL }
@@ -71,42 +75,6 @@ func issue(tx *database.Tx, token *models.Token, life time.Duration) (string, er
 }
 
 const unexpired = "(expires_at IS NULL OR expires_at > now())"
-
-// Authenticate returns the actor of an API token.
-func (s *Service) Authenticate(ctx context.Context, token string) (models.Actor, error) {
-	return s.authenticate(ctx, token, spec.TokenAPI, models.ActorToken)
-}
-
-// Session returns the actor of a browser's session.
-func (s *Service) Session(ctx context.Context, secret string) (models.Actor, error) {
-	return s.authenticate(ctx, secret, spec.TokenSession, models.ActorSession)
-}
-
-func (s *Service) authenticate(ctx context.Context, secret string, kind spec.TokenKind, as models.ActorKind) (models.Actor, error) {
-	var found struct {
-		models.Token
-		Domain string
-		Idle   bool
-	}
-	err := s.db.Read(ctx).Raw(`
-		SELECT t.*, d.name AS domain, COALESCE(last_used_at < now() - interval '1 minute', true) AS idle
-		FROM tokens t JOIN domains d ON d.id = t.domain_id
-		WHERE hash = ? AND kind = ? AND `+unexpired, hashToken(secret), kind).Scan(&found).Error
-	if err != nil {
-		return models.Actor{}, err
-	}
-	if found.ID == uuid.Nil {
-		return models.Actor{}, models.Refuse(models.Unauthenticated, "the %s is missing, wrong, expired or revoked", as)
-	}
-	if found.Idle {
-		if err := s.db.Read(ctx).Exec("UPDATE tokens SET last_used_at = now() WHERE id = ?", found.ID).Error; err != nil {
-			return models.Actor{}, err
-		}
-	}
-	return models.Actor{
-		Kind: as, ID: found.ID, Name: found.Name, DomainID: found.DomainID, Domain: found.Domain, Permissions: permissionsOf(found.Token),
-	}, nil
-}
 
 func permissionsOf(token models.Token) []spec.Permission {
 	permissions := make([]spec.Permission, len(token.Permissions))

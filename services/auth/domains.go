@@ -25,6 +25,9 @@ func visibleDomains(db *gorm.DB, actor models.Actor) *gorm.DB {
 	if actor.Can(spec.PermitSystem) {
 		return db.Table("domains")
 	}
+	if actor.Roams {
+		return db.Table("domains").Where("id IN (SELECT domain_id FROM roles WHERE user_id = ?)", actor.UserID)
+	}
 	return db.Table("domains").Where("id = ?", actor.DomainID)
 }
 
@@ -54,6 +57,14 @@ func (s *Service) Enter(ctx context.Context, actor models.Actor, ref string) (mo
 		return models.Actor{}, err
 	}
 	actor.DomainID, actor.Domain = domain.ID, domain.Name
+	if actor.Roams {
+		held, err := query.Take[struct{ Role spec.Role }](s.db.Read(ctx).Table("roles").Where("user_id = ? AND domain_id = ?", actor.UserID, domain.ID), "domain", ref)
+		if err != nil {
+			return models.Actor{}, err
+		}
+		actor.Role, actor.Permissions = held.Role, held.Role.Permissions()
+	}
+	s.requests.track(ctx, actor)
 	return actor, nil
 }
 
@@ -78,7 +89,7 @@ func (s *Service) CreateDomain(ctx context.Context, actor models.Actor, in spec.
 	return domain, err
 }
 
-// DeleteDomain removes a domain that has no nodes or definitions, and revokes its tokens.
+// DeleteDomain removes a domain that has no nodes or definitions, and revokes its tokens and roles.
 func (s *Service) DeleteDomain(ctx context.Context, actor models.Actor, ref string) error {
 	if err := actor.Need(spec.PermitSystem); err != nil {
 		return err
@@ -93,6 +104,7 @@ func (s *Service) DeleteDomain(ctx context.Context, actor models.Actor, ref stri
 		case domain.ID == actor.DomainID:
 			return models.Refuse(models.Conflict, "you are acting in domain %s; delete it from another", domain.Name)
 		}
+		tx.Hint(accessTopic)
 		if err := tx.Delete(&domain).Error; database.IsReferenced(err) {
 			return models.Refuse(models.Conflict, "domain %s still has nodes or definitions; delete them first", domain.Name)
 		} else if err != nil {

@@ -3,6 +3,7 @@ package auth
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,10 +25,11 @@ const maxUses = 1 << 30
 
 // TokenSchema says how tokens are filtered and sorted.
 var TokenSchema = query.Schema{
-	Columns: "*, NOT " + unexpired + " AS expired",
+	Columns: "*, NOT " + unexpired + ` AS expired, (SELECT name FROM users WHERE id = tokens.user_id) AS "user"`,
 	Fields: []query.Field{
 		query.Text("name", "name"),
 		query.Choice("kind", "kind", spec.TokenAPI.Choices()...),
+		query.Text("user", "(SELECT name FROM users WHERE id = tokens.user_id)").SortedBy(nil),
 		query.Sorted("created_at", "created_at", "timestamptz"),
 	},
 	Sort:   []query.Order{{Field: "created_at", Descending: true}},
@@ -40,14 +42,17 @@ var tokenNouns = map[spec.TokenKind]string{
 
 // CreateToken makes an API token or a join token.
 func (s *Service) CreateToken(ctx context.Context, actor models.Actor, in spec.Token) (models.IssuedToken, error) {
+	if err := actor.Need(spec.PermitAdmin); err != nil {
+		return models.IssuedToken{}, err
+	}
 	return database.Try(ctx, s.db, false, func(tx *database.Tx) (models.IssuedToken, error) { return s.createToken(tx, actor, in) })
 }
 
 func (s *Service) createToken(tx *database.Tx, actor models.Actor, in spec.Token) (out models.IssuedToken, err error) {
-	if err := actor.Need(spec.PermitAdmin); err != nil {
+	if out.Token, err = newToken(actor, in); err != nil {
 		return out, err
 	}
-	if out.Token, err = newToken(actor, in); err != nil {
+	if err := bindToUser(tx, actor, &out.Token); err != nil {
 		return out, err
 	}
 	if out.Secret, err = issue(tx, &out.Token, time.Duration(in.Expires)); err != nil {
@@ -112,8 +117,10 @@ func newToken(actor models.Actor, in spec.Token) (models.Token, error) {
 	return token, errs.Err()
 }
 
+// tokensOf are a domain's own, and the sessions that can enter it.
 func tokensOf(db *gorm.DB, actor models.Actor) *gorm.DB {
-	return db.Table("tokens").Where("domain_id = ? AND node_id IS NULL", actor.DomainID)
+	return db.Table("tokens").Where("node_id IS NULL AND CASE WHEN "+roaming+" THEN user_id IN (SELECT user_id FROM roles WHERE domain_id = ?) ELSE domain_id = ? END",
+		actor.DomainID, actor.DomainID)
 }
 
 // Tokens lists tokens of every kind, sessions included.
@@ -129,19 +136,20 @@ func (s *Service) Token(ctx context.Context, actor models.Actor, ref string) (mo
 	if err := actor.Need(spec.PermitAdmin); err != nil {
 		return models.Token{}, err
 	}
-	return findToken(s.db.Read(ctx), actor, ref)
+	return findToken(tokensOf(s.db.Read(ctx), actor), ref)
 }
 
-func findToken(db *gorm.DB, actor models.Actor, ref string) (models.Token, error) {
+func findToken(from *gorm.DB, ref string) (models.Token, error) {
+	from = from.Session(&gorm.Session{})
 	// Links and sessions bear the name of their token, so a name means the token first.
-	id, err := query.Find(tokensOf(db, actor).Where("parent_id IS NULL"), "token", ref)
+	id, err := query.Find(from.Where("kind IN ('api', 'join')"), "token", ref)
 	if models.Refused(err, models.NotFound) {
-		id, err = query.Find(tokensOf(db, actor), "token", ref)
+		id, err = query.Find(from, "token", ref)
 	}
 	if err != nil {
 		return models.Token{}, err
 	}
-	return query.Take[models.Token](tokensOf(db, actor).Select(TokenSchema.Columns).Where("id = ?", id), "token", ref)
+	return query.Take[models.Token](from.Select(TokenSchema.Columns).Where("id = ?", id), "token", ref)
 }
 
 // RevokeToken ends a token, and the links and sessions that came from it. Nodes that joined with it stay.
@@ -149,26 +157,43 @@ func (s *Service) RevokeToken(ctx context.Context, actor models.Actor, ref strin
 	if err := actor.Need(spec.PermitAdmin); err != nil {
 		return err
 	}
-	return s.db.Transact(ctx, func(tx *database.Tx) error {
-		token, err := findToken(tx.DB, actor, ref)
-		if err != nil {
-			return err
-		}
-		for _, p := range permissionsOf(token) {
+	return s.db.Transact(ctx, func(tx *database.Tx) error { return revoke(tx, actor, tokensOf(tx.DB, actor), ref) })
+}
+
+func revoke(tx *database.Tx, actor models.Actor, from *gorm.DB, ref string) error {
+	token, err := findToken(from, ref)
+	if err != nil {
+		return err
+	}
+	needs := permissionsOf(token)
+	if token.Roams() {
+		needs = actor.Role.Permissions()
+	}
+	// Users may revoke what they made with a higher role than they have now.
+	if own := actor.Roams && token.UserID != nil && *token.UserID == actor.UserID; !own {
+		for _, p := range needs {
 			if err := actor.Need(p); err != nil {
 				return err
 			}
 		}
-		if err := tx.Delete(&token).Error; err != nil {
-			return err
-		}
-		return events.Record(tx, models.Event{
-			Kind: "token.revoked", Message: fmt.Sprintf("Revoked %s %s", tokenNouns[token.Kind], token.Name),
-		}.About(token.ID, token.Name).By(actor))
-	})
+	}
+	if err := tx.Delete(&token).Error; err != nil {
+		return err
+	}
+	tx.Hint(accessTopic)
+	return events.Record(tx, models.Event{
+		Kind: "token.revoked", Message: fmt.Sprintf("Revoked %s %s", tokenNouns[token.Kind], token.Name),
+	}.About(token.ID, token.Name).By(actor))
 }
 
-// Tidy forgets links, sessions and nodes' tokens that have expired. Other tokens stay listed until someone revokes them.
+// Tidy forgets links, sessions, nodes' tokens and counts of attempts that have expired, and those
+// from the identity provider who never got a role. Other tokens stay listed until someone revokes them.
 func (s *Service) Tidy(ctx context.Context) error {
-	return s.db.Read(ctx).Exec("DELETE FROM tokens WHERE (kind IN ('link', 'session') OR node_id IS NOT NULL) AND expires_at < now()").Error
+	db := s.db.Read(ctx)
+	return errors.Join(
+		db.Exec("DELETE FROM tokens WHERE (kind IN ('link', 'session') OR node_id IS NOT NULL) AND expires_at < now()").Error,
+		db.Exec("DELETE FROM password_links WHERE expires_at < now()").Error,
+		db.Exec("DELETE FROM sign_in_attempts WHERE ends_at < now()").Error,
+		db.Exec(`DELETE FROM users u WHERE issuer <> '' AND signed_in_at IS NULL AND NOT disabled AND created_at < now() - make_interval(secs => ?)
+			AND NOT EXISTS (SELECT FROM roles WHERE user_id = u.id)`, ProviderTrust.Seconds()).Error)
 }

@@ -23,12 +23,17 @@ const (
 
 // Schema says how events are filtered and sorted.
 var Schema = query.Schema{
-	Columns: "id, time, level, kind, actor, actor_kind, subject_id, subject_name, node_id, node_name, message, diff",
+	Columns: "id, time, level, kind, actor, actor_kind, via, address, credential, subject_id, subject_name, node_id, node_name, message, diff",
 	Fields: []query.Field{
 		query.Search("message", "node_name", "subject_name", "actor", "kind"),
 		query.Choice("level", "level", "info", "warning", "error"),
 		query.Dotted("kind", "kind"),
 		query.Text("actor", "actor"),
+		query.Flag("audit", "(via <> '')").SortedBy(nil).Describe("Only what people and their tokens did: true or false"),
+		query.Choice("via", "via", string(models.ViaConsole), string(models.ViaAPI), string(models.ViaCLI)).SortedBy(nil),
+		query.Text("address", "address").SortedBy(nil).Describe("Only those that came from this IP address"),
+		query.Text("credential", "credential").SortedBy(nil).Describe("Only those made with the API token of this name"),
+		changeField(),
 		query.Ref("node", "node_id", "node_name"),
 		query.Ref("subject", "subject_id", "subject_name"),
 		query.Moment("since", "time", ">="),
@@ -38,6 +43,12 @@ var Schema = query.Schema{
 	Sort:   []query.Order{{Field: "time", Descending: true}},
 	Unique: []query.Key{{SQL: "id", Type: "bigint"}},
 	Large:  true,
+}
+
+func changeField() query.Field {
+	field := query.Search("diff").Describe("Words to search for in the before and after")
+	field.Name = "change"
+	return field
 }
 
 // Record adds events, each of which has its actor, to the change that tx holds.
@@ -61,9 +72,10 @@ func Record(tx *database.Tx, events ...models.Event) error {
 		}
 	}
 	return tx.Exec(`
-		INSERT INTO events (time, domain_id, level, kind, actor, actor_kind, subject_id, subject_name, node_id, node_name, message, diff)
-		SELECT COALESCE(time, clock_timestamp()), domain_id, level, kind, actor, actor_kind, subject_id, subject, node_id, node, message, diff
+		INSERT INTO events (time, domain_id, level, kind, actor, actor_kind, via, address, credential, subject_id, subject_name, node_id, node_name, message, diff)
+		SELECT COALESCE(time, clock_timestamp()), domain_id, level, kind, actor, actor_kind, via, address, credential, subject_id, subject, node_id, node, message, diff
 		FROM json_to_recordset(?::json) AS e (time timestamptz, domain_id uuid, level text, kind text, actor text, actor_kind text,
+			via text, address text, credential text,
 			subject_id uuid, subject text, node_id uuid, node text, message text, diff text)`, database.JSON(rows)).Error
 }
 

@@ -50,6 +50,7 @@ var navigation = []group{
 	}},
 	{"", []item{
 		{"Logs", "scroll-text", "/logs", spec.PermitLogs},
+		{"Audit", "user-check", "/audit", spec.PermitLogs},
 		{"Settings", "settings", "/settings", spec.PermitRead},
 	}},
 }

@@ -49,6 +49,8 @@ var kinds = []struct{ noun, label, icon, path string }{
 	{"supervisor", "Supervisors", "server-cog", "/supervisors/"},
 	{"plugin", "Plugins", "puzzle", "/plugins/"},
 	{"token", "Tokens", "key-round", ""},
+	{"user", "Users", "user", ""},
+	{"role", "Roles", "user-check", ""},
 	{"session", "Sign-ins", "user", ""},
 	{"drover", "Freezes", "snowflake", ""},
 	{"domain", "Domains", "settings", ""},
