@@ -38,7 +38,7 @@ test-packages:
 # BENCH picks some of them, as in: make bench BENCH=State
 BENCH ?= .
 bench:
-	@sh .ci/need postgresql cfengine3 curl zstd fdisk
+	@sh .ci/need postgresql chromium cfengine3 curl zstd fdisk
 	go test -p 1 ./e2e/bench ./services/agent/discovery -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m
 
 generate:

@@ -161,7 +161,7 @@ func (b *tab) open(path string) {
 
 func (b *tab) awaitLive() {
 	b.t.Helper()
-	b.awaitCount("body[data-connection=open]", 1)
+	b.awaitCount("body[data-connection=open]:not(:has([role=log][aria-busy=true]))", 1)
 }
 
 // texts returns the visible text of each element that a selector takes, or a field's value.

@@ -186,7 +186,7 @@ func TestAReaderIsOfferedNothingThatWouldBeRefused(t *testing.T) {
 func (b *tab) wantNoOffers() {
 	b.t.Helper()
 	path := script[string](b, "location.pathname")
-	if controls := b.texts("main :is([hx-post], [hx-delete], [data-select], [data-grip], [hx-get*=run], #resume, #log, #transitions)"); len(controls) > 0 {
+	if controls := b.texts("main :is([hx-post], [hx-delete], [data-select], [data-grip], [hx-get*=run], #resume, #log)"); len(controls) > 0 {
 		b.t.Errorf("%s offers %q", path, controls)
 	}
 	broken := script[[]string](b, `Promise.all([...new Set([...document.links].map((a) => a.href))].map(async (href) => (await fetch(href)).ok ? [] : [href])).then((all) => all.flat())`)

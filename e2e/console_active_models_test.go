@@ -54,7 +54,7 @@ spec: {tags: [web, capable], model: web-server}
 		b.awaitTexts("#active-models tr[data-state=complete] a.name", "web-1")
 		b.awaitTexts("#count-complete strong, #count-unbound strong", "1", "1")
 	})
-	logs.withoutReload(func() { logs.awaitTexts("#transitions td.action", "succeed", "start", "bind") })
+	logs.withoutReload(func() { logs.awaitTexts("#log .action", "bind", "start", "succeed") })
 	web.awaitFile("/etc/site/site.conf", "name=web-1")
 
 	b.click("#count-unbound")
@@ -75,7 +75,7 @@ spec: {tags: [web, capable], model: web-server}
 	b.awaitTexts("h1", "web #1 on web-1")
 	b.awaitCount("#step-1-complete details:not([open])", 1)
 	b.awaitText("#step-1-complete summary", "Passed in")
-	b.awaitTexts("#transitions td.action", "bind", "start", "succeed")
+	b.awaitTexts("#log .action", "bind", "start", "succeed")
 }
 
 func TestTheCauseOfAFailureIsAtTheTop(t *testing.T) {
@@ -111,7 +111,7 @@ spec: {default: true, model: app}
 		b.awaitText("#cause", "/etc/app")
 		b.awaitCount("#steps details[open]", 1)
 		b.awaitText("#step-2-failed details[open]", "2 of 2")
-		b.awaitCount("#transitions [data-action=timeout]", 2)
+		b.awaitCount("#log [data-action=timeout]", 2)
 	})
 
 	b.open("/")
@@ -168,7 +168,7 @@ func TestARemovedActiveModelsLinesLeadToItsHistory(t *testing.T) {
 	b.click("#review-yes")
 	b.awaitText("#unbound", "no enabled policy fits")
 	b.click(`#log [data-kind="active_model.bind"] a`)
-	b.awaitTexts("#log .kind", "active_model.removed", "active_model.waiting", "active_model.bind")
+	b.awaitTexts("#log .kind", "active_model.bind", "active_model.waiting", "active_model.removed")
 
 	// A line with a diff is a button, so it holds no link.
 	b.open("/logs?kind=policy")

@@ -81,7 +81,7 @@ States:
 		writeFile(t, file, "changed by hand\n")
 		awaitFile(t, file, "Hello from web-1\n")
 		b.awaitCount(`#log [data-kind="report.repaired"]`, repairs+1)
-		b.click("#log > li:first-child summary")
+		b.click("#log > li:last-child summary")
 		b.awaitTexts("#log details[open] del", "-changed by hand")
 		b.awaitTexts("#log details[open] ins", "+Hello from web-1")
 	})

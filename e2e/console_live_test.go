@@ -3,10 +3,8 @@ package e2e
 import (
 	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -76,37 +74,6 @@ func TestABrowserOnOneServerSeesAnAgentOnAnother(t *testing.T) {
 		a.stop()
 		b.awaitText("tr[data-name=far]", "Offline")
 	})
-}
-
-func TestTheLogShowsEachLineOnceThroughARestart(t *testing.T) {
-	t.Parallel()
-	first, second := startServerPair(t)
-	b := first.browse(first.token)
-	b.open("/logs?kind=token&q=line")
-	var want []string
-	write := func(n int) {
-		for range n {
-			name := fmt.Sprint("line-", len(want))
-			call[models.IssuedToken](second, http.MethodPost, "/tokens", jsonText(t, spec.Token{Name: name}))
-			want = slices.Insert(want, 0, "Info:\nMade API token "+name+", allowing read")
-		}
-	}
-	b.withoutReload(func() {
-		write(3)
-		b.awaitTexts("#log .grow", want...)
-		first.kill()
-		b.awaitText("body[data-connection=lost] .offline", "Connection lost")
-		// More than one message holds.
-		write(260)
-		first.restart()
-		b.awaitLive()
-		write(3)
-		b.awaitTexts("#log .grow", want...)
-	})
-
-	b.open("/logs?kind=token&q=line&limit=150")
-	b.click("#older")
-	b.awaitTexts("#log .grow", want...)
 }
 
 func TestLiveUpdatesLeaveTheReaderAlone(t *testing.T) {

@@ -3,9 +3,11 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"drover/models"
 	"drover/models/protocol"
@@ -129,23 +131,26 @@ func TestAPluginIsRecoveredAndUpgradedInTheConsole(t *testing.T) {
 	b.awaitText("#results", "No plugins yet")
 }
 
-// awaitTicks waits until the tail goes beyond a tick, checks that it has each from the first exactly once, and returns the last.
+// awaitTicks waits until the output goes beyond a tick, checks that none is missing or doubled, and returns the last.
 func (b *tab) awaitTicks(beyond int) int {
 	b.t.Helper()
-	var ticks []string
-	eventually(b.t, fmt.Sprint("the tail goes beyond tick ", beyond), func() error {
-		ticks = slices.DeleteFunc(b.texts("#output .text"), func(line string) bool { return !strings.HasPrefix(line, "tick") })
-		if len(ticks) <= beyond {
-			return fmt.Errorf("it has %d", len(ticks))
+	var ticks []int
+	eventually(b.t, fmt.Sprint("the output goes beyond tick ", beyond), func() error {
+		ticks = nil
+		for _, line := range b.texts("#output .text") {
+			var n int
+			if _, err := fmt.Sscanf(line, "tick %d", &n); err == nil {
+				ticks = append(ticks, n)
+			}
 		}
-		return nil
+		return holds(len(ticks) > 0 && ticks[len(ticks)-1] > beyond)
 	})
-	for i, line := range ticks {
-		if line != fmt.Sprint("tick ", i+1) {
-			b.t.Fatalf("tick %d reads %q", i+1, line)
+	for i, n := range ticks {
+		if n != ticks[0]+i {
+			b.t.Fatalf("tick %d follows tick %d", n, ticks[i-1])
 		}
 	}
-	return len(ticks)
+	return ticks[len(ticks)-1]
 }
 
 func TestOutputTailsLive(t *testing.T) {
@@ -171,14 +176,14 @@ func TestOutputTailsLive(t *testing.T) {
 		request("/live")
 		b.awaitText("#output", "GET /live")
 
-		b.click("#pause")
+		b.click("#output-follow")
 		b.awaitTexts("#output-state", "Paused")
 		paused := b.awaitTicks(-1)
 		other.awaitTicks(paused + 3)
 		if now := b.awaitTicks(-1); now != paused {
 			t.Errorf("paused at tick %d, it went on to %d", paused, now)
 		}
-		b.click("#follow")
+		b.click("#output-follow")
 		b.awaitTicks(paused + 4)
 
 		s.stop()
@@ -188,21 +193,25 @@ func TestOutputTailsLive(t *testing.T) {
 		b.awaitTicks(lost + 3)
 
 		other.open("/plugins")
-		for round := range 7 {
+		for round := range 3 {
 			for n := range 300 {
 				request(fmt.Sprintf("/%d/%d", round, n))
 			}
 			b.awaitText("#output", fmt.Sprintf("GET /%d/299", round))
 		}
-		b.awaitCount("#output > li", 2000)
-		b.awaitCount("#newest[hidden]", 1)
-		script[bool](b, `document.getElementById("output").scrollTop = 0, true`)
-		b.click("#newest")
-		b.awaitCount("#newest[hidden]", 1)
+		b.awaitText("#output-kept", "Only the last 5,000 lines")
+		script[bool](b, `document.getElementById("output-box").focus(), true`)
+		b.do(chromedp.KeyEvent(kb.Home))
+		b.awaitText("#output", "is listening on")
+		b.fill("#output-pattern", `GET /\d/7$`)
+		b.awaitCount("#output mark", 3)
+		if out := s.cli("plugin", "logs", "hello", "--pattern", `GET /\d/7$`, "--source", "host"); strings.Count(out, "GET") != 3 {
+			t.Errorf("the command printed %q", out)
+		}
 	})
 
 	b.open("/plugins/hello/output?instance=gone")
-	b.awaitText("#output-state", "There is no plugin instance")
+	b.awaitText("#output-fault", "There is no plugin instance")
 }
 
 func TestAPluginIsWrittenInTheConsoleAndRunsOnDemand(t *testing.T) {
@@ -351,7 +360,7 @@ spec:
 	s.wantForbidden(reader,
 		"GET "+home+"/edit", "POST "+home, "POST "+home+"/register", "POST "+home+"/deregister", "POST "+home+"/enable", "POST "+home+"/disable",
 		"GET /plugins/new", "POST /plugins", "DELETE /plugins/noisy", "POST /plugins/noisy/change", "POST /plugins/noisy/retry", "POST /plugins/noisy/endpoint",
-		"GET /plugins/noisy/output", "GET /plugins/noisy/output/lines?after=0", "POST "+instance+"/recover", "POST "+instance+"/probe",
+		"GET /plugins/noisy/output", "GET /logs/all", "GET /logs/all/download", "POST "+instance+"/recover", "POST "+instance+"/probe",
 	)
 
 	// Only managed is shown the box, and an edit without it leaves the supervisor public.

@@ -18,6 +18,7 @@ const Prefix = "/static/"
 const iconFolder = "lib/lucide-1.62.0/"
 
 //go:embed people.css
+//go:embed logs.css
 //go:embed console.css plugins.css machines.css favicon.svg js lib
 var files embed.FS
 

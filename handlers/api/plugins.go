@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -42,7 +43,7 @@ func (s *server) mountPlugins() {
 	handle(s, r, s.pluginEndpoint)
 	handle(s, route{
 		method: http.MethodGet, path: "/plugins/{ref}/logs", id: "follow-plugin-logs", summary: "Return a plugin's latest output, or wait for what follows a cursor",
-		needs: spec.PermitLogs, params: []*huma.Param{limitParam, lineCursorParam, lineWaitParam, instanceParam},
+		needs: spec.PermitLogs, params: append(filterParams(supervisors.OutputSchema), limitParam, lineCursorParam, lineWaitParam, instanceParam),
 	}, s.pluginLogs)
 
 	list(s, route{path: "/plugin-instances", id: "list-plugin-instances", summary: "List the instances of the domain's plugins", needs: spec.PermitRead},
@@ -64,8 +65,12 @@ func (s *server) pluginEndpoint(c *call) (models.Endpoint, error) {
 
 func (s *server) pluginLogs(c *call) (out PluginLines, err error) {
 	in := supervisors.LogRequest{Instance: strings.TrimSpace(c.params.Get(instanceParam.Name))}
-	l, err := query.Parse(map[string][]string{limitParam.Name: c.params[limitParam.Name]})
-	if in.Limit = cmp.Or(l.Limit, query.DefaultLimit); err != nil {
+	filters := maps.Clone(c.params)
+	for _, p := range []*huma.Param{lineCursorParam, lineWaitParam, instanceParam} {
+		filters.Del(p.Name)
+	}
+	l, err := query.Parse(filters)
+	if in.Limit, in.Filter = cmp.Or(l.Limit, query.DefaultLimit), l.Filter; err != nil {
 		return out, err
 	}
 	if cursor := strings.TrimSpace(c.params.Get(lineCursorParam.Name)); cursor != "" {

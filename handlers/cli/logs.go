@@ -27,7 +27,7 @@ func newLogsCommand() *cobra.Command {
 		Long: "Lines come oldest first; -o json and -o yaml give the API's list, which is newest first.\n" +
 			"With -f it runs until interrupted, waits out a lost server and misses no event.\n" +
 			"-o json then prints one event a line, and -o yaml one a document.",
-		Example: "  drover logs --node web-1 --since 2h --diff\n  drover logs -f --level warning,error",
+		Example: "  drover logs --node web-1 --since 2h --diff\n  drover logs -f --level warning,error\n  drover logs --source web-1 --pattern '(?i)timed? ?out'",
 	}
 	l := &logs{}
 	cmd.Flags().BoolVarP(&l.follow, "follow", "f", false, "go on printing events as they happen")

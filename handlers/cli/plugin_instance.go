@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"net/http"
-	"net/url"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -11,6 +10,7 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/query"
+	"drover/services/supervisors"
 )
 
 var instanceTable = table[models.Instance]{"INSTANCE,PLUGIN,VERSION,SUPERVISOR,STATE,READY,RESTARTS,ROLE,ENDPOINTS,DETAIL", func(i models.Instance) []string {
@@ -37,8 +37,11 @@ func pluginLogsCommand() *cobra.Command {
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing lines as they come")
 	limit := cmd.Flags().UintP("limit", "n", query.DefaultLimit, "the `number` of past lines to show, up to 1000")
 	instance := cmd.Flags().String("instance", "", "only the lines of the instance with this `id`")
+	chosen := declareFilters(cmd, supervisors.OutputSchema)
 	return clientCommand(cmd, spec.PermitLogs, func(s *session, args []string) error {
-		path, params := pluginNoun.path(args[0])+"/logs", url.Values{"limit": {fmt.Sprint(max(*limit, 1))}, "instance": {*instance}}
+		path, params := pluginNoun.path(args[0])+"/logs", chosen.query()
+		params.Set("limit", fmt.Sprint(max(*limit, 1)))
+		params.Set("instance", *instance)
 		draw := func(out *screen, l models.PluginLine) {
 			out.block(clock(l.Time)+"  "+l.Supervisor+"/"+l.Copy+"  ", l.Text)
 		}

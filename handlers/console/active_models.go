@@ -16,7 +16,7 @@ import (
 
 func (s *Console) mountActiveModels(r router) {
 	r.page("/active-models", spec.PermitRead, s.activeModelList)
-	r.page(activemodels.LogPath, spec.PermitLogs, s.activeModelLogs)
+	r.still(activemodels.LogPath, spec.PermitLogs, s.activeModelLogs)
 	r.page("/active-models/:id", spec.PermitRead, s.activeModel)
 	r.post("/active-models/:id/decision", spec.PermitOperate, s.decide)
 	r.post("/active-models/:id/retry", spec.PermitOperate, s.retryActiveModel)
@@ -46,17 +46,8 @@ func (s *Console) activeModelList(v *visit) (layout.Page, error) {
 }
 
 func (s *Console) activeModelLogs(v *visit) (layout.Page, error) {
-	list, err := v.list()
-	if err != nil {
-		return layout.Page{}, err
-	}
-	list.Sort = []query.Order{{Field: "time", Descending: true}}
-	page, err := s.Policies.Log(v.ctx, v.actor, list)
-	if err != nil {
-		return layout.Page{}, err
-	}
 	choices, err := s.policyFilter(v)
-	return layout.Page{Title: "Logs of active models", Body: activemodels.Log(v.url, page, choices)}, err
+	return layout.Page{Title: "Logs of active models", Body: activemodels.Log(choices)}, err
 }
 
 func (s *Console) activeModel(v *visit) (layout.Page, error) {

@@ -11,7 +11,6 @@ import (
 	"drover/views/clusters"
 	ui "drover/views/components"
 	"drover/views/layout"
-	"drover/views/logs"
 )
 
 func (s *Console) mountClusters(r router) {
@@ -48,8 +47,7 @@ func (s *Console) cluster(v *visit) (page layout.Page, err error) {
 	if d.Recent, err = s.latestActions(v, recentActions, only("cluster", v.ref), only("part", "false")); err != nil {
 		return page, err
 	}
-	d.Timeline, err = s.timeline(v, "subject", logs.Style{OfSubject: true}, clusters.GridParams...)
-	return layout.Page{Title: d.Cluster.Name, Body: clusters.Show(d)}, err
+	return layout.Page{Title: d.Cluster.Name, Body: clusters.Show(d)}, nil
 }
 
 func (s *Console) checkCluster(v *visit) error {

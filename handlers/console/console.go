@@ -58,7 +58,7 @@ func (s *Console) Mount(e *echo.Echo) {
 	s.mountInventory(r)
 	s.mountSupervisors(r)
 	s.mountPlugins(r)
-	r.page("/logs", spec.PermitLogs, s.logs)
+	s.mountLogs(r)
 	s.mountSettings(r)
 	s.mountPeople(r)
 	s.mountAccount(r)

@@ -15,7 +15,6 @@ import (
 	ui "drover/views/components"
 	"drover/views/images"
 	"drover/views/layout"
-	"drover/views/logs"
 )
 
 // maxImageHead is how much of a file the browser sends to have it checked.
@@ -43,8 +42,7 @@ func (s *Console) image(v *visit) (layout.Page, error) {
 		return layout.Page{}, err
 	}
 	v.ref = image.ID.String()
-	timeline, err := s.timeline(v, "subject", logs.Style{OfSubject: true})
-	return layout.Page{Title: image.Name, Body: images.Show(image, timeline)}, err
+	return layout.Page{Title: image.Name, Body: images.Show(image)}, nil
 }
 
 func (s *Console) downloadImage(v *visit) error {

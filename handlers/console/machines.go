@@ -8,15 +8,8 @@ import (
 	"drover/services/query"
 	ui "drover/views/components"
 	"drover/views/layout"
-	"drover/views/logs"
 	"drover/views/machines"
 )
-
-// outputEvents is how many batches of an install's output a machine's page reads.
-const outputEvents = 200
-
-// machineEvents are the kinds on a machine's timeline. An install's output would drown them.
-var machineEvents = []string{"machine", "active_model", "install.began", "install.started", "install.written", "install.erased"}
 
 func (s *Console) mountMachines(r router) {
 	r.page("/machines", spec.PermitRead, s.machineList)
@@ -63,24 +56,7 @@ func (s *Console) machinePage(v *visit) (page layout.Page, err error) {
 	if d.Why, err = s.Policies.Why(v.ctx, v.actor, v.ref); err != nil {
 		return page, err
 	}
-	if v.actor.Can(spec.PermitLogs) {
-		err = s.loadMachineLogs(v, &d)
-	}
-	return layout.Page{Title: d.Name, Body: machines.Show(d)}, err
-}
-
-func (s *Console) loadMachineLogs(v *visit, d *machines.Detail) error {
-	output, err := s.Events.List(v.ctx, v.actor, query.List{Limit: outputEvents}.Where("node", v.ref).Where("kind", models.InstallOutputEvent))
-	if d.Output = output.Items; err != nil {
-		return err
-	}
-	list, err := query.Parse(v.url.Query())
-	if err != nil {
-		return err
-	}
-	list.Limit = timelineLines
-	d.Timeline, err = s.log(v, list.Where("node", v.ref).Where("kind", machineEvents...), logs.Style{OfNode: true, OfSubject: true})
-	return err
+	return layout.Page{Title: d.Name, Body: machines.Show(d)}, nil
 }
 
 // hardwareOf returns a node's machine, or nil if it has none that boots from the network.

@@ -16,16 +16,14 @@ import (
 	"drover/services/query"
 	ui "drover/views/components"
 	"drover/views/layout"
-	"drover/views/logs"
 	"drover/views/nodes"
 )
 
 const (
 	joinForm = "join"
 	// offeredTags is how many of the most used tags a filter offers. The search box finds the rest.
-	offeredTags   = 200
-	timelineLines = 25
-	newestNodes   = 8
+	offeredTags = 200
+	newestNodes = 8
 )
 
 func (s *Console) mountNodes(r router) {
@@ -93,8 +91,7 @@ func (s *Console) node(v *visit) (layout.Page, error) {
 	if err != nil {
 		return layout.Page{}, err
 	}
-	timeline, err := s.timeline(v, "node", logs.Style{OfNode: true})
-	return layout.Page{Title: node.Name, Body: nodes.Show(node, machine, hosting, why, assignments.Items, sent.Items, timeline)}, err
+	return layout.Page{Title: node.Name, Body: nodes.Show(node, machine, hosting, why, assignments.Items, sent.Items)}, nil
 }
 
 func (s *Console) editNode(v *visit) (layout.Page, error) {

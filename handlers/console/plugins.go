@@ -10,9 +10,9 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/database"
+	"drover/services/supervisors"
 	ui "drover/views/components"
 	"drover/views/layout"
-	"drover/views/logs"
 	"drover/views/plugins"
 )
 
@@ -29,7 +29,7 @@ func (s *Console) mountPlugins(r router) {
 	r.question(plugins.InstancesPath+"/:id/recover", supervising, s.askToRecoverInstance, s.recoverInstance)
 	r.post(plugins.InstancesPath+"/:id/probe", supervising, s.probeInstance)
 	s.mountPluginForm(r)
-	s.mountPluginOutput(r)
+	r.page("/plugins/:id/output", spec.PermitLogs, s.pluginOutput)
 }
 
 func (s *Console) pluginList(v *visit) (layout.Page, error) {
@@ -51,8 +51,12 @@ func (s *Console) plugin(v *visit) (layout.Page, error) {
 	if err != nil {
 		return layout.Page{}, err
 	}
-	timeline, err := s.timeline(v, "subject", logs.Style{OfNode: true, OfSubject: true})
-	return layout.Page{Title: p.Name, Body: plugins.Show(p, instances, timeline)}, err
+	return layout.Page{Title: p.Name, Body: plugins.Show(p, instances)}, nil
+}
+
+func (s *Console) pluginOutput(v *visit) (layout.Page, error) {
+	p, instances, err := s.pluginAndInstances(v)
+	return layout.Page{Title: "Output of " + p.Name, Body: plugins.Output(p, instances.Items, v.url.Query().Get("instance"), supervisors.KeptLines)}, err
 }
 
 func (s *Console) deletePlugin(v *visit) error {

@@ -12,7 +12,6 @@ import (
 	"drover/services/query"
 	ui "drover/views/components"
 	"drover/views/layout"
-	"drover/views/logs"
 	"drover/views/supervisors"
 )
 
@@ -74,8 +73,7 @@ func (s *Console) supervisor(v *visit) (layout.Page, error) {
 	}
 	// A page that was opened by name must outlive a renaming.
 	v.ref = h.ID.String()
-	timeline, err := s.timeline(v, "subject", logs.Style{OfNode: true, OfSubject: true})
-	return layout.Page{Title: h.Name, Body: supervisors.Show(h, timeline)}, err
+	return layout.Page{Title: h.Name, Body: supervisors.Show(h)}, nil
 }
 
 func placeFields(sup models.Supervisor) url.Values {

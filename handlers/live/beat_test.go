@@ -12,11 +12,13 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-func TestAPageThatIsAlwaysBehindIsStillPinged(t *testing.T) {
+func TestAPageThatIsAlwaysStaleIsStillPinged(t *testing.T) {
 	hub := NewHub("")
 	hub.pause, hub.refresh = time.Millisecond, 10*time.Millisecond
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_ = hub.Serve(w, r, nil, func(context.Context) (Frame, error) { return Frame{More: true}, nil })
+		stale := make(chan struct{})
+		close(stale)
+		_ = hub.Serve(w, r, stale, func(context.Context) (Frame, error) { return Frame{}, nil })
 	}))
 	defer server.Close()
 	conn, resp, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(server.URL, "http"), nil)

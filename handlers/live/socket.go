@@ -31,16 +31,11 @@ type Part struct {
 	// ID is the element's id.
 	ID   string `json:"id"`
 	HTML string `json:"html"`
-	// Cursor marks a feed: HTML then holds only new lines, and a browser that
-	// reconnects offers Cursor to go on from there.
-	Cursor string `json:"cursor,omitempty"`
 }
 
 // Frame is one rendering of a page.
 type Frame struct {
 	Parts []Part
-	// More asks for another render without waiting for a change, because a feed is behind.
-	More bool
 }
 
 // Render draws a page's live parts. A socket never calls it twice at once.
@@ -139,9 +134,6 @@ func (h *Hub) follow(ctx context.Context, conn *websocket.Conn, stale <-chan str
 		default:
 			beat = false
 		}
-		if frame.More {
-			continue
-		}
 		select {
 		case <-stale:
 		case <-tick.C:
@@ -166,15 +158,8 @@ func (h *Hub) render(ctx context.Context, render Render) (Frame, error) {
 func unsent(parts []Part, sent map[string]string) []Part {
 	changed := []Part{}
 	for _, part := range parts {
-		state := part.HTML
-		if part.Cursor != "" {
-			if part.HTML == "" {
-				continue
-			}
-			state = part.Cursor
-		}
-		if last, ok := sent[part.ID]; !ok || last != state {
-			sent[part.ID] = state
+		if last, ok := sent[part.ID]; !ok || last != part.HTML {
+			sent[part.ID] = part.HTML
 			changed = append(changed, part)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 type Snapshot string
 
 // followed lists the tables with an xid column.
-var followed = []string{"events", "node_notices"}
+var followed = []string{"events", "node_notices", "active_model_log", "plugin_lines"}
 
 // TakeSnapshot returns the present one.
 func TakeSnapshot(db *gorm.DB) (Snapshot, error) {

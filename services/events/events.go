@@ -24,9 +24,7 @@ const (
 // Schema says how events are filtered and sorted.
 var Schema = query.Schema{
 	Columns: "id, time, level, kind, actor, actor_kind, via, address, credential, subject_id, subject_name, node_id, node_name, message, diff",
-	Fields: []query.Field{
-		query.Search("message", "node_name", "subject_name", "actor", "kind"),
-		query.Choice("level", "level", "info", "warning", "error"),
+	Fields: append(query.LogFields([]string{"message", "diff"}, []string{"node_name", "subject_name", "actor", "kind"}, []string{"node_name", "subject_name", "actor"}),
 		query.Dotted("kind", "kind"),
 		query.Text("actor", "actor"),
 		query.Flag("audit", "(via <> '')").SortedBy(nil).Describe("Only what people and their tokens did: true or false"),
@@ -36,10 +34,7 @@ var Schema = query.Schema{
 		changeField(),
 		query.Ref("node", "node_id", "node_name"),
 		query.Ref("subject", "subject_id", "subject_name"),
-		query.Moment("since", "time", ">="),
-		query.Moment("until", "time", "<"),
-		query.Sorted("time", "time", "timestamptz"),
-	},
+	),
 	Sort:   []query.Order{{Field: "time", Descending: true}},
 	Unique: []query.Key{{SQL: "id", Type: "bigint"}},
 	Large:  true,
@@ -111,14 +106,12 @@ func (s *Service) Recent(ctx context.Context, actor models.Actor, list query.Lis
 	if err := actor.Need(spec.PermitLogs); err != nil {
 		return models.Page[models.Event]{}, "", err
 	}
-	now, err := database.TakeSnapshot(s.db.Read(ctx))
-	if err != nil {
-		return models.Page[models.Event]{}, "", err
-	}
-	page, err := query.Run[models.Event](s.of(ctx, actor).Where(now.Holds()), Schema, list)
+	var now database.Snapshot
+	page, err := database.Search(ctx, s.db, func(db *gorm.DB) (none models.Page[models.Event], err error) {
+		if now, err = database.TakeSnapshot(db); err != nil {
+			return none, err
+		}
+		return query.Run[models.Event](query.InDomain(db, "events", actor), Schema, list)
+	})
 	return page, position{seen: now}.cursor(), err
-}
-
-func (s *Service) of(ctx context.Context, actor models.Actor) *gorm.DB {
-	return s.db.Read(ctx).Table("events").Where("domain_id = ?", actor.DomainID)
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gorm.io/gorm"
+
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/database"
@@ -15,6 +17,8 @@ import (
 
 // Cursor is a place in the timeline. It holds on any server and across restarts.
 type Cursor string
+
+var errCursor = spec.Invalid("cursor", "this is not a cursor that Drover gave out")
 
 // position is what a Cursor spells. Everything in seen has been read; so has,
 // while a backlog is being paged through, everything in goal up to the id after.
@@ -59,7 +63,7 @@ func (s *Service) Follow(ctx context.Context, actor models.Actor, list query.Lis
 	}
 	p, ok := cursor.position()
 	if !ok {
-		return News{}, spec.Invalid("cursor", "this is not a cursor that Drover gave out")
+		return News{}, errCursor
 	}
 	condition, err := Schema.Condition(list.Filter)
 	if err != nil {
@@ -73,8 +77,10 @@ func (s *Service) Follow(ctx context.Context, actor models.Actor, list query.Lis
 	}
 	news := News{Items: []models.Event{}}
 	limit := cmp.Or(list.Limit, query.DefaultLimit)
-	err = s.of(ctx, actor).Select(Schema.Columns).Where(condition).Where(p.seen.Until(p.goal)).Where("id > ?", p.after).
-		Order("id").Limit(limit + 1).Scan(&news.Items).Error
+	_, err = database.Search(ctx, s.db, func(db *gorm.DB) (struct{}, error) {
+		return struct{}{}, query.InDomain(db, "events", actor).Select(Schema.Columns).Where(condition).Where(p.seen.Until(p.goal)).Where("id > ?", p.after).
+			Order("id").Limit(limit + 1).Scan(&news.Items).Error
+	})
 	if len(news.Items) > limit {
 		news.Items = news.Items[:limit]
 		p.after = news.Items[limit-1].ID

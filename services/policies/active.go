@@ -10,6 +10,7 @@ import (
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/database"
+	"drover/services/events"
 	"drover/services/jobs"
 	"drover/services/nodes"
 	"drover/services/query"
@@ -40,17 +41,13 @@ var ActiveModelSchema = query.Schema{
 
 // LogSchema says how the lines of active models' logs are filtered and sorted.
 var LogSchema = query.Schema{
-	Fields: []query.Field{
-		query.Search("node_name", "policy", "step", "action", "result"),
+	Fields: append(query.LogFields([]string{"result", "step"}, []string{"node_name", "policy", "action"}, []string{"node_name", "policy", "actor"}),
 		query.ID("active_model", "active_model_id"),
 		query.Ref("node", "node_id", "node_name"),
 		query.Ref("policy", "policy_id", "policy"),
 		query.Choice("state", "state", modelStates...),
 		query.Text("action", "action"),
-		query.Moment("since", "time", ">="),
-		query.Moment("until", "time", "<"),
-		query.Sorted("time", "time", "timestamptz"),
-	},
+	),
 	Sort:   []query.Order{{Field: "time"}},
 	Unique: []query.Key{{SQL: "active_model_id", Type: "uuid"}, {SQL: "seq", Type: "int"}},
 	Large:  true,
@@ -86,7 +83,18 @@ func (s *Service) Details(ctx context.Context, actor models.Actor, list query.Li
 
 // Log returns a page of every active model's log, merged, oldest first unless asked otherwise.
 func (s *Service) Log(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Transition], error) {
-	return listByNode[models.Transition](s.db.Read(ctx), actor, spec.PermitLogs, logReadings, LogSchema, list)
+	return database.Search(ctx, s.db, func(db *gorm.DB) (models.Page[models.Transition], error) {
+		return listByNode[models.Transition](db, actor, spec.PermitLogs, logReadings, LogSchema, list)
+	})
+}
+
+// MergedLog is Log for an events.Reader.
+func MergedLog(actor models.Actor) events.Log {
+	return events.Log{Schema: LogSchema, Rows: func(db *gorm.DB) *gorm.DB {
+		return query.InDomain(db, `(
+			SELECT *, old_state AS move_old_state, state AS move_state, step_number AS move_step_number, step AS move_step, action AS move_action,
+				since_last_ms AS move_since_last_ms, since_first_ms AS move_since_first_ms FROM active_model_lines) AS log`, actor)
+	}}
 }
 
 func listByNode[T any](db *gorm.DB, actor models.Actor, need spec.Permission, from func(*gorm.DB, models.Actor) *gorm.DB, schema query.Schema, list query.List) (models.Page[T], error) {
@@ -101,9 +109,7 @@ func listByNode[T any](db *gorm.DB, actor models.Actor, need spec.Permission, fr
 }
 
 func logReadings(db *gorm.DB, actor models.Actor) *gorm.DB {
-	return query.InDomain(db, `(
-		SELECT l.*, a.node_id, n.name AS node_name, a.policy_id, a.policy
-		FROM active_model_log l JOIN active_models a ON a.id = l.active_model_id JOIN nodes n ON n.id = a.node_id) AS log`, actor)
+	return query.InDomain(db, "active_model_lines", actor)
 }
 
 // LogOf returns a page of one active model's log.

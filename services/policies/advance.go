@@ -131,6 +131,9 @@ func readMoment(tx *database.Tx, actor models.Actor) (moment, error) {
 	return moment{clock, actor.Name}, err
 }
 
+// logColumns are those of active_model_log that the database does not fill in.
+const logColumns = "active_model_id, seq, domain_id, time, old_state, state, step_number, step, action, result, actor, since_last_ms, since_first_ms"
+
 // storeRuns writes runs whose nodes are locked, with their new lines and an event for each.
 func storeRuns(tx *database.Tx, actor models.Actor, runs []*run) error {
 	if len(runs) == 0 {
@@ -154,7 +157,7 @@ func storeRuns(tx *database.Tx, actor models.Actor, runs []*run) error {
 				(excluded.state, excluded.step_number, excluded.attempt, excluded.reason, excluded.began_at, excluded.deadline,
 				excluded.awaited_id, excluded.awaited, excluded.due_at, excluded.lines, excluded.updated_at, excluded.passed)
 		)
-		INSERT INTO active_model_log SELECT * FROM json_populate_recordset(NULL::active_model_log, ?::json)`, database.JSON(runs), database.JSON(log)).Error
+		INSERT INTO active_model_log (`+logColumns+`) SELECT `+logColumns+` FROM json_populate_recordset(NULL::active_model_log, ?::json)`, database.JSON(runs), database.JSON(log)).Error
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func (s *Service) storeAnswers(tx *database.Tx, calls []*database.Call[reply, st
 	}
 	err := tx.Raw(`
 		WITH answered AS (
-			UPDATE requests q SET answer = r.answer, digest = r.digest
+			UPDATE requests q SET answer = r.answer, digest = r.digest, answered_at = now()
 			FROM json_to_recordset(?::json) AS r (id uuid, node_id uuid, session bigint, answer json, digest text) JOIN node_states s USING (node_id, session)
 			WHERE (q.id, q.node_id) = (r.id, r.node_id) AND q.answer IS NULL AND q.expires_at > now() RETURNING s.domain_id, q.kind
 		)

@@ -5,13 +5,16 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"gorm.io/gorm"
 
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/database"
+	"drover/services/events"
 	"drover/services/gateway"
 	"drover/services/jobs"
+	"drover/services/query"
 )
 
 const (
@@ -32,39 +35,60 @@ type LogRequest struct {
 	Limit int
 	// Instance, if set, narrows it to the one with this id or short id.
 	Instance string
+	Filter   query.Filter
 	// Wait is how long to wait for a line if there is none.
 	Wait time.Duration
+}
+
+// OutputSchema says how a plugin's output is filtered.
+var OutputSchema = query.Schema{Fields: query.LogFields([]string{"text"}, []string{"supervisor", "version"}, []string{"supervisor", "version", "copy"})}
+
+// findOutput returns a plugin's id and the log of its output, or of one instance's.
+func (s *Service) findOutput(ctx context.Context, actor models.Actor, ref, instance string) (id uuid.UUID, log events.Log, err error) {
+	if err := actor.Need(spec.PermitLogs); err != nil {
+		return id, log, err
+	}
+	p, err := findPlugin(s.db.Read(ctx), actor, ref)
+	if err != nil {
+		return id, log, err
+	}
+	var only models.Instance
+	if instance != "" {
+		only, err = readInstance(s.db.Read(ctx), actor, instance)
+	}
+	return p.ID, events.Log{Schema: OutputSchema, Topic: linesTopic(p.ID), Rows: func(db *gorm.DB) *gorm.DB {
+		return db.Table("plugin_output_lines").Where("plugin_id = ? AND ( ? OR instance_id = ?)", p.ID, instance == "", only.ID)
+	}}, err
+}
+
+// OutputLog is a plugin's output, or one instance's, for an events.Reader. Each call has the agents send it for a while longer.
+func (s *Service) OutputLog(ctx context.Context, actor models.Actor, ref, instance string) (events.Log, error) {
+	id, log, err := s.findOutput(ctx, actor, ref, instance)
+	if err == nil {
+		_, err = s.askForLines(ctx, actor, id)
+	}
+	return log, err
 }
 
 // Logs returns lines of a plugin's output, oldest first. Agents send them only while
 // someone reads, so the first read waits a moment for them, and each read renews the request.
 func (s *Service) Logs(ctx context.Context, actor models.Actor, ref string, in LogRequest) (lines []models.PluginLine, err error) {
-	if err := actor.Need(spec.PermitLogs); err != nil {
-		return nil, err
-	}
-	p, err := findPlugin(s.db.Read(ctx), actor, ref)
+	id, log, err := s.findOutput(ctx, actor, ref, in.Instance)
 	if err != nil {
 		return nil, err
 	}
-	var only uuid.UUID
-	if in.Instance != "" {
-		i, err := readInstance(s.db.Read(ctx), actor, in.Instance)
-		if only = i.ID; err != nil {
-			return nil, err
-		}
-	}
-	hints, unsubscribe := s.db.Hints.Subscribe(linesTopic(p.ID))
+	hints, unsubscribe := s.db.Hints.Subscribe(log.Topic)
 	defer unsubscribe()
 	late := time.After(in.Wait)
 	for {
-		began, err := s.askForLines(ctx, actor, p.ID)
+		began, err := s.askForLines(ctx, actor, id)
 		if err != nil {
 			return nil, err
 		}
 		if began && in.After == 0 {
 			awaitBacklog(ctx, hints)
 		}
-		if lines, err = s.readLines(ctx, p.ID, only, in); err != nil || len(lines) > 0 {
+		if lines, err = s.readLines(ctx, log, in); err != nil || len(lines) > 0 {
 			return lines, err
 		}
 		select {
@@ -119,7 +143,11 @@ func (t *txn) follow(set string, args ...any) error {
 	return err
 }
 
-func (s *Service) readLines(ctx context.Context, pluginID, only uuid.UUID, in LogRequest) ([]models.PluginLine, error) {
+func (s *Service) readLines(ctx context.Context, log events.Log, in LogRequest) ([]models.PluginLine, error) {
+	condition, err := log.Schema.Condition(in.Filter)
+	if err != nil {
+		return nil, err
+	}
 	limit, order := in.Limit, "cursor"
 	if limit <= 0 || limit > KeptLines {
 		limit = KeptLines
@@ -127,13 +155,12 @@ func (s *Service) readLines(ctx context.Context, pluginID, only uuid.UUID, in Lo
 	if in.After == 0 {
 		order = "cursor DESC"
 	}
-	lines := []models.PluginLine{}
-	err := s.db.Read(ctx).Raw(`
-		SELECT * FROM (
-			SELECT cursor, 'epoch'::timestamptz + unix_nano / 1000 * interval '1 microsecond' AS time, instance_id, supervisor, version, copy, text
-			FROM plugin_lines WHERE plugin_id = ? AND cursor > ? AND (? OR instance_id = ?) ORDER BY `+order+` LIMIT ?
-		) lines ORDER BY cursor`, pluginID, in.After, only == uuid.Nil, only, limit).Scan(&lines).Error
-	return lines, err
+	return database.Search(ctx, s.db, func(db *gorm.DB) ([]models.PluginLine, error) {
+		lines := []models.PluginLine{}
+		some := log.Rows(db).Select("cursor, time, instance_id, supervisor, version, copy, text").Where("cursor > ?", in.After).Where(condition).Order(order).Limit(limit)
+		err := db.Raw("SELECT * FROM (?) AS lines ORDER BY cursor", some).Scan(&lines).Error
+		return lines, err
+	})
 }
 
 // Print takes output from an agent. Only that of its own instances, while someone reads them, is kept.

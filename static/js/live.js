@@ -1,8 +1,7 @@
 // Applies what the socket brings without disturbing the reader. A change that
 // would move a row that is in use waits until the row is let go, or is asked for.
-const MAX_LINES = 2000;
 const button = document.getElementById("held");
-const held = new Map(); // element -> its next state, or a feed's new lines
+const held = new Map(); // element -> its next state
 let pointer = null;
 let insistUntil = 0;
 
@@ -49,33 +48,10 @@ function applyRegion(region, next, insist) {
   return true;
 }
 
-function applyLines(feed, lines, insist) {
-  if (!insist && pointedAt(feed) && lines.children.length < MAX_LINES) return false;
-  for (const line of [...lines.children]) {
-    if (document.getElementById(line.id)) line.remove();
-    else line.classList.add("arrived");
-  }
-  feed.prepend(lines);
-  trim(feed);
-  return true;
-}
-
-// trim bounds a feed's memory. What it drops can be fetched again as an older page.
-function trim(feed) {
-  const last = feed.children[MAX_LINES];
-  if (!last?.dataset.until || pointedAt(feed) || last.getBoundingClientRect().top < 2 * innerHeight) return;
-  while (last.nextElementSibling) last.nextElementSibling.remove();
-  const more = feed.previousElementSibling.content.cloneNode(true);
-  more.querySelector("button").setAttribute("hx-vals", JSON.stringify({ until: last.dataset.until }));
-  feed.append(more);
-  htmx.process(feed.lastElementChild);
-}
-
 function flush(insist = Date.now() < insistUntil) {
   if (held.size === 0) return;
   for (const [element, content] of held) {
-    const apply = element.dataset.cursor ? applyLines : applyRegion;
-    if (!element.isConnected || apply(element, content, insist)) held.delete(element);
+    if (!element.isConnected || applyRegion(element, content, insist)) held.delete(element);
     htmx.process(element);
   }
   button.hidden = held.size === 0;
@@ -89,20 +65,10 @@ document.addEventListener("live:region", ({ detail }) => {
   flush();
 });
 
-document.addEventListener("live:lines", ({ detail }) => {
-  const feed = document.getElementById(detail.id);
-  if (!feed) return;
-  const lines = parse(detail.html);
-  if (held.has(feed)) lines.append(held.get(feed));
-  held.set(feed, lines);
-  feed.dataset.cursor = detail.cursor;
-  flush();
-});
-
 document.addEventListener("pointermove", ({ target, pointerType }) => {
   const before = pointer;
   pointer = pointerType === "touch" ? null : target;
-  if (before?.closest("[data-rows], [data-cursor]") !== pointer?.closest("[data-rows], [data-cursor]")) flush();
+  if (before?.closest("[data-rows]") !== pointer?.closest("[data-rows]")) flush();
 });
 document.documentElement.addEventListener("pointerleave", () => {
   pointer = null;
@@ -111,15 +77,6 @@ document.documentElement.addEventListener("pointerleave", () => {
 for (const name of ["change", "live:release"]) document.addEventListener(name, () => flush());
 document.addEventListener("toggle", () => flush(), true);
 button.addEventListener("click", () => flush(true));
-
-// An older page may overlap what the feed has already.
-document.addEventListener("htmx:afterSwap", () => {
-  const seen = new Set();
-  for (const line of document.querySelectorAll("[data-cursor] > [id]")) {
-    if (seen.has(line.id)) line.remove();
-    seen.add(line.id);
-  }
-});
 
 // People expect to see at once what they themselves changed.
 document.addEventListener("htmx:afterOnLoad", ({ detail }) => {

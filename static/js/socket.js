@@ -39,8 +39,6 @@ function connect() {
   url.protocol = url.protocol.replace("http", "ws");
   url.hash = "";
   url.searchParams.set("domain", document.body.dataset.domain);
-  const cursor = document.querySelector("[data-cursor]")?.dataset.cursor;
-  if (cursor) url.searchParams.set("cursor", cursor);
   answers = shownAnswers();
   if (answers) url.searchParams.set("answers", answers);
 
@@ -51,7 +49,7 @@ function connect() {
     show("open", "Live");
     later(lost, SILENCE);
     for (const detail of JSON.parse(data)) {
-      document.dispatchEvent(new CustomEvent(detail.cursor ? "live:lines" : "live:region", { detail }));
+      document.dispatchEvent(new CustomEvent("live:region", { detail }));
     }
   };
   socket.onclose = ({ code }) => {

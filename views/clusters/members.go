@@ -12,9 +12,6 @@ import (
 	ui "drover/views/components"
 )
 
-// GridParams are the query values that choose among a cluster's members.
-var GridParams = []string{"q", "state", "page"}
-
 // membersPerPage get a tile each. A larger cluster also gets a map, with a cell for every member.
 const membersPerPage = 24
 

@@ -438,7 +438,7 @@ func progress(image models.Image) templ.Component {
 }
 
 // Show is an image's page.
-func Show(image models.Image, timeline logs.Log) templ.Component {
+func Show(image models.Image) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -793,7 +793,7 @@ func Show(image models.Image, timeline logs.Log) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = logs.Timeline(image.ID, timeline).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = logs.Timeline(logs.OfSubject, image.ID).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

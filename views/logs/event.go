@@ -1,10 +1,9 @@
-// Package logs draws the timeline: the log of everything, and its parts on other pages.
+// Package logs draws the log viewer, and the lines of timelines and of output.
 package logs
 
 import (
 	"strconv"
 	"strings"
-	"time"
 
 	"drover/models"
 	ui "drover/views/components"
@@ -101,6 +100,3 @@ func subjectURL(e models.Event) string {
 }
 
 func lineID(e models.Event) string { return "event-" + strconv.FormatInt(e.ID, 10) }
-
-// until is the filter that takes an event and all before it.
-func until(e models.Event) string { return e.Time.Add(time.Microsecond).UTC().Format(time.RFC3339Nano) }

@@ -344,7 +344,7 @@ func Page(d Data) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = logs.Lines(d.Events, logs.Style{}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = logs.Recent(d.Events).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -23,7 +23,7 @@ import (
 )
 
 // Show is a plugin's page.
-func Show(p models.Plugin, instances models.Page[models.Instance], timeline logs.Log) templ.Component {
+func Show(p models.Plugin, instances models.Page[models.Instance]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -154,7 +154,7 @@ func Show(p models.Plugin, instances models.Page[models.Instance], timeline logs
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = logs.Timeline(p.ID, timeline).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = logs.Timeline(logs.OfSubject, p.ID).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -23,7 +23,7 @@ type Hosting struct {
 }
 
 // Show is a supervisor's page.
-func Show(s Hosting, timeline logs.Log) templ.Component {
+func Show(s Hosting) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -100,7 +100,7 @@ func Show(s Hosting, timeline logs.Log) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = logs.Timeline(s.ID, timeline).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = logs.Timeline(logs.OfSubject, s.ID).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
