@@ -85,6 +85,9 @@ linters:
         before-alerts:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/alerts, desc: it comes later}]
+        before-operations:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
+          deny: [{pkg: drover/services/operations, desc: it comes later}]
         before-fleetfile:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]

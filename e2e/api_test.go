@@ -252,6 +252,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	c.walkClusters()
 	c.walkPlugins()
 	c.walkNetboot()
+	c.walkOperations()
 	for target := range c.operations {
 		if !c.succeeded[target] {
 			t.Errorf("%s is documented, and this test does not call it", target)

@@ -22,6 +22,10 @@ func (s *server) startRelay() *relay {
 	if err != nil {
 		s.t.Fatal(err)
 	}
+	return s.relayFrom(listener)
+}
+
+func (s *server) relayFrom(listener net.Listener) *relay {
 	r, server := &relay{url: "http://" + listener.Addr().String()}, strings.TrimPrefix(s.url, "http://")
 	s.t.Cleanup(func() {
 		_ = listener.Close()

@@ -22,7 +22,7 @@ const OutputEvent = "resource.output"
 
 // HoldsOutput reports whether its Diff is what a program printed, and no diff.
 func (e Event) HoldsOutput() bool {
-	return slices.Contains([]string{OutputEvent, InstallOutputEvent, "plugin.failed", "plugin.restarted", "plugin.upgrade_halted"}, e.Kind)
+	return slices.Contains([]string{OutputEvent, InstallOutputEvent, "plugin.failed", "plugin.restarted", "plugin.upgrade_halted", "operation.started"}, e.Kind)
 }
 
 // Event is a line on the timeline.

@@ -19,6 +19,7 @@ const iconFolder = "lib/lucide-1.62.0/"
 
 //go:embed people.css
 //go:embed logs.css
+//go:embed operations.css
 //go:embed console.css plugins.css machines.css favicon.svg js lib
 var files embed.FS
 

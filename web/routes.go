@@ -30,12 +30,15 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 	all := deps.Services{
 		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Clusters: s.clusters,
 		Images: s.images, Netboot: s.netboot, Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Boots: boots, Log: log,
-		Alerts: s.alerts,
+		Alerts: s.alerts, Operations: s.operations,
 	}
 	all.SSO = s.sso
 	r := &routes{
 		console: console.New(all),
-		agents:  agentapi.New(agentapi.Deps{Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Supervisors: s.supervisors, Binary: binary, Log: log}),
+		agents: agentapi.New(agentapi.Deps{
+			Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Supervisors: s.supervisors,
+			Operations: s.operations, Images: s.images, Binary: binary, Log: log,
+		}),
 	}
 	e := echo.New()
 	r.router = e

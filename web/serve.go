@@ -20,6 +20,7 @@ import (
 	"drover/services/auth"
 	"drover/services/clusters"
 	"drover/services/clusters/driver/sandbox"
+	"drover/services/operations"
 	"drover/services/secrets"
 )
 
@@ -113,7 +114,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	s.services, err = newServices(db, opts, auth.Site{
 		URL: s.listener.url, Fingerprint: authority.Fingerprint(), OwnCertificate: s.listener.ownCertificate,
 		Platform: agentapi.Platform, Checksum: binary.Checksum,
-	}, authority.MasterKey, types)
+	}, authority.MasterKey, types, operations.Binary{Platform: agentapi.Platform, Bytes: binary.Reader().Size(), Checksum: binary.Checksum})
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ import (
 	"drover/services/netboot"
 	"drover/services/netboot/power"
 	"drover/services/nodes"
+	"drover/services/operations"
 	"drover/services/policies"
 	"drover/services/secrets"
 	"drover/services/sso"
@@ -45,12 +46,13 @@ type services struct {
 	netboot     *netboot.Service
 	supervisors *supervisors.Service
 	clusters    *clusters.Service
+	operations  *operations.Service
 	policies    *policies.Service
 	alerts      *alerts.Service
 	fleet       *fleetfile.Service
 }
 
-func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key, types []driver.Type) (*services, error) {
+func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key, types []driver.Type, binary operations.Binary) (*services, error) {
 	queue, err := jobs.New(db, opts.Log)
 	if err != nil {
 		return nil, err
@@ -70,6 +72,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.policies = policies.New(db, queue, s.clusters, s.supervisors, s.netboot)
 	s.clusters.Renewed, s.netboot.Restart = s.policies.Restart, s.policies.Restart
 	s.clusters.Unbind, s.clusters.CallOff = s.policies.Unbind, s.netboot.CallOff
+	s.operations = operations.New(db, queue, binary)
 	s.gateway = gateway.New(db, s.nodes, gateway.Sources{s.states, s.supervisors}, opts.Log)
 	s.alerts = alerts.New(db, queue, key, alerts.Options{URL: site.URL, Grace: gateway.ReconnectGrace})
 	s.fleet = fleetfile.New(db, s.nodes, s.states, s.netboot, s.supervisors, s.clusters, s.policies)
@@ -77,6 +80,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	queue.Handle(s.nodes.Worker(states.Retarget, s.policies.Bind))
 	queue.Handle(s.nodes.PauseWorker(), s.netboot.Worker())
 	queue.Handle(s.states.Workers()...)
+	queue.Handle(s.operations.Worker())
 	queue.Handle(s.supervisors.Workers()...)
 	queue.Handle(s.policies.Workers()...)
 	queue.Handle(s.alerts.Workers()...)
@@ -84,7 +88,8 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
 		Run: func(ctx context.Context, _ models.Actor) error {
 			return errors.Join(db.RotateHistory(ctx, opts.Retention), s.states.Tidy(ctx, opts.Retention), s.nodes.Tidy(ctx), s.inventory.Tidy(ctx),
-				s.supervisors.Tidy(ctx), s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx), s.images.Tidy(ctx), s.alerts.Tidy(ctx, opts.Retention))
+				s.supervisors.Tidy(ctx), s.clusters.Tidy(ctx, opts.Retention), s.auth.Tidy(ctx), s.images.Tidy(ctx), s.alerts.Tidy(ctx, opts.Retention),
+				s.operations.Tidy(ctx, opts.Retention))
 		},
 	})
 	return s, nil

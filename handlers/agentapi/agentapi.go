@@ -18,8 +18,10 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/services/gateway"
+	"drover/services/images"
 	"drover/services/inventory"
 	"drover/services/nodes"
+	"drover/services/operations"
 	"drover/services/states"
 	"drover/services/supervisors"
 )
@@ -34,6 +36,8 @@ type Deps struct {
 	States      *states.Service
 	Inventory   *inventory.Service
 	Supervisors *supervisors.Service
+	Operations  *operations.Service
+	Images      *images.Service
 	Binary      *Binary
 	Log         *slog.Logger
 }
@@ -56,6 +60,7 @@ func (h *Handler) Mount(e *echo.Echo) {
 	e.POST(protocol.PathEnrol, h.enrol, h.problems)
 	e.GET(protocol.PathConnect, h.connect, h.problems)
 	e.GET(protocol.PathDownload+":platform", h.download, h.problems)
+	e.GET(protocol.PathBinary+":sum", h.upgrade, h.problems)
 }
 
 // Wait returns once every socket has closed, or when ctx ends.
@@ -103,17 +108,23 @@ func (h *Handler) enrol(c echo.Context) error {
 	return c.JSON(http.StatusOK, enrolled)
 }
 
-func (h *Handler) connect(c echo.Context) error {
+func (h *Handler) authenticate(c echo.Context) (models.Actor, error) {
 	credential, given := strings.CutPrefix(c.Request().Header.Get(echo.HeaderAuthorization), "Bearer ")
 	if !given {
-		return problem.New(http.StatusUnauthorized, "the request has no bearer credential; a proxy may have dropped its Authorization header")
+		return models.Actor{}, problem.New(http.StatusUnauthorized, "the request has no bearer credential; a proxy may have dropped its Authorization header")
 	}
 	actor, err := h.Nodes.Authenticate(c.Request().Context(), credential)
 	if models.Refused(err, models.Unauthenticated) {
 		unknown := problem.From(err)
 		unknown.Type = protocol.ProblemUnknownNode
-		return unknown
-	} else if err != nil {
+		return actor, unknown
+	}
+	return actor, err
+}
+
+func (h *Handler) connect(c echo.Context) error {
+	actor, err := h.authenticate(c)
+	if err != nil {
 		return err
 	}
 	// The upgrader answers a request that it refuses.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -57,5 +58,31 @@ func (h *Handler) download(c echo.Context) error {
 	}
 	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
 	http.ServeContent(c.Response(), c.Request(), "drover", h.Binary.info.ModTime(), h.Binary.Reader())
+	return nil
+}
+
+// upgrade serves the binary that a node has been asked to try.
+func (h *Handler) upgrade(c echo.Context) error {
+	actor, err := h.authenticate(c)
+	if err != nil {
+		return err
+	}
+	ctx, sum := c.Request().Context(), c.Param("sum")
+	var content io.ReadSeeker = h.Binary.Reader()
+	if image, err := h.Operations.Offered(ctx, actor, sum); err != nil {
+		return err
+	} else if image {
+		file, err := h.Images.Open(ctx, sum)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		content = file
+	} else if own, err := h.Binary.Checksum(); err != nil || own != sum {
+		// The agent asks again, and may reach another server.
+		return problem.New(http.StatusServiceUnavailable, "this server runs another binary than the one that the upgrade began with")
+	}
+	c.Response().Header().Set(echo.HeaderContentType, echo.MIMEOctetStream)
+	http.ServeContent(c.Response(), c.Request(), "drover", time.Time{}, content)
 	return nil
 }

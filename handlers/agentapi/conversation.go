@@ -52,6 +52,8 @@ func (h *Handler) answer(ctx context.Context, session *gateway.Session, s *socke
 		return s.send(protocol.Message{Ack: &protocol.Ack{Seq: seq}})
 	case message.Answer != nil:
 		return h.States.Answer(ctx, session, *message.Answer)
+	case message.Outcome != nil:
+		return h.Operations.Hear(ctx, session, *message.Outcome)
 	case message.Facts != nil:
 		return session.SetFacts(ctx, message.Facts)
 	case message.Pauses != nil:

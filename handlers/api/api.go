@@ -41,6 +41,7 @@ func Mount(e *echo.Echo, services deps.Services) {
 	s.mountProfiles()
 	s.mountClusters()
 	s.mountActions()
+	s.mountOperations()
 	s.mountSupervisors()
 	s.mountPlugins()
 	s.mountPauses()

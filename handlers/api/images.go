@@ -35,7 +35,7 @@ func (s *server) mountImages() {
 	create(s, route{path: "/images", id: "fetch-image", summary: "Add an image that the server fetches from a URL in the background", needs: spec.PermitAuthor}, s.Images.Fetch)
 	remove(s, route{path: "/images/{ref}", id: "delete-image", summary: "Delete an image that nothing uses", needs: spec.PermitAuthor}, s.Images.Delete)
 
-	kind := param("kind", "disk, kernel or initrd, if the content does not tell", oneText)
+	kind := param("kind", "agent for a build of Drover; else disk, kernel or initrd, if the content does not tell", oneText)
 	sum := param("sha256", "The checksum that the body must have", oneText)
 	replace := param("replace", "Take the place of an unused image of this name", huma.Schema{Type: huma.TypeBoolean})
 	handle(s, route{

@@ -31,6 +31,7 @@ func newAgentCommand() *cobra.Command {
 			if cfg.DataDir, err = agentData(cfg.DataDir); err != nil {
 				return err
 			}
+			cfg.OwnProcess = true
 			return agent.Run(cmd.Context(), cfg)
 		},
 	}

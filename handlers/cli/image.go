@@ -74,7 +74,7 @@ func newImageAddCommand() *cobra.Command {
 		Example: "  drover image add debian-13 debian-13.raw.zst\n  drover image add installer-kernel https://mirror.example.com/linux --sha256 \"$SUM\"",
 	}
 	var in spec.Image
-	cmd.Flags().StringVar((*string)(&in.Kind), "kind", "", "the `kind`: disk, kernel or initrd (default: told from the content)")
+	cmd.Flags().StringVar((*string)(&in.Kind), "kind", "", "the `kind`: disk, kernel, initrd or agent (default: told from the content)")
 	cmd.Flags().StringVar(&in.SHA256, "sha256", "", "the `checksum` that the file must have")
 	cmd.Flags().BoolVar(&in.Replace, "replace", false, "take the place of an unused image of this name")
 	noWait := cmd.Flags().Bool("no-wait", false, "return while the server is still fetching")

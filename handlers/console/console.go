@@ -45,6 +45,7 @@ func (s *Console) Mount(e *echo.Echo) {
 	s.mountClusters(r)
 	s.mountProfiles(r)
 	s.mountActions(r)
+	s.mountOperations(r)
 	s.mountMachines(r)
 	s.mountImages(r)
 	s.mountTags(r)

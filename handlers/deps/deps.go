@@ -15,6 +15,7 @@ import (
 	"drover/services/inventory"
 	"drover/services/netboot"
 	"drover/services/nodes"
+	"drover/services/operations"
 	"drover/services/policies"
 	"drover/services/secrets"
 	"drover/services/sso"
@@ -36,6 +37,7 @@ type Services struct {
 	Clusters    *clusters.Service
 	Supervisors *supervisors.Service
 	Netboot     *netboot.Service
+	Operations  *operations.Service
 	Policies    *policies.Service
 	Alerts      *alerts.Service
 	Events      *events.Service

@@ -91,6 +91,7 @@ type Message struct {
 	Reports *Reports    `json:"reports,omitempty"`
 	Answer  *Answer     `json:"answer,omitempty"`
 	Output  []Output    `json:"output,omitempty"`
+	Outcome *Outcome    `json:"outcome,omitempty"`
 
 	InventoryOffer *InventoryOffer `json:"inventory_offer,omitempty"`
 	Inventory      *Inventory      `json:"inventory,omitempty"`
@@ -120,6 +121,8 @@ type Hello struct {
 	// Stream names the agent's numbering of reports. It is made with the queue,
 	// so an agent that lost its queue starts again from 1 under a new name.
 	Stream uuid.UUID `json:"stream"`
+
+	Abilities *Abilities `json:"abilities,omitempty"`
 }
 
 // Welcome accepts a session. A Manifest follows unless Drover is frozen.

@@ -16,6 +16,11 @@ const (
 	RequestPreview RequestKind = "preview"
 	// RequestReboot restarts the machine.
 	RequestReboot RequestKind = "reboot"
+	// RequestCommand runs a Chore's script, and RequestUpgrade tries its binary.
+	RequestCommand RequestKind = "command"
+	RequestUpgrade RequestKind = "upgrade"
+	// RequestStop ends a Chore, or sees that it never begins.
+	RequestStop RequestKind = "stop"
 )
 
 // Request asks for one thing, once. It is sent again on each new session until it
@@ -31,6 +36,8 @@ type Request struct {
 	Repair bool `json:"repair,omitempty"`
 	// BootID is the boot that a reboot is to end. In any other, the request is answered and nothing is done.
 	BootID string `json:"boot_id,omitempty"`
+	// Chore goes with a command, an upgrade or a stop.
+	Chore *Chore `json:"chore,omitempty"`
 	// Contents are a preview's Configuration, then the template and secrets that it names.
 	Contents []Content `json:"contents,omitempty"`
 }

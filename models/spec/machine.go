@@ -170,10 +170,12 @@ const (
 	DiskImage   ImageKind = "disk"
 	KernelImage ImageKind = "kernel"
 	InitrdImage ImageKind = "initrd"
+	// AgentImage is a build of Drover that agents can be upgraded to.
+	AgentImage ImageKind = "agent"
 )
 
 // Choices lists the kinds of image.
-func (ImageKind) Choices() []string { return []string{"disk", "kernel", "initrd"} }
+func (ImageKind) Choices() []string { return []string{"disk", "kernel", "initrd", "agent"} }
 
 // setWord lets an install be written as the name of its image.
 func (i *Install) setWord(word string) error {

@@ -24,6 +24,7 @@ import (
 	"drover/services/agent/durable"
 	"drover/services/agent/queue"
 	"drover/services/agent/supervisor"
+	"drover/services/agent/upgrade"
 	"drover/services/resources"
 )
 
@@ -70,7 +71,9 @@ type Config struct {
 	// Supervisor offers to run plugins with a runtime, until the agent is run with supervisor.None.
 	Supervisor  spec.Runtime
 	Supervision supervisor.Settings
-	Log         *slog.Logger
+	// OwnProcess says that the agent is all that this process runs, so that an upgrade may replace it.
+	OwnProcess bool
+	Log        *slog.Logger
 }
 
 func (cfg Config) logger() *slog.Logger {
@@ -95,6 +98,7 @@ type agent struct {
 	pauses  pauses
 	stock   stock
 	errands errands
+	chores  chores
 	plugins plugins
 	// asks tells the engine that there are requests.
 	asks signal
@@ -120,14 +124,30 @@ func (s signal) raise() {
 
 // Run enrols if need be, then keeps this machine in its declared state until ctx ends.
 func Run(ctx context.Context, cfg Config) error {
-	err := run(ctx, cfg)
-	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		return nil
+	if cfg.OwnProcess {
+		upgrade.ReapInherited()
 	}
-	return err
+	for {
+		life, end := context.WithCancelCause(ctx)
+		err := run(life, cfg, end)
+		next, upgrading := errors.AsType[handover](context.Cause(life))
+		end(nil)
+		if upgrading && err == nil {
+			cfg.logger().Warn("trying a new binary", "sha256", next.trial.SHA256)
+			// It returns only if this binary is to go on.
+			cfg.logger().Error("the upgrade failed", "cause", next.trial.Conduct(ctx))
+		}
+		switch {
+		case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+			return nil
+		case err != nil || !upgrading || ctx.Err() != nil:
+			return err
+		}
+	}
 }
 
-func run(ctx context.Context, cfg Config) error {
+// run is one life of the agent, which an upgrade can end.
+func run(ctx context.Context, cfg Config, end context.CancelCauseFunc) error {
 	lock, err := lockData(ctx, cfg.DataDir)
 	if err != nil {
 		return err
@@ -153,6 +173,8 @@ func run(ctx context.Context, cfg Config) error {
 		return err
 	}
 	a.loadStock()
+	a.openChores(ctx, end, cfg.OwnProcess)
+	defer a.chores.running.Wait()
 	collector, err := openCollector(cfg, a.id)
 	if err != nil {
 		return err

@@ -118,7 +118,7 @@ func (id identity) ask(ctx context.Context, body []byte) (protocol.Enrolled, err
 	req.Header.Set("Content-Type", "application/json")
 	client := http.Client{
 		Timeout:   requestTimeout,
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: id.tls(), DisableKeepAlives: true},
+		Transport: id.transport(),
 		// A redirect would carry the token to a place that nobody named.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
@@ -134,6 +134,10 @@ func (id identity) ask(ctx context.Context, body []byte) (protocol.Enrolled, err
 		return node, errors.New("the answer is not Drover's: check --server")
 	}
 	return node, nil
+}
+
+func (id identity) transport() *http.Transport {
+	return &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: id.tls(), DisableKeepAlives: true}
 }
 
 func (id identity) tls() *tls.Config {

@@ -13,11 +13,10 @@ import (
 // reboot restarts the machine, if that is still in the boot that was meant.
 func (e *engine) reboot(ctx context.Context, bootID string) error {
 	e.syncPauses(protocol.Pauses{}, false)
+	if refusal := e.refusal(protocol.RequestReboot); refusal != "" {
+		return errors.New(refusal)
+	}
 	switch current := (*e.facts.Load())["boot_id"].Text(); {
-	case e.id.Observe:
-		return errors.New("the agent only observes")
-	case e.id.Root != "/":
-		return errors.New("an agent with --root does not reboot its machine")
 	case bootID == "" || current == "":
 		return errors.New("the agent cannot tell one boot from the next")
 	case current != bootID:

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/agent/pause"
 	"drover/services/agent/supervisor"
+	"drover/services/agent/upgrade"
 )
 
 // answerLimit is how long a server that still pings may take to welcome or to acknowledge.
@@ -29,6 +32,8 @@ type session struct {
 	unanswered <-chan time.Time
 	// hushed is set while it is too soon to send more output.
 	hushed <-chan time.Time
+	// beat is set while this binary is on trial, and must keep showing that it is connected.
+	beat <-chan time.Time
 	// pending is the latest manifest, while missing lists content that it lacks.
 	pending protocol.Manifest
 	missing []string
@@ -42,7 +47,7 @@ type session struct {
 func (s *session) serve(inbox <-chan protocol.Message) error {
 	s.told, s.unanswered = *s.facts.Load(), time.After(answerLimit)
 	err := s.wire.send(protocol.Message{Hello: &protocol.Hello{
-		Protocol: protocol.Version, Observe: s.id.Observe, Facts: s.told, Stream: s.queue.Stream(),
+		Protocol: protocol.Version, Observe: s.id.Observe, Facts: s.told, Stream: s.queue.Stream(), Abilities: s.abilities(),
 	}})
 	for err == nil {
 		select {
@@ -59,6 +64,8 @@ func (s *session) serve(inbox <-chan protocol.Message) error {
 			err = s.sendPrinted()
 		case <-s.upload.turn:
 			err = s.sendInventory()
+		case <-s.beat:
+			s.beat, err = time.After(upgrade.BeatInterval), upgrade.Beat(s.dir)
 		case <-s.hushed:
 			s.hushed = nil
 		case <-s.unanswered:
@@ -75,6 +82,9 @@ func (s *session) handle(m protocol.Message) error {
 			return fmt.Errorf("resuming the queue: %w", err)
 		}
 		s.welcomed, s.unanswered = true, nil
+		if s.chores.onTrial != uuid.Nil {
+			s.beat = time.After(0)
+		}
 		s.setRemoved(false)
 		s.board.update(func(status *Status) { status.Connected, status.Problem = true, "" })
 		s.log.Info("connected", "session", m.Welcome.Session)
@@ -93,6 +103,8 @@ func (s *session) handle(m protocol.Message) error {
 		return s.offer(*m.Manifest)
 	case m.Content != nil:
 		return s.store(*m.Content)
+	case m.Request != nil && m.Request.Chore != nil && isChore(m.Request.Kind):
+		s.takeChore(*m.Request)
 	case m.Request != nil && len(s.deferred) < maxRequests:
 		s.deferred = append(s.deferred, *m.Request)
 	}
@@ -132,6 +144,11 @@ func (s *session) flush() error {
 	}
 	if err := s.errands.send(s.wire.send); err != nil {
 		return err
+	}
+	for _, outcome := range s.chores.take() {
+		if err := s.wire.send(protocol.Message{Outcome: &outcome}); err != nil {
+			return err
+		}
 	}
 	if s.unanswered != nil {
 		return nil

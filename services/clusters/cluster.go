@@ -59,14 +59,17 @@ func Find(db *gorm.DB, actor models.Actor, ref string) (models.Cluster, error) {
 
 func memberReadings(db *gorm.DB, clusterID uuid.UUID) *gorm.DB {
 	return db.Raw(`
-		SELECT n.*, COALESCE(h.verdict, 'unchecked') AS health, COALESCE(h.reason, '') AS health_reason, COALESCE(h.recoveries, 0) AS recoveries,
+		SELECT n.*, COALESCE(h.verdict, 'unchecked') AS health, COALESCE(h.recoveries, 0) AS recoveries, o.kind IS NOT NULL AS operated,
+			COALESCE('recovery is held while an operation ' || CASE o.kind WHEN 'reboot' THEN 'reboots it' WHEN 'upgrade' THEN 'upgrades its agent' END, h.reason, '') AS health_reason,
 			COALESCE(h.since, n.status_at) AS since, COALESCE(h.strikes, 0) AS strikes, COALESCE(h.proved, false) AS proved,
 			COALESCE((SELECT min(kind) FROM actions WHERE target_id = n.id AND ended_at IS NULL), '') AS busy,
 			EXISTS (SELECT FROM active_models WHERE node_id = n.id AND state = 'running') AS modelling,
 			EXISTS (SELECT FROM nodes WHERE id = n.id AND adopted_id = physical_id) AS adopted,
 			EXISTS (SELECT FROM assignments a JOIN configurations c ON c.id = a.configuration_id
 				WHERE a.node_id = n.id AND (a.status = 'Failed' OR a.revision <> c.stable)) AS doubted
-		FROM node_readings n LEFT JOIN member_health h ON h.node_id = n.id WHERE n.cluster_id = ? ORDER BY n.index`, clusterID)
+		FROM node_readings n LEFT JOIN member_health h ON h.node_id = n.id
+		LEFT JOIN LATERAL (SELECT kind FROM operated_nodes WHERE node_id = n.id AND kind <> 'command' LIMIT 1) o ON true
+		WHERE n.cluster_id = ? ORDER BY n.index`, clusterID)
 }
 
 // ExportClusters returns every cluster, by name.
@@ -147,6 +150,8 @@ type member struct {
 	Busy models.ActionKind
 	// Modelling says that its model is running.
 	Modelling bool
+	// Operated says that an operation is rebooting it or upgrading its agent.
+	Operated bool
 	// Adopted says that Drover did not make its machine.
 	Adopted bool
 	// Doubted says that one of its configurations has failed, or has a revision that no roll-out has proved.

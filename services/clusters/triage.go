@@ -71,7 +71,7 @@ type triage struct {
 }
 
 // exempt reports whether the checks leave a member alone.
-func (m *member) exempt() bool { return m.Busy != "" || m.Modelling || m.Node.Paused }
+func (m *member) exempt() bool { return m.Busy != "" || m.Modelling || m.Operated || m.Node.Paused }
 
 // away reports whether a member is not heard from, for however short a time.
 func (t triage) away(m *member) bool { return t.health.Silence > 0 && !m.Node.Online }
@@ -141,7 +141,7 @@ func (t triage) crowds(members []*member) (c crowds) {
 		case (verdict == models.Sick || verdict == models.Gone) && m.Node.BuiltAt != nil:
 			c.downCount++
 			c.ailing++
-		case m.Busy == "" && m.Node.BuiltAt != nil && (verdict == models.Quiet || verdict == models.Unknown || t.away(m)):
+		case m.Busy == "" && !m.Operated && m.Node.BuiltAt != nil && (verdict == models.Quiet || verdict == models.Unknown || t.away(m)):
 			c.ailing++
 		}
 	}

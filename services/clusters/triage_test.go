@@ -112,6 +112,7 @@ func TestWhatIsDoneAboutAFailingMember(t *testing.T) {
 		"gone, with no block":       {nil, gone, "1:recreate 1:recreate 1:recreate", "has stopped"},
 		"gone but online":           {eager(), func(w *ward) { w.states[1] = driver.Gone }, "", ""},
 		"the driver is down":        {eager(), func(w *ward) { gone(w); w.err = errors.New("down") }, "", "the driver cannot tell"},
+		"an operation reboots it":   {eager(), func(w *ward) { gone(w); w.members[1].Operated = true }, "", ""},
 		"its model runs":            {eager(), func(w *ward) { gone(w); w.members[1].Modelling = true }, "", ""},
 		"it is paused":              {eager(), func(w *ward) { sick(w); w.members[1].Node.Paused = true }, "", ""},
 		"its configuration failed":  {eager(), func(w *ward) { sick(w); w.members[1].Doubted = true }, "", "is not wiped"},

@@ -28,6 +28,7 @@ import (
 	"drover/services/jobs"
 	"drover/services/netboot"
 	"drover/services/nodes"
+	"drover/services/operations"
 	"drover/services/policies"
 	"drover/services/secrets"
 	"drover/services/states"
@@ -50,6 +51,7 @@ type Fleet struct {
 	Clusters    *clusters.Service
 	Netboot     *netboot.Service
 	Supervisors *supervisors.Service
+	Operations  *operations.Service
 	Policies    *policies.Service
 	Alerts      *alerts.Service
 	Files       *fleetfile.Service
@@ -82,6 +84,7 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	f.Policies = policies.New(db, queue, f.Clusters, f.Supervisors, f.Netboot)
 	f.Clusters.Renewed, f.Netboot.Restart = f.Policies.Restart, f.Policies.Restart
 	f.Clusters.Unbind, f.Clusters.CallOff = f.Policies.Unbind, f.Netboot.CallOff
+	f.Operations = operations.New(db, queue, operations.Binary{Platform: "linux-amd64", Bytes: 1, Checksum: func() (string, error) { return "c0de", nil }})
 	f.Gateway = gateway.New(db, f.Nodes, gateway.Sources{f.States, f.Supervisors}, dbtest.Quiet)
 	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Netboot, f.Supervisors, f.Clusters, f.Policies)
 	f.joinToken = sync.OnceValue(func() string {
@@ -89,6 +92,7 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	})
 	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Nodes.PauseWorker(), f.Netboot.Worker(), f.Gateway.Worker())
 	queue.Handle(append(f.States.Workers(), f.Policies.Workers()...)...)
+	queue.Handle(f.Operations.Worker())
 	queue.Handle(f.Supervisors.Workers()...)
 	f.Alerts = alerts.New(db, queue, f.Vault.Key(), alerts.Options{URL: f.Auth.URL()})
 	queue.Handle(f.Alerts.Workers()...)

@@ -30,8 +30,15 @@ type Link struct {
 // Connect opens a session for an agent. Its reports are numbered in a stream named after the node.
 func (f *Fleet) Connect(agent models.Actor, facts spec.Values) *Link {
 	f.T.Helper()
+	return f.Greet(agent, protocol.Hello{Facts: facts})
+}
+
+// Greet is Connect for an agent that has more to say of itself than its facts.
+func (f *Fleet) Greet(agent models.Actor, hello protocol.Hello) *Link {
+	f.T.Helper()
 	l := &Link{fleet: f}
-	l.Session = Must(f.Gateway.Open(f.T.Context(), agent, protocol.Hello{Protocol: protocol.Version, Stream: agent.ID, Facts: facts}, l))(f.T)
+	hello.Protocol, hello.Stream = protocol.Version, agent.ID
+	l.Session = Must(f.Gateway.Open(f.T.Context(), agent, hello, l))(f.T)
 	l.seq = l.Session.Welcome.Acked
 	l.Session.Start()
 	return l

@@ -146,6 +146,7 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 			s.supersede()
 		case node.Frozen:
 			s.offerPauses(pauses[node.ID])
+			served[node.ID] = s
 		default:
 			s.offerPauses(pauses[node.ID])
 			if err := s.offer(node, sections[node.ID], again); err != nil {
@@ -154,7 +155,7 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 			served[node.ID] = s
 		}
 	}
-	return g.sendRequests(ctx, served, ids)
+	return g.sendRequests(ctx, served, ids, len(rows) > 0 && rows[0].Frozen)
 }
 
 func (s *Session) offer(node standing, sections []protocol.Section, again bool) error {

@@ -17,6 +17,7 @@ type Request struct {
 	ID              uuid.UUID            `json:"id"`
 	NodeID          uuid.UUID            `json:"node_id"`
 	RunID           *uuid.UUID           `json:"run_id"`
+	OperationID     *uuid.UUID           `json:"operation_id"`
 	Kind            protocol.RequestKind `json:"kind"`
 	ConfigurationID uuid.UUID            `json:"configuration_id"`
 	Configuration   string               `json:"configuration"`
@@ -37,8 +38,8 @@ func Ask(tx *database.Tx, requests []Request) error {
 		ids[i] = r.NodeID
 	}
 	err := tx.Exec(`
-		INSERT INTO requests (id, node_id, run_id, kind, configuration_id, configuration, repair, boot_id, hashes, expires_at)
-		SELECT r.id, node_id, run_id, kind, configuration_id, configuration, repair, boot_id, COALESCE(hashes, '{}'), expires_at
+		INSERT INTO requests (id, node_id, run_id, operation_id, kind, configuration_id, configuration, repair, boot_id, hashes, expires_at)
+		SELECT r.id, node_id, run_id, operation_id, kind, configuration_id, configuration, repair, boot_id, COALESCE(hashes, '{}'), expires_at
 		FROM json_populate_recordset(NULL::requests, ?::json) r JOIN nodes n ON n.id = r.node_id FOR KEY SHARE OF n`, database.JSON(requests)).Error
 	if err != nil {
 		return err
@@ -46,14 +47,17 @@ func Ask(tx *database.Tx, requests []Request) error {
 	return nodes.Notify(tx, ids)
 }
 
-// sendRequests gives each session the open requests that it has not been sent.
-func (g *Gateway) sendRequests(ctx context.Context, sessions map[uuid.UUID]*Session, ids []uuid.UUID) error {
+// sendRequests gives each session the open requests that it has not been sent. In a freeze, only a stop goes out.
+func (g *Gateway) sendRequests(ctx context.Context, sessions map[uuid.UUID]*Session, ids []uuid.UUID, frozen bool) error {
 	var open []struct {
 		Request
-		TTL int64
+		TTL   int64
+		Chore *protocol.Chore `gorm:"serializer:json"`
 	}
 	err := g.db.Read(ctx).Raw(`
-		SELECT *, (extract(epoch FROM expires_at - now()) * 1000)::bigint AS ttl FROM requests
+		SELECT *, (extract(epoch FROM expires_at - now()) * 1000)::bigint AS ttl,
+			(SELECT chore FROM operations WHERE id = operation_id) AS chore
+		FROM requests
 		WHERE node_id = ANY (?::uuid[]) AND answer IS NULL AND expires_at > now() ORDER BY created_at, configuration`, database.Array(ids)).Scan(&open).Error
 	if err != nil {
 		return err
@@ -67,10 +71,11 @@ func (g *Gateway) sendRequests(ctx context.Context, sessions map[uuid.UUID]*Sess
 		if sent[s] == nil {
 			sent[s] = map[uuid.UUID]bool{}
 		}
-		if sent[s][r.ID] = true; s.sent[r.ID] {
+		held := frozen && r.Kind != protocol.RequestStop
+		if sent[s][r.ID] = s.sent[r.ID] || !held; s.sent[r.ID] || held {
 			continue
 		}
-		request := protocol.Request{ID: r.ID, Kind: r.Kind, TTLMS: r.TTL, ConfigurationID: r.ConfigurationID, Repair: r.Repair, BootID: r.BootID}
+		request := protocol.Request{ID: r.ID, Kind: r.Kind, TTLMS: r.TTL, ConfigurationID: r.ConfigurationID, Repair: r.Repair, BootID: r.BootID, Chore: r.Chore}
 		for _, hash := range r.Hashes {
 			body, err := g.source.Content(ctx, s.Actor.DomainID, hash)
 			if err != nil {

@@ -84,6 +84,8 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 		Observe  bool      `json:"observe"`
 		Stream   uuid.UUID `json:"stream"`
 		Seq      int64     `json:"seq"`
+
+		Abilities *protocol.Abilities `json:"abilities"`
 	}
 	rows := map[uuid.UUID]row{}
 	facts := map[uuid.UUID]spec.Values{}
@@ -103,7 +105,7 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 		}
 		state.Session++
 		call.Out = protocol.Welcome{Session: state.Session, Acked: state.ReportSeq}
-		rows[state.NodeID] = row{state.NodeID, state.Session, call.In.serverID, hello.Observe, hello.Stream, state.ReportSeq}
+		rows[state.NodeID] = row{state.NodeID, state.Session, call.In.serverID, hello.Observe, hello.Stream, state.ReportSeq, cleanAbilities(hello.Abilities)}
 		facts[state.NodeID] = hello.Facts
 		message := "Online"
 		if hello.Observe {
@@ -113,8 +115,8 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 	}
 	err = tx.Exec(`
 		UPDATE node_states s SET session = r.session, server_id = r.server_id, observe = r.observe,
-			report_stream = r.stream, report_seq = r.seq, presence_at = now()
-		FROM json_each(?::json) e, json_to_record(e.value) AS r (node_id uuid, session bigint, server_id uuid, observe boolean, stream uuid, seq bigint)
+			report_stream = r.stream, report_seq = r.seq, abilities = r.abilities, presence_at = now()
+		FROM json_each(?::json) e, json_to_record(e.value) AS r (node_id uuid, session bigint, server_id uuid, observe boolean, stream uuid, seq bigint, abilities jsonb)
 		WHERE s.node_id = r.node_id AND s.node_id = ANY (?::uuid[])`, database.JSON(rows), database.Array(ids)).Error
 	if err != nil {
 		return err
@@ -126,6 +128,20 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 		return err
 	}
 	return events.Record(tx, lines...)
+}
+
+// cleanAbilities keeps what this server can use of an agent's claims, as PostgreSQL can store it.
+func cleanAbilities(said *protocol.Abilities) *protocol.Abilities {
+	if said == nil {
+		return nil
+	}
+	kept := &protocol.Abilities{Platform: models.Text(said.Platform, spec.MaxName), Refusals: map[protocol.RequestKind]string{}}
+	for _, kind := range []protocol.RequestKind{protocol.RequestCommand, protocol.RequestReboot, protocol.RequestUpgrade} {
+		if refusal, knows := said.Refusals[kind]; knows {
+			kept.Refusals[kind] = models.Text(refusal, maxReason)
+		}
+	}
+	return kept
 }
 
 // Start has the session sent its manifest, now and whenever that changes.

@@ -21,6 +21,7 @@ const (
 	headBytes = 1 << 20
 	// plainBytes reaches past the furthest signature.
 	plainBytes = 64 << 10
+	elf        = "\x7fELF"
 	unpack     = "unpack it, and add what is inside: as it is, or compressed by gzip, xz or zstd"
 	convert    = "convert it with qemu-img convert -O raw IN OUT"
 )
@@ -38,7 +39,7 @@ var formats = []format{
 	{0x202, "HdrS", "a kernel", spec.KernelImage, ""},
 	{0x38, "ARM\x64", "a kernel", spec.KernelImage, ""},
 	{0, "MZ\x00\x00zimg", "a kernel", spec.KernelImage, ""},
-	{0, "\x7fELF", "a kernel or a program", spec.KernelImage, ""},
+	{0, elf, "a kernel or a program", spec.KernelImage, ""},
 	{0, "07070", "an initrd", spec.InitrdImage, ""},
 	{0, "QFI\xfb", "a qcow2 image", "", convert},
 	{0, "KDMV", "a VMDK image", "", convert},
@@ -68,6 +69,12 @@ func admit(in *spec.Image, content io.Reader, size int64) (io.Reader, error) {
 	switch found := identify(plain(head)); {
 	case len(head) == 0:
 		return nil, spec.Invalid("", "the file is empty")
+	case in.Kind == spec.AgentImage && !bytes.Equal(head, plain(head)):
+		return nil, spec.Invalid("", "this is compressed: unpack it, and add the agent's binary as it runs")
+	case in.Kind == spec.AgentImage && found.name != "" && found.magic != elf:
+		return nil, spec.Invalid("", "this is %s, and not an agent's binary", found.name)
+	case in.Kind == spec.AgentImage:
+		return whole, nil
 	case found.wayOut != "":
 		return nil, spec.Invalid("", "this is %s, which a machine can neither boot nor have written to its disk: %s", found.name, found.wayOut)
 	case in.Kind == "" && found.kind == "":

@@ -38,6 +38,7 @@ const (
 	SwitchPower      Task = "switch-power"
 	RaiseAlerts      Task = "raise-alerts"
 	DeliverAlerts    Task = "deliver-alerts"
+	Operate          Task = "operate"
 	Tidy             Task = "tidy"
 )
 

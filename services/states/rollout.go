@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"drover/models"
 	"drover/models/schedule"
@@ -255,19 +257,23 @@ func (r *rollout) members() (members []batch.Member, err error) {
 	if err != nil {
 		return nil, err
 	}
-	by := r.c.Spec.Rollout.By
 	err = r.tx.Raw(`
 		(SELECT node_id AS id, state, false AS ready, grouped_by AS "group", batch FROM rollout_nodes WHERE configuration_id = ?)
 		UNION ALL
-		(SELECT n.id, 'pending', n.online AND a.held <> 'paused', CASE WHEN ? = '' THEN '' ELSE left(COALESCE(
-				(SELECT facts #>> string_to_array(?, '.') FROM node_facts WHERE node_id = n.id),
-				(SELECT min(substr(tag, length(?) + 2)) FROM unnest(n.tags) tag WHERE starts_with(tag, lower(?) || ':')), ''), 200) END, 0
+		(SELECT n.id, 'pending', n.online AND a.held <> 'paused', ?, 0
 			FROM assignments a JOIN node_readings n ON n.id = a.node_id
 			WHERE a.configuration_id = ? AND NOT n.observe AND NOT a.withheld
 				AND NOT EXISTS (SELECT FROM rollout_nodes WHERE (configuration_id, node_id) = (a.configuration_id, a.node_id))
 			ORDER BY COALESCE(a.revision <> ?, false) DESC, 4, a.status = 'Compliant' DESC, lower(n.name), n.id)`,
-		r.c.ID, by, by, by, by, r.c.ID, r.c.Stable).Scan(&members).Error
+		r.c.ID, GroupOf(r.c.Spec.Rollout.By), r.c.ID, r.c.Stable).Scan(&members).Error
 	return members, err
+}
+
+// GroupOf is the SQL for the value that a node n has of what a roll-out goes by.
+func GroupOf(by string) clause.Expr {
+	return gorm.Expr(`CASE WHEN ? = '' THEN '' ELSE left(COALESCE(
+		(SELECT facts #>> string_to_array(?, '.') FROM node_facts WHERE node_id = n.id),
+		(SELECT min(substr(tag, length(?) + 2)) FROM unnest(n.tags) tag WHERE starts_with(tag, lower(?) || ':')), ''), 200) END`, by, by, by, by)
 }
 
 // start gives the revision to a batch, unless it has to wait for a window.

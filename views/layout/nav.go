@@ -25,6 +25,7 @@ var navigation = []group{
 	{"Fleet", []item{
 		{"Overview", "layout-grid", "/", spec.PermitRead},
 		{"Nodes", "server", "/nodes", spec.PermitRead},
+		{"Operations", "play", "/operations", spec.PermitRead},
 		{"Clusters", "boxes", "/clusters", spec.PermitRead},
 		{"Profiles", "box", "/profiles", spec.PermitRead},
 		{"Actions", "history", "/actions", spec.PermitRead},

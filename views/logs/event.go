@@ -30,6 +30,7 @@ var kinds = []struct{ noun, label, icon, path string }{
 	{"cluster", "Clusters", "boxes", "/clusters/"},
 	// The subject of an action's lines is its cluster, if it has one.
 	{"action", "Actions", "history", "/clusters/"},
+	{"operation", "Operations", "play", "/operations/"},
 	{"profile", "Profiles", "box", "/profiles/"},
 	{"connection", "Connections", "plug", ""},
 	{"machine", "Machines", "cpu", ""},

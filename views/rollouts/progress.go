@@ -31,7 +31,8 @@ type Progress struct {
 // states are in the order in which they are shown.
 var states = []models.MemberState{models.MemberFailed, models.MemberExcused, models.MemberWorking, models.MemberSucceeded, models.MemberSkipped, models.MemberPending}
 
-func memberLook(state models.MemberState) ui.Look {
+// MemberLook returns how a node's state in a roll-out or an operation is shown.
+func MemberLook(state models.MemberState) ui.Look {
 	switch state {
 	case models.MemberFailed:
 		return ui.Look{Tone: ui.Bad, Icon: "circle-x", Word: "Failed"}
@@ -43,6 +44,8 @@ func memberLook(state models.MemberState) ui.Look {
 		return ui.Look{Tone: ui.Good, Icon: "circle-check", Word: "Succeeded"}
 	case models.MemberSkipped:
 		return ui.Look{Tone: ui.Idle, Icon: "circle-minus", Word: "Skipped"}
+	case models.MemberCancelled:
+		return ui.Look{Tone: ui.Idle, Icon: "x", Word: "Cancelled"}
 	default:
 		return ui.Look{Tone: ui.Idle, Icon: "circle-dashed", Word: "Waiting"}
 	}
@@ -139,7 +142,7 @@ func (p Progress) label(number, merged int) string {
 }
 
 func describe(m models.RolloutNode) string {
-	text := m.NodeName + ": " + memberLook(m.State).Word
+	text := m.NodeName + ": " + MemberLook(m.State).Word
 	if !m.Online {
 		text += ", offline"
 	}

@@ -60,6 +60,10 @@ type Collector struct {
 	probes  []probe
 	timeout time.Duration
 
+	// updates tells when the system's software has changed, and seen is what it last said.
+	updates func() string
+	seen    string
+
 	memory  Memory
 	sources []source
 	faults  map[string]spec.Errors
@@ -71,7 +75,8 @@ func New(opts Options, memory Memory) *Collector {
 	if memory.Custom == nil {
 		memory.Custom = map[string]spec.Values{}
 	}
-	return &Collector{opts: opts, probes: machine{os.DirFS("/")}.probes(), timeout: programTimeout, memory: memory, faults: map[string]spec.Errors{}}
+	m := machine{os.DirFS("/")}
+	return &Collector{opts: opts, probes: m.probes(), updates: m.updateStamp, timeout: programTimeout, memory: memory, faults: map[string]spec.Errors{}}
 }
 
 // Memory returns what to give New next time. It is good until the collector is next used.
@@ -80,6 +85,7 @@ func (c *Collector) Memory() Memory { return c.memory }
 // Collect reads every probe and source, and returns the facts.
 func (c *Collector) Collect(ctx context.Context) spec.Values {
 	c.adopt(c.scan())
+	c.seen = c.updates()
 	readings := make([]reading, len(c.sources))
 	var readers sync.WaitGroup
 	for i, s := range c.sources {
@@ -128,6 +134,9 @@ func (c *Collector) Follow(ctx context.Context, tell func(spec.Values)) {
 			}
 			if changed = !slices.Equal(found, c.sources); changed {
 				c.adopt(found)
+			}
+			if stamp := c.updates(); stamp != c.seen {
+				c.seen, c.memory.BuiltIn, changed = stamp, collect(ctx, c.probes, c.memory.BuiltIn), true
 			}
 		case r := <-readings:
 			delete(busy, r.path)

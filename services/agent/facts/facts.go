@@ -85,6 +85,7 @@ func (m machine) probes() []probe {
 		text("smbios_uuid", m.smbiosUUID),
 		text("virtual", m.virtual),
 		m.file("boot_id", "proc/sys/kernel/random/boot_id"),
+		{"reboot_required", spec.BoolValue(false), m.rebootRequired},
 		constant("agent_version", spec.StringValue(protocol.Release)),
 	}
 }
