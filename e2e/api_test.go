@@ -191,6 +191,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	c.walkPauses()
 	c.walkInventory()
 	c.walkPeople()
+	c.walkFinding()
 
 	c.want(200, "GET /nodes?tag=frontend&online=true", "", `"total":1`, `"index":-1`, `"metadata":{}`)
 	c.want(200, "GET /nodes/"+ids["nodes"][:8], "", `"hostname"`)

@@ -17,6 +17,7 @@ const Prefix = "/static/"
 
 const iconFolder = "lib/lucide-1.62.0/"
 
+//go:embed finding.css
 //go:embed people.css
 //go:embed logs.css
 //go:embed operations.css

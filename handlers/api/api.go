@@ -56,6 +56,7 @@ func Mount(e *echo.Echo, services deps.Services) {
 	s.mountPolicies()
 	s.mountActiveModels()
 	s.mountInventory()
+	s.mountFinding()
 	s.mountEvents()
 	s.mountAccess()
 	s.mountPeople()

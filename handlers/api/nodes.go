@@ -7,7 +7,6 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
-	"drover/services/nodes"
 )
 
 // Retag adds and removes tags on a selection of nodes.
@@ -23,7 +22,6 @@ type Retagged struct {
 }
 
 func (s *server) mountNodes() {
-	list(s, route{path: "/nodes", id: "list-nodes", summary: "List nodes", needs: spec.PermitRead}, nodes.Schema, s.Nodes.List)
 	show(s, route{path: "/nodes/{ref}", id: "show-node", summary: "Show a node with its facts", needs: spec.PermitRead}, s.Nodes.Get)
 	handle(s, route{
 		method: http.MethodPatch, path: "/nodes/{ref}", id: "update-node", summary: "Rename a node, or edit its role, tags, metadata or taint",

@@ -104,6 +104,8 @@ type request struct {
 	// stream is a body too large to hold, of size bytes or, if that is not known, -1.
 	stream io.Reader
 	size   int64
+	// into takes a successful answer as it arrives, in place of the caller.
+	into io.Writer
 }
 
 // with returns the request with one more parameter.
@@ -148,7 +150,12 @@ func (c *client) send(r request) ([]byte, error) {
 		return nil, fmt.Errorf("no answer from %s: %w", c.url, errors.Unwrap(err))
 	}
 	defer resp.Body.Close()
-	text, err := io.ReadAll(resp.Body)
+	var text []byte
+	if r.into != nil && resp.StatusCode/100 == 2 {
+		_, err = io.Copy(r.into, resp.Body)
+	} else {
+		text, err = io.ReadAll(resp.Body)
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("read the answer from %s: %w", c.url, err)

@@ -39,10 +39,7 @@ func newInventoryCommand() *cobra.Command {
 		if !*csv {
 			return printList(s, "/inventory", search(chosen.query(), args), chosen.limit, itemTable)
 		}
-		text, err := s.send(request{method: http.MethodGet, path: "/inventory/export", query: search(chosen.filters.query(), args)})
-		if err == nil {
-			_, err = cmd.OutOrStdout().Write(text)
-		}
+		_, err := s.send(request{method: http.MethodGet, path: "/inventory/export", query: search(chosen.filters.query(), args), into: cmd.OutOrStdout()})
 		return err
 	})
 	for _, other := range []string{"limit", "sort", "marker"} {

@@ -12,7 +12,6 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
-	"drover/services/nodes"
 )
 
 var nodeNoun = noun{"node", "nodes", spec.PermitRead, spec.PermitOperate}
@@ -30,7 +29,7 @@ func indexOf(n models.Node) string {
 
 func newNodeCommand() *cobra.Command {
 	return nodeNoun.command("List, edit, pause, make, adopt, recover and delete nodes",
-		listVerb(nodeNoun, nodes.Schema, nodeTable),
+		newNodeListCommand(),
 		clientCommand(nodeNoun.showCommand("Show a node with its tags, active model, configurations and facts"), spec.PermitRead, showNode),
 		nodeEdit("rename NODE NAME", "Rename a node", 2, func(args []string) spec.NodeUpdate { return spec.NodeUpdate{Name: &args[0]} }),
 		nodeEdit("tag NODE TAG...", "Give a node tags", many, func(tags []string) spec.NodeUpdate { return spec.NodeUpdate{AddTags: tags} }),

@@ -61,7 +61,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	addGroup(root, "The fleet", newStatusCommand(), newApplyCommand(), newValidateCommand(), newExportCommand(), newSchemaCommand(), newInventoryCommand(), newLogsCommand(),
+	addGroup(root, "The fleet", newStatusCommand(), newApplyCommand(), newValidateCommand(), newExportCommand(), newSchemaCommand(), newFindCommand(), newInventoryCommand(), newLogsCommand(),
 		newLoginLinkCommand(), newFreezeCommand(), newResumeCommand())
 	addGroup(root, "Objects", newNodeCommand(), newTagCommand(), newTemplateCommand(), newConfigurationCommand(),
 		newSecretCommand(), newAssignmentCommand(), newReportCommand(), newTokenCommand(), newDomainCommand())

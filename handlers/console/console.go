@@ -15,6 +15,7 @@ import (
 	"drover/handlers/live"
 	"drover/models/spec"
 	"drover/static"
+	"drover/views/layout"
 )
 
 // Console holds the pages' handlers.
@@ -41,6 +42,7 @@ func (s *Console) Mount(e *echo.Echo) {
 	r := router{s, e}
 	s.mountSignIn(r)
 	r.page("/", spec.PermitRead, s.overview)
+	r.get(layout.PalettePath, spec.PermitRead, s.palette)
 	s.mountNodes(r)
 	s.mountClusters(r)
 	s.mountProfiles(r)

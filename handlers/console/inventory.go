@@ -2,9 +2,6 @@ package console
 
 import (
 	"errors"
-	"net/http"
-
-	"github.com/labstack/echo/v4"
 
 	"drover/models/spec"
 	"drover/views/inventory"
@@ -35,8 +32,5 @@ func (s *Console) exportInventory(v *visit) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	v.echo.Response().Header().Set(echo.HeaderContentDisposition, `attachment; filename="inventory.csv"`)
-	v.echo.Response().Header().Set(echo.HeaderCacheControl, "no-store")
-	return v.echo.Stream(http.StatusOK, "text/csv; charset=utf-8", file)
+	return v.sendCSV("inventory.csv", file)
 }

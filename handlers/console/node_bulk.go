@@ -54,7 +54,11 @@ func (s *Console) forSelected(v *visit, f ui.Form, what string, request func(ref
 }
 
 func (s *Console) checkNodes(v *visit) error {
-	return s.forSelected(v, v.form(nodes.BulkFormID), "Checking", func(ref string) (models.Action, error) {
+	f := v.form(nodes.BulkFormID)
+	if asked, err := s.asksFirst(v, f, "Check"); asked {
+		return err
+	}
+	return s.forSelected(v, f, "Checking", func(ref string) (models.Action, error) {
 		return s.Clusters.CheckNode(v.ctx, v.actor, ref)
 	})
 }

@@ -20,14 +20,12 @@ import (
 )
 
 const (
-	joinForm = "join"
-	// offeredTags is how many of the most used tags a filter offers. The search box finds the rest.
-	offeredTags = 200
+	joinForm    = "join"
 	newestNodes = 8
 )
 
 func (s *Console) mountNodes(r router) {
-	r.page("/nodes", spec.PermitRead, s.nodeList)
+	s.mountNodeList(r)
 	r.post("/nodes/tags", spec.PermitOperate, s.tagNodes)
 	r.page(nodes.JoinPath, spec.PermitAdmin, s.joinPage)
 	r.post(nodes.JoinPath, spec.PermitAdmin, s.makeJoinToken)
@@ -41,27 +39,6 @@ func (s *Console) mountNodes(r router) {
 	s.mountAdding(r)
 	s.mountMachine(r)
 	s.mountBulk(r)
-}
-
-func (s *Console) nodeList(v *visit) (layout.Page, error) {
-	page, err := listed(v, s.Nodes.List)
-	var facets nodes.Facets
-	// The filters are no live part, so a socket is spared the counts.
-	if err == nil && v.tail == nil {
-		facets, err = s.nodeFacets(v)
-	}
-	return layout.Page{Title: "Nodes", Body: nodes.List(v.url, page, facets)}, err
-}
-
-func (s *Console) nodeFacets(v *visit) (facets nodes.Facets, err error) {
-	tags, err := s.Nodes.Tags(v.ctx, v.actor, query.List{Limit: offeredTags, Sort: []query.Order{{Field: "nodes", Descending: true}}})
-	if facets.Tags = tags.Items; err != nil {
-		return facets, err
-	}
-	if facets.Clusters, err = choicesOf(v, s.Clusters.Clusters); err == nil {
-		facets.Profiles, err = choicesOf(v, s.Clusters.Profiles)
-	}
-	return facets, err
 }
 
 func (s *Console) node(v *visit) (layout.Page, error) {
@@ -135,19 +112,45 @@ func (s *Console) untagNode(v *visit) error {
 
 func (s *Console) tagNodes(v *visit) error {
 	f := v.form(nodes.BulkFormID)
-	if err := s.retag(v, f.Values["selected"], f.Values.Get("tag"), f.Values.Get("verb") == "remove"); err != nil {
+	typed, removing := f.Values.Get("tag"), f.Values.Get("verb") == "remove"
+	// What is wrong with the tag is said beside its field, before any question.
+	tags, err := typedTags(typed)
+	if err != nil {
 		return v.refuse(f, err, nodes.BulkForm)
 	}
-	return nil
+	verb := "Add " + strings.Join(tags, ", ") + " to"
+	if removing {
+		verb = "Remove " + strings.Join(tags, ", ") + " from"
+	}
+	if asked, err := s.asksFirst(v, f, verb, "tag", "verb"); asked {
+		return err
+	}
+	all, err := s.selected(v, f)
+	if err == nil {
+		err = s.retag(v, models.IDsOf(all).Strings(), typed, removing)
+	}
+	// A dialog has no field to put a fault beside.
+	if err != nil && !f.Values.Has(ui.DigestField) {
+		return v.refuse(f, err, nodes.BulkForm)
+	}
+	return err
+}
+
+func typedTags(typed string) ([]string, error) {
+	tags, err := spec.CleanTags([]string{typed})
+	if err != nil {
+		return nil, spec.Invalid("tag", "%s", err)
+	} else if len(tags) == 0 {
+		return nil, spec.Invalid("tag", "type a tag first")
+	}
+	return tags, nil
 }
 
 // retag adds or removes the tags typed in a field named "tag", and says on how many nodes.
 func (s *Console) retag(v *visit, refs []string, typed string, removing bool) error {
-	add, err := spec.CleanTags([]string{typed})
+	add, err := typedTags(typed)
 	if err != nil {
-		return spec.Invalid("tag", "%s", err)
-	} else if len(add) == 0 {
-		return spec.Invalid("tag", "type a tag first")
+		return err
 	}
 	var remove []string
 	verb := "Tagged "

@@ -7,6 +7,7 @@ import (
 	"drover/models/spec"
 	"drover/services/query"
 	ui "drover/views/components"
+	"drover/views/nodes"
 )
 
 // selectionOf reads which nodes a bulk form is for: its ticked rows, or all that match its filter.
@@ -34,4 +35,17 @@ func (s *Console) selected(v *visit, f ui.Form) (found []models.Node, err error)
 		err = models.Refuse(models.NotFound, "none of the selected nodes exists any more")
 	}
 	return found, err
+}
+
+// asksFirst is for a bulk action that has no dialog of its own. If it is for all that match, and nobody
+// has yet been told how many they are, it opens a dialog that posts the form's fields again, and reports so.
+func (s *Console) asksFirst(v *visit, f ui.Form, verb string, fields ...string) (asked bool, _ error) {
+	if !f.Values.Has(ui.MatchingField) || f.Values.Has(ui.DigestField) {
+		return false, nil
+	}
+	all, err := s.selected(v, f)
+	if err != nil {
+		return true, err
+	}
+	return true, v.review(nodes.Confirm(f, v.url.Path, verb, all, fields))
 }

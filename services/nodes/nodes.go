@@ -21,20 +21,20 @@ var Statuses = []string{string(protocol.Failed), string(protocol.NotCompliant), 
 // Schema says how nodes are filtered and sorted.
 var Schema = query.Schema{
 	Fields: []query.Field{
-		query.Search("name", "address", "os", "id", "array_to_string(tags, ' ')").Describe("Words to find in the name, address, system, id or tags"),
+		Language.Field("A filter such as 'tag:web facts.cpus>8'; bare words are sought in the name, address, system, id and tags"),
 		query.ID("id", "id").Describe("Only those with these ids"),
 		query.Text("name", "name"),
 		query.Tag("tag", "tags"),
 		query.Choice("compliance", "compliance", Statuses...),
 		query.Flag("online", "online"),
 		query.Flag("enrolled", "enrolled").Describe("Whether the node has an agent, connected or not"),
-		query.Flag("bound", "(id IN (SELECT node_id FROM active_models))").Describe("Whether the node has an active model"),
+		query.Flag("bound", isBound).Describe("Whether the node has an active model"),
 		query.Flag("paused", "paused"),
 		query.Flag("overdue", "overdue"),
 		query.Flag("restless", "restless"),
 		query.Choice("status", "status", models.NodeActive.Choices()...),
 		query.Ref("cluster", "cluster_id", "cluster"),
-		query.Flag("orphan", "(cluster_id IS NULL)").Describe("Whether the node is in no cluster"),
+		query.Flag("orphan", isOrphan).Describe("Whether the node is in no cluster"),
 		query.Ref("profile", "profile_id", "profile"),
 		query.Text("profile_type", "profile_type").Describe("Only those whose profile is of this type"),
 		query.Text("role", "role"),
@@ -45,8 +45,9 @@ var Schema = query.Schema{
 		query.Sorted("presence_at", "COALESCE(presence_at, created_at)", "timestamptz"),
 		query.Sorted("created_at", "created_at", "timestamptz"),
 	},
-	Sort:   []query.Order{{Field: "name"}},
-	Unique: query.ByID,
+	Sort:     []query.Order{{Field: "name"}},
+	Unique:   query.ByID,
+	Language: Language,
 }
 
 // Service reads and edits nodes.

@@ -2,7 +2,7 @@ package nodes
 
 import (
 	"context"
-	"strings"
+	"errors"
 
 	"github.com/google/uuid"
 	"gorm.io/gorm"
@@ -36,8 +36,13 @@ func Select(db *gorm.DB, actor models.Actor, in spec.Selection) (found []models.
 		from = from.Where("id = ANY (?::uuid[])", database.Array(ids))
 	} else if !in.All {
 		matches, err := Schema.Condition(query.Filter{Field: "q", Values: []string{in.Filter}})
+		if faults, ok := errors.AsType[spec.Errors](err); ok {
+			for i := range faults {
+				faults[i].Path = "filter"
+			}
+		}
 		if err != nil {
-			return nil, spec.Invalid("filter", "%s", strings.TrimPrefix(err.Error(), "q: "))
+			return nil, err
 		}
 		from = from.Where(matches)
 	}

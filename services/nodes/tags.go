@@ -11,7 +11,6 @@ import (
 	"drover/models/spec"
 	"drover/services/database"
 	"drover/services/events"
-	"drover/services/query"
 )
 
 type tagEdit struct{ add, remove []string }
@@ -40,15 +39,13 @@ func (s *Service) Retag(ctx context.Context, actor models.Actor, refs, add, remo
 	if err != nil {
 		return 0, err
 	}
-	if len(refs) > query.MaxLimit {
-		return 0, spec.Invalid("nodes", "at most %d nodes can be tagged at once", query.MaxLimit)
+	if len(refs) > spec.MaxSelected {
+		return 0, spec.Invalid("nodes", "at most %d nodes can be tagged at once", spec.MaxSelected)
 	}
 	return database.Try(ctx, s.db, false, func(tx *database.Tx) (int, error) {
-		ids := make([]uuid.UUID, len(refs))
-		for i, ref := range refs {
-			if ids[i], err = Find(tx.DB, actor, ref); err != nil {
-				return 0, err
-			}
+		ids, err := findAll(tx.DB, actor, refs)
+		if err != nil {
+			return 0, err
 		}
 		return s.retag(tx, actor, ids, edit)
 	})

@@ -45,17 +45,13 @@ func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error)
 		rest = rest.Where(after)
 	}
 
-	var order []string
-	for _, key := range keys {
-		order = append(order, key.SQL+direction(key, " ASC", " DESC"))
-	}
 	var rows []struct {
 		Item    T `gorm:"embedded"`
 		Keyhole string
 	}
 	limit := min(cmp.Or(list.Limit, DefaultLimit), MaxLimit)
 	err = rest.Select(cmp.Or(schema.Columns, "*") + ", " + keyholeOf(keys) + " AS keyhole").
-		Order(strings.Join(order, ", ")).Limit(limit + 1).Scan(&rows).Error
+		Order(orderOf(keys)).Limit(limit + 1).Scan(&rows).Error
 	if pg := (*pgconn.PgError)(nil); list.Marker != "" && errors.As(err, &pg) && strings.HasPrefix(pg.Code, "22") {
 		return page, errMarker
 	} else if err != nil {
@@ -74,6 +70,14 @@ func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error)
 	}
 	page.Total, page.Estimated, err = count(matching, schema.Large)
 	return page, err
+}
+
+func orderOf(keys []sortKey) string {
+	order := make([]string, len(keys))
+	for i, key := range keys {
+		order[i] = key.SQL + direction(key, " ASC", " DESC")
+	}
+	return strings.Join(order, ", ")
 }
 
 func direction(key sortKey, ascending, descending string) string {

@@ -21,14 +21,17 @@ const (
 	maxValues  = 1000
 )
 
-// Filter is a tree of conditions. A leaf holds when its Field has one of its Values, or when Is holds.
+// Filter is a tree of conditions. A leaf holds when its Field has one of its Values, or when Is or Term holds.
 // A branch holds when all of All do, and one of Any if it has any. The zero Filter holds for everything.
 type Filter struct {
 	Field  string
 	Values []string
 	Is     *Comparison
+	Term   *Term
 	All    []Filter
 	Any    []Filter
+	// Not turns the whole of it round.
+	Not bool
 }
 
 // Replace returns the filter with each value of one field passed through fn.

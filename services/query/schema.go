@@ -3,7 +3,9 @@ package query
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"drover/models"
@@ -21,6 +23,8 @@ type Schema struct {
 	Unique []Key
 	// Large says that counting every row may be too costly.
 	Large bool
+	// Language, if the list has one, reads its terms, and lets it sort by the entries of a trait.
+	Language *Language
 }
 
 // ByID is the Unique of a table whose key is the uuid "id".
@@ -60,6 +64,11 @@ func (s Schema) Condition(filter Filter) (clause.Expr, error) {
 		errs.Nest("", err)
 		parts = append(parts, part)
 	}
+	if filter.Term != nil {
+		part, err := s.Language.condition(*filter.Term)
+		errs.Nest("", err)
+		parts = append(parts, part)
+	}
 	each := func(branch []Filter) (parts []clause.Expr) {
 		for _, inner := range branch {
 			part, err := s.Condition(inner)
@@ -72,6 +81,10 @@ func (s Schema) Condition(filter Filter) (clause.Expr, error) {
 	if len(filter.Any) > 0 {
 		parts = append(parts, join(each(filter.Any), "OR"))
 	}
+	if filter.Not {
+		// A comparison with a missing value is null, and its opposite must hold.
+		return gorm.Expr("( ? IS NOT TRUE)", join(parts, "AND")), errs.Err()
+	}
 	return join(parts, "AND"), errs.Err()
 }
 
@@ -80,14 +93,7 @@ func (s Schema) leaf(filter Filter) (clause.Expr, error) {
 	if err != nil {
 		return clause.Expr{}, fmt.Errorf("there is no such filter: %w", err)
 	}
-	var values []string
-	for _, value := range filter.Values {
-		if field.whole {
-			values = append(values, value)
-		} else {
-			values = append(values, splitList(value)...)
-		}
-	}
+	values := field.alternatives(filter.Values)
 	if len(values) > maxValues {
 		return clause.Expr{}, fmt.Errorf("a filter takes at most %d values", maxValues)
 	}
@@ -98,6 +104,13 @@ func (s Schema) leaf(filter Filter) (clause.Expr, error) {
 		}
 	}
 	return join(parts, "OR"), nil
+}
+
+func (f Field) alternatives(given []string) []string {
+	if f.whole {
+		return given
+	}
+	return splitList(strings.Join(given, ","))
 }
 
 // maxValueLength is longer than anything that a filter or a look-up could match.
@@ -117,6 +130,16 @@ func (s Schema) sortKeys(orders []Order) ([]sortKey, error) {
 	}
 	var keys []sortKey
 	for _, order := range orders {
+		if s.Language != nil && strings.Contains(order.Field, ".") {
+			at, err := s.Language.named(order.Field)
+			if err != nil {
+				return nil, spec.Invalid("sort", "%s", err)
+			}
+			for _, key := range at.sortKeys() {
+				keys = append(keys, sortKey{key, order.Descending})
+			}
+			continue
+		}
 		field, err := s.field(order.Field, Field.IsSort)
 		if err != nil {
 			return nil, spec.Invalid("sort", "%s", err)

@@ -14,9 +14,12 @@ func Own(name, help string) Field {
 }
 
 // Take returns the filter without one field's conditions, and their values.
-// It leaves those in Any, which cannot be met apart from their alternatives.
+// It leaves those in Any or under Not, which cannot be met apart from the rest.
 func (f Filter) Take(field string) (rest Filter, values []string) {
-	rest.Is, rest.Any = f.Is, f.Any
+	if f.Not {
+		return f, nil
+	}
+	rest.Is, rest.Term, rest.Any = f.Is, f.Term, f.Any
 	if f.Field == field {
 		values = f.Values
 	} else {

@@ -1,19 +1,25 @@
-// Counts the ticked rows of a table, and ticks or clears them all.
+// Counts the ticked rows of a table, and ticks or clears them all: those of the page, or all that match its filter.
 const boxes = () => [...document.querySelectorAll("[data-select]")];
+const matching = () => document.querySelector("[data-select-matching]");
 
 function count() {
   const all = document.querySelector("[data-select-all]");
   if (!all) return;
-  const ticked = boxes().filter((box) => box.checked).length;
-  all.checked = ticked > 0 && ticked === boxes().length;
-  all.indeterminate = ticked > 0 && !all.checked;
-  for (const label of document.querySelectorAll("[data-select-count]")) label.textContent = ticked;
+  // Rows that arrive meanwhile match too.
+  if (matching()?.checked) for (const box of boxes()) box.checked = true;
+  const ticked = boxes().filter((box) => box.checked);
+  all.checked = ticked.length > 0 && ticked.length === boxes().length;
+  all.indeterminate = ticked.length > 0 && !all.checked;
+  const total = matching()?.checked ? `All ${matching().dataset.selectMatching}` : new Set(ticked.map((box) => box.value)).size;
+  for (const label of document.querySelectorAll("[data-select-count]")) label.textContent = total;
 }
 
 document.addEventListener("click", ({ target }) => {
-  const all = target.closest("[data-select-all], [data-select-none]");
-  if (all) for (const box of boxes()) box.checked = Boolean(all.checked);
-  if (all || target.matches("[data-select]")) count();
+  const all = target.closest("[data-select-all], [data-select-none], [data-select-matching]");
+  if (!all && !target.matches("[data-select]")) return;
+  if (matching() && all !== matching()) matching().checked = false;
+  for (const box of boxes()) if (all || box.value === target.value) box.checked = Boolean((all ?? target).checked);
+  count();
 });
 // Rows that have been dealt with are let go, so that the page may take them away.
 document.getElementById("review").addEventListener("htmx:afterRequest", ({ detail }) => {

@@ -1,0 +1,82 @@
+// Package search finds an object of any kind by what a person has of it: a name, an id, an address, a tag or a serial.
+package search
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"drover/models"
+	"drover/models/spec"
+	"drover/services/database"
+	"drover/services/query"
+)
+
+// Limits on one search.
+const (
+	MaxLength = 200
+	// PerKind keeps a thousand nodes from hiding the one cluster.
+	PerKind = 8
+)
+
+// Find returns what the actor may see and has all the words of text, the best fits first.
+// A first word may name the kind, as in "cluster web".
+func Find(ctx context.Context, db *database.DB, actor models.Actor, text string) ([]models.Hit, error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return nil, err
+	}
+	if len(text) > MaxLength {
+		return nil, spec.Invalid("q", "a search has at most %d bytes", MaxLength)
+	}
+	text = strings.ToLower(strings.Join(strings.Fields(models.Text(text, MaxLength)), " "))
+	var found []ranked
+	for _, k := range kinds {
+		if text == "" || !actor.Can(cmp.Or(k.needs, spec.PermitRead)) {
+			continue
+		}
+		// Other kinds are still searched for all the words, since a node may be called "cluster head".
+		words, _ := strings.CutPrefix(text, k.noun+" ")
+		more, err := k.find(db.Read(ctx), actor, words, text)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	slices.SortStableFunc(found, func(a, b ranked) int { return cmp.Compare(a.Rank, b.Rank) })
+	hits := make([]models.Hit, len(found))
+	for i, r := range found {
+		if hits[i] = r.Hit; r.Kind == tagNoun {
+			// A tag has no page but the list of its nodes.
+			hits[i].Path += "?tag=" + url.QueryEscape(r.Name)
+		}
+	}
+	return hits, nil
+}
+
+type ranked struct {
+	models.Hit
+	Rank int
+}
+
+func (k kind) find(db *gorm.DB, actor models.Actor, words, whole string) (found []ranked, _ error) {
+	name := cmp.Or(k.name, "name")
+	schema := query.Schema{Fields: []query.Field{query.Ref("ref", "id", "''"), query.Search(append([]string{name}, k.sought...)...)}}
+	ways := []query.Filter{{Field: "ref", Values: []string{words}}}
+	if !k.history {
+		ways = append(ways, query.Filter{Field: "q", Values: []string{words}})
+	}
+	matches, err := schema.Condition(query.Filter{Any: ways})
+	if err != nil {
+		return nil, err
+	}
+	err = db.Raw(`
+		SELECT ?::text AS kind, COALESCE(id::text, '') AS id, `+name+` AS name, left(COALESCE(`+cmp.Or(k.detail, "''")+`, ''), 120) AS detail, `+k.path+` AS path,
+			CASE WHEN lower(`+name+`) IN ( ?, ?) THEN 0 WHEN starts_with(lower(`+name+`), ?) THEN 1 WHEN strpos(lower(`+name+`), ?) > 0 THEN 2 ELSE 3 END AS rank
+		FROM `+k.from+` WHERE domain_id = ? AND ? ORDER BY rank, lower(`+name+`), 2 LIMIT ?`,
+		k.noun, words, whole, words, words, actor.DomainID, matches, PerKind).Scan(&found).Error
+	return found, err
+}
