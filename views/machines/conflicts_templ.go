@@ -277,7 +277,7 @@ func verdicts(rivals []models.Rival) (options []ui.Option) {
 	for _, r := range rivals {
 		options = append(options, ui.Option{
 			Value: r.ID.String(), Label: "It is " + r.Name,
-			Hint: "As after a repair. The node takes this identity, and loses any reinstall that has not begun.",
+			Hint: "As after a repair. The node takes this identity, and loses any leave to overwrite its disks.",
 		})
 	}
 	return append(options,

@@ -57,6 +57,8 @@ func holds(m models.Machine, d protocol.Disk) (text string, blank bool) {
 	switch {
 	case d.Fault != "":
 		return "Cannot be read: " + d.Fault, false
+	case written(m, d) && m.Install.State == models.InstallWriting:
+		return "Is being written", false
 	case written(m, d):
 		return "Holds the system that Drover installed", false
 	case d.Signature != "":

@@ -553,7 +553,7 @@ func head(m models.Machine) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Reading("seen", "Last heard by network boot").Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Reading("seen", "Last heard").Render(templ.WithChildren(ctx, templ_7745c5c3_Var20), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
