@@ -374,5 +374,6 @@ func TestAMetalNodeIsToldWhatItLoses(t *testing.T) {
 	b.click("#delete")
 	b.awaitText("#review #kept", "Nothing on it is erased")
 	b.click("#review-yes")
+	b.awaitText("#toasts", "Gave keeping back")
 	s.awaitNode("keeping", "given back", func(n models.Node) bool { return n.ProfileType == models.HostType })
 }

@@ -195,6 +195,10 @@ func (s *Console) deleteNode(v *visit, f ui.Form) error {
 	if err != nil {
 		return err
 	}
+	// A metal node outlives its deletion.
+	if node, err := s.Nodes.Get(v.ctx, v.actor, v.ref); err == nil && a.Status == models.ActionSucceeded {
+		return v.goTo(ui.NodeURL(node.ID), "Gave "+node.Name+" back.")
+	}
 	return v.deleting(a, "/nodes")
 }
 
