@@ -138,14 +138,6 @@ func (s *Console) reinstall(v *visit, f ui.Form) error {
 	if err != nil {
 		return err
 	}
-	// The service finds a disk by its serial in any letter case, which two disks may share.
-	trial, err := s.Netboot.Reinstall(v.ctx, v.actor, wipesOf(all), true)
-	if err != nil {
-		return err
-	}
-	if !slices.EqualFunc(trial, all, func(g models.Granted, w machines.Wiping) bool { return slices.Equal(g.Disks, w.Offered) }) {
-		return errDisksChanged
-	}
 	granted, err := s.Netboot.Reinstall(v.ctx, v.actor, wipesOf(all), false)
 	if err != nil {
 		return err

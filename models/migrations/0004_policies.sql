@@ -144,7 +144,7 @@ SELECT a.id, a.domain_id, a.node_id, n.name, n.online, a.policy_id, a.policy, a.
        CASE WHEN a.state = 'complete' THEN '' ELSE a.model->'steps'->(a.step_number - 1)->>'name' END AS step,
        CASE WHEN a.state <> 'running' THEN a.reason
             WHEN (SELECT frozen_at IS NOT NULL FROM installation) THEN 'Drover is frozen'
-            WHEN NOT n.online THEN 'the node is offline'
+            WHEN NOT n.online AND a.model->'steps'->(a.step_number - 1)->>'kind' NOT IN ('install', 'reboot', 'boot') THEN 'the node is offline'
             ELSE a.reason END AS reason,
        p.id IS NULL AS policy_deleted,
        m.steps IS DISTINCT FROM a.model->'steps' AS model_changed,

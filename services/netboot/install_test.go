@@ -26,6 +26,7 @@ func TestABlankMachineIsInstalledOnceAndOnlyAGrantInstallsItAgain(t *testing.T) 
 	if m := b.machine(); m.Name != "web-1" || m.Install.Done != 3 || m.InstalledAt != nil {
 		t.Fatalf("got %+v", m)
 	}
+	fleettest.Eventually(t, "the model's reason", "writing the image debian", func() string { return must(r.Policies.ActiveModel(r.ctx, r.Admin, "web-1"))(t).Reason })
 	must(0, r.s.End(r.ctx, order.Ticket, protocol.End{}))(t)
 	b.told(protocol.Reboot)
 	b.boots(models.StageDisk)
@@ -161,4 +162,14 @@ func TestModelsThatOnlyTakeInventoryOrBootFromDisk(t *testing.T) {
 	b.told(protocol.Reboot)
 	b.boots(models.StageDisk)
 	refused(r.s.Power(r.ctx, r.Admin, "S1", spec.PowerOn))(t, "no BMC")
+}
+
+func TestAGrantNamesOneDiskEvenIfTwoDifferOnlyInCase(t *testing.T) {
+	b := newRig(t, "{install: debian}").box("S1", mac1, "ext4", "ext4")
+	b.disks[0].ID, b.disks[1].ID = "ab", "AB"
+	b.register()
+	refused(b.reinstall("Ab"))(t, "no disk with the serial")
+	if got := must(b.reinstall("AB"))(t)[0].Disks; len(got) != 1 || got[0].ID != "AB" {
+		t.Errorf("got %+v", got)
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"gorm.io/gorm"
 
 	"drover/models"
-	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/database"
 	"drover/services/nodes"
@@ -192,7 +191,7 @@ func (s *subject) allow(by string, ids []string) (granted models.Granted, err er
 	}
 	granted.Node, m.Granted = s.NodeRef, nil
 	for _, id := range ids {
-		at := slices.IndexFunc(m.Disks, func(d protocol.Disk) bool { return strings.EqualFold(d.ID, strings.TrimSpace(id)) })
+		at := diskNamed(known, strings.TrimSpace(id))
 		if at < 0 {
 			return granted, spec.Invalid("disks", "%s has no disk with the serial %s: %s", s.Name, spec.Quote(id), spec.Offer(known))
 		} else if !slices.Contains(m.Granted, known[at]) {
@@ -202,6 +201,17 @@ func (s *subject) allow(by string, ids []string) (granted models.Granted, err er
 	m.GrantedBy, m.GrantedUntil, m.BootMode, s.i = by, new(s.clock.Now.Add(GrantLife)), "", nil
 	s.say(models.Warning, "machine.granted", "One install may overwrite disk "+strings.Join(m.Granted, ", ")+", within a day")
 	return granted, nil
+}
+
+// diskNamed returns the place of a serial among ids, or -1. Another letter case counts only if it fits one alone.
+func diskNamed(ids []string, serial string) int {
+	alike := func(id string) bool { return strings.EqualFold(id, serial) }
+	if at := slices.Index(ids, serial); at >= 0 {
+		return at
+	} else if at = slices.IndexFunc(ids, alike); !slices.ContainsFunc(ids[at+1:], alike) {
+		return at
+	}
+	return -1
 }
 
 // Revoke takes back a grant that has not been used.

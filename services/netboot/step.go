@@ -57,11 +57,11 @@ func (s *Service) Attempt(tx *database.Tx, job Job) error {
 	})
 }
 
-func (s *Service) start(tx *database.Tx, sub *subject) (err error) {
-	if sub.attempt() {
-		_, err = askReboot(tx, sub.ID, uuid.New(), 10*time.Minute)
+func (s *Service) start(tx *database.Tx, sub *subject) error {
+	if !sub.attempt() {
+		return nil
 	}
-	return err
+	return askReboot(tx, sub.ID, uuid.New(), 10*time.Minute)
 }
 
 // settle ends an install whose new system has come up. What the node reported before was of the old one.
@@ -106,22 +106,22 @@ func (s *Service) SetBootMode(tx *database.Tx, nodeID uuid.UUID, mode spec.BootM
 	})
 }
 
-// askReboot has a node's agent reboot its machine, unless that has booted since. It reports whether the node has said which boot it is in.
-func askReboot(tx *database.Tx, nodeID, requestID uuid.UUID, life time.Duration) (asked bool, err error) {
+// askReboot has a node's agent reboot its machine, unless that has booted since. One that has not said which boot it is in is not asked.
+func askReboot(tx *database.Tx, nodeID, requestID uuid.UUID, life time.Duration) error {
 	request := gateway.Request{ID: requestID, NodeID: nodeID, Kind: protocol.RequestReboot}
-	err = tx.Raw("SELECT COALESCE((SELECT facts->>'boot_id' FROM node_facts WHERE node_id = ?), ''), now() + make_interval(secs => ?)", nodeID, life.Seconds()).
+	err := tx.Raw("SELECT COALESCE((SELECT facts->>'boot_id' FROM node_facts WHERE node_id = ?), ''), now() + make_interval(secs => ?)", nodeID, life.Seconds()).
 		Row().Scan(&request.BootID, &request.ExpiresAt)
 	if err != nil || request.BootID == "" {
-		return false, err
+		return err
 	}
-	return true, gateway.Ask(tx, []gateway.Request{request})
+	return gateway.Ask(tx, []gateway.Request{request})
 }
 
 // Reboot starts the model step: by the node's agent or, in discovery, at its next check-in.
 func (s *Service) Reboot(tx *database.Tx, nodeID, requestID uuid.UUID, life time.Duration) error {
 	return s.with(tx, nil, nodeID, func(sub *subject) (err error) {
 		if sub.enrolled() {
-			_, err = askReboot(tx, nodeID, requestID, life)
+			err = askReboot(tx, nodeID, requestID, life)
 		} else if sub.m != nil {
 			sub.m.Command = protocol.Reboot
 		}
