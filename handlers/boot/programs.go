@@ -2,6 +2,7 @@ package boot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -13,16 +14,16 @@ import (
 	"time"
 )
 
-// The programs that firmware can fetch.
+// The programs that firmware can fetch. Both of iPXE's drive only the card that booted, through the firmware's own driver.
 const (
 	biosProgram = "undionly.kpxe"
-	uefiProgram = "ipxe.efi"
+	uefiProgram = "snponly.efi"
 	// diskProgram starts the system on a UEFI machine's disk.
 	diskProgram = "disk.efi"
 )
 
 // ipxePrograms are the only files of the folder that are served.
-var ipxePrograms = []string{biosProgram, "undionly.kkpxe", "ipxe.pxe", uefiProgram, "snponly.efi"}
+var ipxePrograms = []string{biosProgram, "undionly.kkpxe", "ipxe.pxe", uefiProgram, "ipxe.efi"}
 
 // Programs are iPXE's, from a folder, and a GRUB that is made when it is first wanted.
 type Programs struct {
@@ -78,15 +79,17 @@ func makeGRUB() ([]byte, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	config, program := filepath.Join(dir, "grub.cfg"), filepath.Join(dir, diskProgram)
-	if err := os.WriteFile(config, []byte(grubConfig), 0o600); err != nil {
+	config, empty, program := filepath.Join(dir, "grub.cfg"), filepath.Join(dir, "empty"), filepath.Join(dir, diskProgram)
+	if err := errors.Join(os.WriteFile(config, []byte(grubConfig), 0o600), os.WriteFile(empty, nil, 0o600)); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
 	const modules = "normal part_gpt part_msdos fat search chain boot minicmd"
+	// With its list of file systems, GRUB would print an error for each one that is left out.
 	out, err := exec.CommandContext(ctx, "grub-mkstandalone", "--format=x86_64-efi", "--output="+program,
-		"--install-modules="+modules, "--modules="+modules, "--locales=", "--fonts=", "--themes=", "boot/grub/grub.cfg="+config).CombinedOutput()
+		"--install-modules="+modules, "--modules="+modules, "--locales=", "--fonts=", "--themes=",
+		"boot/grub/grub.cfg="+config, "boot/grub/x86_64-efi/fs.lst="+empty).CombinedOutput()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", err, out)
 	}

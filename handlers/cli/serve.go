@@ -104,7 +104,7 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 	flags.StringVar(&opts.BootDomain, "boot-domain", models.DefaultDomain, "the `domain` that takes machines which nobody has declared")
 	flags.StringVar(&opts.TFTPListen, "tftp-listen", "", "the `address` at which firmware fetches iPXE by TFTP, such as :69 (default: off, or as --proxy-dhcp needs)")
 	flags.StringVar(&opts.ProxyDHCP, "proxy-dhcp", "", "the network `interface` on which to tell machines what to boot, beside the site's DHCP server (default: off)")
-	flags.StringVar(&opts.IPXEDir, "ipxe-dir", "/usr/lib/ipxe", "the `folder` with undionly.kpxe and ipxe.efi")
+	flags.StringVar(&opts.IPXEDir, "ipxe-dir", "/usr/lib/ipxe", "the `folder` with undionly.kpxe and snponly.efi")
 	flags.TextVar(&supervisorTimeout, "supervisor-timeout", supervisorTimeout, "the `time` after which a supervisor that is still PENDING, or unheard, is DISCONNECTED")
 	flags.TextVar(&retention, "retention", retention, "the `time` for which events, reports and actions are kept")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
