@@ -64,6 +64,8 @@ CREATE TABLE installs (
     disks           text[] NOT NULL,
     -- Until then, those disks hold nothing but this install's own work, and a later attempt may overwrite them.
     owned_until     timestamptz,
+    -- The signatures that those disks had when a person allowed them to be overwritten.
+    named           text[] NOT NULL,
     -- Set once a token has been served. The install is done when the node's credential is no longer this one.
     invited         boolean NOT NULL,
     credential      bytea,

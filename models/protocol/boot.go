@@ -59,6 +59,12 @@ type Disk struct {
 	Mark string `json:"mark,omitempty"`
 }
 
+// The signatures that an image can leave if the power is cut during its last writes. Before those, its disk reads as blank.
+const (
+	UnknownData = "unknown data"
+	BackupGPT   = "the backup of a GPT partition table"
+)
+
 // Blank reports whether the disk was read, and has no known signature.
 func (d Disk) Blank() bool { return d.Signature == "" && d.Fault == "" }
 

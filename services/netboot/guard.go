@@ -84,6 +84,13 @@ func (s *subject) allowed() models.Strings {
 	return s.i.Disks
 }
 
+// foreign reports whether a disk holds something that is neither part of the install's image nor what a person allowed it to overwrite.
+// What an installer has left cannot be told from anything else.
+func (i *install) foreign(d protocol.Disk) bool {
+	return i.Kind == protocol.OrderImage && !slices.Contains(i.Named, d.Signature) &&
+		!slices.Contains([]string{"", protocol.UnknownData, protocol.BackupGPT}, d.Signature)
+}
+
 // guard returns the disks that the install may write, given how they are now, or why it may write none.
 func (s *subject) guard(disks []protocol.Disk) (chosen []string, refusal string) {
 	allowed := s.allowed()
@@ -97,6 +104,9 @@ func (s *subject) guard(disks []protocol.Disk) (chosen []string, refusal string)
 	}
 	var fitting []protocol.Disk
 	for _, d := range disks {
+		if len(s.grant()) == 0 && slices.Contains(allowed, d.ID) && s.i.foreign(d) {
+			return nil, fmt.Sprintf("disk %s now holds %s, which the attempt before did not leave there. To overwrite it, reinstall the node", d.ID, d.Signature)
+		}
 		if d.Fault == "" && (len(allowed) == 0 || slices.Contains(allowed, d.ID)) && fits(s.i.Plan.Disk, d) {
 			fitting = append(fitting, d)
 		}

@@ -42,6 +42,7 @@ type install struct {
 	Ticket        []byte
 	Disks         models.Strings
 	OwnedUntil    *time.Time
+	Named         models.Strings
 	Invited       bool
 	Credential    []byte
 	Served        bool
@@ -249,6 +250,12 @@ func (s *subject) begin(disks []protocol.Disk) (ok bool) {
 	why := "all its disks are blank"
 	if len(s.grant()) > 0 {
 		why, s.i.OwnedUntil = "as "+s.m.GrantedBy+" allowed", new(s.clock.Now.Add(GrantLife))
+		s.i.Named = nil
+		for _, d := range disks {
+			if slices.Contains(chosen, d.ID) {
+				s.i.Named = append(s.i.Named, d.Signature)
+			}
+		}
 	} else if len(s.allowed()) > 0 {
 		why = "over the attempt before"
 	}

@@ -173,3 +173,47 @@ func TestAGrantNamesOneDiskEvenIfTwoDifferOnlyInCase(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAnotherAttemptLeavesAloneWhatSomeoneElseHasPutOnTheDisk(t *testing.T) {
+	r := newRig(t, "{install: debian, attempts: 1}")
+	b := r.box("S1", mac1, "")
+	dies := func(leaving string) {
+		order, _ := b.begins()
+		b.disk(order).Signature = leaving
+		must(0, r.s.End(r.ctx, order.Ticket, protocol.End{Fault: "the download broke"}))(t)
+		b.model(models.ModelFailed, "the download broke")
+		must(r.Policies.Retry(r.ctx, r.Admin, "web-1"))(t)
+	}
+	dies("a LUKS header")
+	b.model(models.ModelFailed, "disk D1 now holds a LUKS header")
+
+	// What a person has seen and named may be overwritten by each attempt.
+	must(b.reinstall("D1"))(t)
+	dies("a LUKS header")
+	dies("an XFS file system")
+	b.model(models.ModelFailed, "disk D1 now holds an XFS file system")
+}
+
+func TestAReinstallCanBeTakenBackUntilItsInstallerWrites(t *testing.T) {
+	r := newRig(t, "{install: {installer: {format: preseed, kernel: linux, initrd: d-i}}}")
+	b := r.box("S1", mac1, "an LVM header")
+	b.register()
+	b.model(models.ModelFailed, "not blank")
+	for _, takeBack := range []func(){
+		func() {
+			must(r.s.SetLock(r.ctx, r.Admin, "S1", true))(t)
+			must(r.s.SetLock(r.ctx, r.Admin, "S1", false))(t)
+		},
+		func() { must(0, r.s.Revoke(r.ctx, r.Admin, "S1"))(t) },
+	} {
+		must(b.reinstall("D1"))(t)
+		b.begins()
+		boot := b.boots(models.StageInstaller)
+		takeBack()
+		refused(0, r.s.Start(r.ctx, boot.Ticket))(t, "over")
+		b.model(models.ModelFailed, "")
+		must(r.Policies.Retry(r.ctx, r.Admin, "web-1"))(t)
+		b.model(models.ModelFailed, "not blank")
+		b.boots(models.StageDisk)
+	}
+}

@@ -101,7 +101,8 @@ func (s *Service) SetLock(ctx context.Context, actor models.Actor, ref string, l
 			switch m := sub.m; {
 			case m.Locked == locked:
 			case locked:
-				m.Locked, m.Granted, m.GrantedUntil, m.PowerWanted = true, nil, nil, nil
+				m.Locked = true
+				sub.takeBack()
 				if sub.working() && !sub.in(models.InstallWriting) {
 					sub.fail(models.InstallRefused, "the machine is locked")
 				}
@@ -214,17 +215,25 @@ func diskNamed(ids []string, serial string) int {
 	return -1
 }
 
-// Revoke takes back a grant that has not been used.
+// takeBack ends every leave to overwrite: a grant, and what an install has made of one, which may be before any write.
+func (s *subject) takeBack() {
+	s.m.Granted, s.m.GrantedUntil, s.m.PowerWanted = nil, nil, nil
+	if s.i != nil {
+		s.i.OwnedUntil = nil
+	}
+}
+
+// Revoke takes back the leave to overwrite a machine's disks, unless they are being written.
 func (s *Service) Revoke(ctx context.Context, actor models.Actor, ref string) error {
 	if err := actor.Need(spec.PermitOperate); err != nil {
 		return err
 	}
 	return s.db.Transact(ctx, func(tx *database.Tx) error {
 		_, err := s.change(tx, actor, ref, func(sub *subject) error {
-			if len(sub.grant()) == 0 {
+			if len(sub.allowed()) == 0 || sub.live && sub.in(models.InstallWriting) {
 				return models.Refuse(models.Conflict, "%s has no grant that is still to be used", sub.Name)
 			}
-			if sub.m.Granted, sub.m.GrantedUntil, sub.m.PowerWanted = nil, nil, nil; sub.in(models.InstallWaiting) {
+			if sub.takeBack(); sub.in(models.InstallWaiting, models.InstallCleared, models.InstallBooted) {
 				sub.fail(models.InstallRefused, actor.Name+" took back the leave to overwrite it")
 			}
 			sub.say(models.Info, "machine.revoked", "Its disks may no longer be overwritten")

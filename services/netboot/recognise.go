@@ -196,10 +196,8 @@ func (s *subject) takeIdentity(seen identity) error {
 	case s.live && s.in(models.InstallWaiting, models.InstallCleared):
 		s.fail(models.InstallFailed, "it has become another machine")
 	}
-	if s.i != nil {
-		s.i.OwnedUntil = nil
-	}
-	m.Identity, m.Registered, m.Granted, m.GrantedUntil, m.PowerWanted = seen, false, nil, nil, nil
+	s.takeBack()
+	m.Identity, m.Registered = seen, false
 	if !s.enrolled() && m.InstalledAt == nil {
 		m.Disks, m.SeenAt, m.Stage = nil, nil, models.StageUnseen
 	}

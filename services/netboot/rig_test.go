@@ -113,7 +113,7 @@ func (b *box) begins() (protocol.Order, string) {
 	order := b.told(protocol.Carry)
 	seed := must(b.s.Begin(b.ctx, order.Ticket, protocol.Begin{Disks: b.disks}))(b.T)
 	if order.Kind == protocol.OrderImage {
-		b.disk(order).Signature = "half an image"
+		b.disk(order).Signature = protocol.UnknownData
 	}
 	return order, tokenForm.FindString(seed.UserData)
 }

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+
+	"drover/models/protocol"
 )
 
 const mib = 1 << 20
@@ -67,7 +69,7 @@ func signatures(size int64) []signature {
 		{"an F2FS file system", "\x10\x20\xf5\xf2", at(k)},
 		{"an ext file system", "\x53\xef", at(k + 56)},
 		{"an MBR partition table", mbrMagic, at(510)},
-		{"the backup of a GPT partition table", gptMagic, at(size-512, size-4*k)},
+		{protocol.BackupGPT, gptMagic, at(size-512, size-4*k)},
 	}
 }
 
@@ -105,7 +107,7 @@ func (d Disk) Signature() (string, error) {
 		}
 	}
 	if !erased(head) || !erased(tail) {
-		return "unknown data", nil
+		return protocol.UnknownData, nil
 	}
 	return "", nil
 }
