@@ -157,6 +157,8 @@ func (s *subject) boot() (models.Stage, string) {
 		return models.StageDisk, "Drover is frozen"
 	case s.live && s.in(models.InstallCleared):
 		return models.StageInstaller, "it is to be installed"
+	case s.working() && s.i.Kind == protocol.OrderErase:
+		return models.StageDiscovery, "it is to be erased"
 	case s.working():
 		return models.StageDiscovery, "it is to be installed"
 	case s.enrolled() || m.InstalledAt != nil:

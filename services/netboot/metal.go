@@ -38,7 +38,7 @@ func (s *Service) Switch(ctx context.Context, nodeID uuid.UUID, command spec.Pow
 // allowOwn grants one install, or erasure, over the disks on which Drover put the machine's system. It never names any other.
 func (s *subject) allowOwn(by string) error {
 	if s.m == nil || len(s.m.InstalledOn) == 0 {
-		return models.Refuse(models.Conflict, "Drover did not install %s, and so does not know which disk to overwrite; reinstall the node by hand", s.Name)
+		return models.Refuse(models.Conflict, "Drover did not install %s on this hardware, and so does not know which disk to overwrite; reinstall the node by hand", s.Name)
 	}
 	_, err := s.allow(by, s.m.InstalledOn)
 	return err
@@ -72,7 +72,7 @@ func (s *Service) Erase(ctx context.Context, nodeID uuid.UUID, by string) (done 
 			return nil
 		case sub.live && sub.in(models.InstallCleared, models.InstallBooted, models.InstallWriting):
 			return nil // what is being installed is erased afterwards
-		case sub.m == nil || len(sub.m.InstalledOn) == 0 && !sub.enrolled():
+		case sub.m == nil || len(sub.m.InstalledOn) == 0 && sub.m.InstalledAt == nil && !sub.enrolled():
 			done = true
 			return nil
 		case erasing && sub.in(models.InstallDone):

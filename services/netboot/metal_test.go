@@ -10,6 +10,7 @@ import (
 	"drover/models/spec"
 	"drover/services/database"
 	"drover/services/fleettest"
+	"drover/services/query"
 )
 
 func TestAMetalClusterClaimsRecoversAndReleasesMachines(t *testing.T) {
@@ -57,4 +58,15 @@ func TestAMetalClusterClaimsRecoversAndReleasesMachines(t *testing.T) {
 		t.Errorf("after %+v the node is %+v", a, n.Node)
 	}
 	refused(r.Policies.ActiveModel(r.ctx, r.Admin, "one"))(t, "no active model")
+}
+
+func TestHardwareThatTakesANodesPlaceIsNotErasedForItsDisksID(t *testing.T) {
+	r := newRig(t, "{install: debian}")
+	b := r.box("S1", mac1, "")
+	order, _ := b.begins()
+	must(0, r.s.End(r.ctx, order.Ticket, protocol.End{}))(t)
+	r.box("S1", mac2, "a ZFS pool member").register()
+	conflict := must(r.s.Conflicts(r.ctx, r.Admin, query.List{Limit: 1}))(t).Items[0]
+	must(r.s.Settle(r.ctx, r.Admin, conflict.ID.String(), "web-1"))(t)
+	refused(r.s.Erase(r.ctx, b.node.ID, "the deletion of its node"))(t, "does not know which disk")
 }

@@ -197,7 +197,8 @@ func (s *subject) takeIdentity(seen identity) error {
 		s.fail(models.InstallFailed, "it has become another machine")
 	}
 	s.takeBack()
-	m.Identity, m.Registered = seen, false
+	// A disk's id may be only its slot, which other hardware has too.
+	m.Identity, m.Registered, m.InstalledOn = seen, false, nil
 	if !s.enrolled() && m.InstalledAt == nil {
 		m.Disks, m.SeenAt, m.Stage = nil, nil, models.StageUnseen
 	}
