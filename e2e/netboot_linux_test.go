@@ -20,8 +20,8 @@ const labInit = `#!/busybox sh
 /busybox mkdir -p /bin /proc /sys /dev /tmp /boot /seed /etc; /busybox --install -s /bin; export PATH=/bin
 mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev
 for m in $(cat /modules); do insmod /$m 2>/dev/null; done
-until mount -r -t vfat "$(findfs LABEL=CIDATA)" /seed; do sleep 1; done
-mount -r -t vfat /dev/sda1 /boot
+until seed=$(findfs LABEL=CIDATA) && mount -r -t vfat $seed /seed; do sleep 1; done
+mount -r -t vfat ${seed%2}1 /boot
 ip link set eth0 up; ip address add 10.77.0.10/24 dev eth0
 echo the installed system is up
 exec /boot/drover agent --data /data $(grep -o -e '--server [^ ]* --join-token [^)]*' /seed/user-data | tr -d "'")
