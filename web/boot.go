@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -92,6 +93,15 @@ func (b *bootPorts) locate(local net.IP) string {
 		at.IP = local
 	}
 	return cmp.Or(b.url, "http://"+at.String())
+}
+
+// strands reports whether other machines can boot from one URL, and then cannot join at the other.
+func strands(bootURL, joinURL string) bool {
+	local := func(text string) bool {
+		u, err := url.Parse(text)
+		return err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+	}
+	return !local(bootURL) && local(joinURL)
 }
 
 // loops returns what serves each open port.

@@ -34,6 +34,9 @@ func Serve(ctx context.Context, opts cli.ServerOptions) error {
 	return run(ctx, opts, func(ctx context.Context, s *server) error {
 		if s.boot.http != nil {
 			fmt.Fprintf(opts.Out, "Machines boot from %s\n", s.boot.locate(nil))
+			if strands(s.boot.locate(nil), s.listener.url) {
+				fmt.Fprintf(opts.Out, "Warning: they cannot reach %s to join once they are installed; set --listen or --advertise-url\n", s.listener.url)
+			}
 		}
 		fmt.Fprintf(opts.Out, "Drover is serving %s\n", s.listener.url)
 		if !s.first {
