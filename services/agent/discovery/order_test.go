@@ -260,10 +260,10 @@ func TestDisksHaveDistinctIDs(t *testing.T) {
 }
 
 // BenchmarkImage takes turns with the shell's pipeline, which checks no checksum, and compares the best of three.
-// benchImage is half files of the Go toolchain and half zeros.
-func benchImage(b *testing.B, mebibytes int) *rig {
+// benchImage has so many MiB of the Go toolchain's files, and zeros up to its size.
+func benchImage(b *testing.B, files, size int) *rig {
 	return newRig(b, fmt.Sprintf(`for pass in 1 2 3 4; do tar -cf - -C "$(go env GOROOT)" . 2>/dev/null; done | head -c %dM >raw
-truncate -s %dM raw; echo 2048, | sfdisk -q -X gpt raw; zstd -q <raw >image; rm raw`, mebibytes/2, mebibytes))
+truncate -s %dM raw; echo 2048, | sfdisk -q -X gpt raw; zstd -q <raw >image; rm raw`, files, size))
 }
 
 // timed returns how long a write to a new disk takes, and how many bytes it allocates.
@@ -279,7 +279,11 @@ func (r *rig) timed(write func()) (took time.Duration, allocated float64) {
 }
 
 func BenchmarkImage(b *testing.B) {
-	r, small := benchImage(b, 768), benchImage(b, 96)
+	b.Run("half-empty", func(b *testing.B) { compareWriters(b, benchImage(b, 384, 768), benchImage(b, 48, 96)) })
+	b.Run("full", func(b *testing.B) { compareWriters(b, benchImage(b, 768, 768), benchImage(b, 96, 96)) })
+}
+
+func compareWriters(b *testing.B, r, small *rig) {
 	order, smallOrder := r.order(), small.order()
 	_, baseline := small.timed(func() { small.carry(smallOrder, "") })
 	ours, theirs, allocated := time.Hour, time.Hour, 0.0
