@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,7 @@ func newNodeReinstallCommand() *cobra.Command {
 		case *path == "" && len(*disks) == 0:
 			return offerDisks(s, args[0])
 		case *path == "":
-			return unplaced(reinstall(s, []spec.Wipe{{Node: args[0], Disks: *disks}}, *dryRun, *yes))
+			return atRows("", nil, reinstall(s, []spec.Wipe{{Node: args[0], Disks: *disks}}, *dryRun, *yes))
 		}
 		file, text, err := readFile(cmd, *path)
 		if err != nil {
@@ -50,7 +51,7 @@ func newNodeReinstallCommand() *cobra.Command {
 	})
 }
 
-// atRows gives the faults of machines the lines that named them.
+// atRows gives the faults of machines the lines that named them, if a file did.
 func atRows(file string, lines []int, err error) error {
 	refusal, ok := errors.AsType[*problem.Problem](err)
 	if !ok || len(refusal.Errors) == 0 {
@@ -62,7 +63,7 @@ func atRows(file string, lines []int, err error) error {
 		if _, err := fmt.Sscanf(fault.Path, "machines[%d]", &n); err == nil && n < len(lines) {
 			place = fmt.Sprintf("%s:%d", file, lines[n])
 		}
-		faults = append(faults, fmt.Errorf("%s: %s", place, fault.Message))
+		faults = append(faults, errors.New(strings.TrimPrefix(place+": "+fault.Message, ": ")))
 	}
 	return errors.Join(faults...)
 }

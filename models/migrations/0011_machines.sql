@@ -24,6 +24,8 @@ CREATE TABLE machines (
     locked        boolean NOT NULL,
     -- The disks that one install may overwrite.
     granted       text[] NOT NULL,
+    -- Each disk as it was when it was last granted or written.
+    pinned        json,
     granted_by    text NOT NULL,
     granted_until timestamptz,
     -- What its BMC is yet to be asked, and what that last said.

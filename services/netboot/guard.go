@@ -91,6 +91,23 @@ func (i *install) foreign(d protocol.Disk) bool {
 		!slices.Contains([]string{"", protocol.UnknownData, protocol.BackupGPT}, d.Signature)
 }
 
+// pin notes what some disks are. An id may be only a slot, or a hypervisor's default, and so pass to another disk.
+func (m *machine) pin(ids []string) {
+	m.Pinned = slices.DeleteFunc(m.Pinned, func(d protocol.Disk) bool { return slices.Contains(ids, d.ID) })
+	for _, d := range m.Disks {
+		if slices.Contains(ids, d.ID) {
+			m.Pinned = append(m.Pinned, d)
+		}
+	}
+}
+
+// swapped reports whether a disk is not the one that was pinned under its id.
+func (m *machine) swapped(d protocol.Disk) bool {
+	return slices.ContainsFunc(m.Pinned, func(was protocol.Disk) bool {
+		return was.ID == d.ID && (was.Bytes != d.Bytes || agree(label(was.Model), label(d.Model)) < 0)
+	})
+}
+
 // guard returns the disks that the install may write, given how they are now, or why it may write none.
 func (s *subject) guard(disks []protocol.Disk) (chosen []string, refusal string) {
 	allowed := s.allowed()
@@ -104,6 +121,9 @@ func (s *subject) guard(disks []protocol.Disk) (chosen []string, refusal string)
 	}
 	var fitting []protocol.Disk
 	for _, d := range disks {
+		if slices.Contains(allowed, d.ID) && d.Fault == "" && s.m.swapped(d) {
+			return nil, fmt.Sprintf("disk %s has another size or model than the one that may be overwritten. To overwrite it, reinstall the node", d.ID)
+		}
 		if len(s.grant()) == 0 && slices.Contains(allowed, d.ID) && s.i.foreign(d) {
 			return nil, fmt.Sprintf("disk %s now holds %s, which the attempt before did not leave there. To overwrite it, reinstall the node", d.ID, d.Signature)
 		}

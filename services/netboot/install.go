@@ -262,6 +262,7 @@ func (s *subject) begin(disks []protocol.Disk) (ok bool) {
 		why = "over the attempt before"
 	}
 	s.m.Granted, s.m.GrantedUntil = nil, nil
+	s.m.pin(chosen)
 	on := strings.Join(chosen, ", ")
 	switch s.i.Kind {
 	case protocol.OrderInstaller:

@@ -217,3 +217,19 @@ func TestAReinstallCanBeTakenBackUntilItsInstallerWrites(t *testing.T) {
 		b.boots(models.StageDisk)
 	}
 }
+
+func TestAGrantDoesNotPassToAnotherDiskInTheSameSlot(t *testing.T) {
+	b := newRig(t, "{install: debian}").box("S1", mac1, "ext4")
+	b.register()
+	b.model(models.ModelFailed, "not blank")
+	for _, swap := range []func(){func() { b.disks[0].Bytes *= 8 }, func() { b.disks[0].Model += "x" }} {
+		b.disks[0].Model = "first"
+		b.register()
+		must(b.reinstall("D1"))(t)
+		swap()
+		b.register()
+		b.model(models.ModelFailed, "another size or model")
+	}
+	must(b.reinstall("D1"))(t)
+	b.install()
+}

@@ -141,6 +141,7 @@ func (s *Service) Reinstall(ctx context.Context, actor models.Actor, in spec.Rei
 					return spec.Invalid("node", "%s is named twice", sub.Name)
 				}
 				granted, err = sub.allow(actor.Name, wipe.Disks)
+				sub.m.pin(sub.m.Granted)
 				return err
 			})
 			if err != nil {

@@ -35,7 +35,7 @@ func (s *Service) Switch(ctx context.Context, nodeID uuid.UUID, command spec.Pow
 	return state.Power == "on", err
 }
 
-// allowOwn grants one install, or erasure, over the disks on which Drover put the machine's system. It never names any other.
+// allowOwn grants one install, or erasure, over the disks on which Drover put the machine's system. It never names any other, and those stay pinned as they were then.
 func (s *subject) allowOwn(by string) error {
 	if s.m == nil || len(s.m.InstalledOn) == 0 {
 		return models.Refuse(models.Conflict, "Drover did not install %s on this hardware, and so does not know which disk to overwrite; reinstall the node by hand", s.Name)

@@ -69,6 +69,7 @@ type machine struct {
 	InstalledOn  models.Strings
 	Locked       bool
 	Granted      models.Strings
+	Pinned       []protocol.Disk `gorm:"serializer:json"`
 	GrantedBy    string
 	GrantedUntil *time.Time
 	PowerWanted  models.Strings
