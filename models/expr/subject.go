@@ -21,6 +21,9 @@ func NewSubject(node, facts spec.Values) *Subject {
 	return &Subject{variables: spec.Values{"node": spec.ObjectValue(node), "facts": spec.ObjectValue(facts)}}
 }
 
+// Described reports whether it has any facts.
+func (s *Subject) Described() bool { return len(s.variables["facts"].Fields()) > 0 }
+
 // Set gives a value to one of the further variables of NewConditionWith.
 func (s *Subject) Set(name string, value spec.Value) {
 	s.variables[name] = value

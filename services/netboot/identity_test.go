@@ -75,6 +75,9 @@ func TestADeclaredMachineGetsItsNameAndTagsAndAHostIsLeftAlone(t *testing.T) {
 	}
 	refused(r.Apply("{kind: Node, name: db-2, spec: {serial: S1}}"))(t, "the node db-1 has this serial")
 	refused(r.Apply("{kind: Node, name: db-2, spec: {serial: Default string}}"))(t, "placeholder")
+	if faults := r.Node(must(r.s.Machine(r.ctx, r.Admin, "db-1"))(t).ID).RuleFaults; len(faults) > 0 {
+		t.Errorf("before its first boot it has the faults %v", faults)
+	}
 	b := r.box("S1", mac1, "")
 	b.vendor = "Other"
 	b.boots(models.StageDiscovery)

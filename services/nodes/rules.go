@@ -94,7 +94,8 @@ type verdict struct {
 
 func (r *rule) judge(node *expr.Subject) verdict {
 	tags, err := r.tags(node)
-	if err != nil {
+	// A node that is declared or being made has no facts yet, which is no fault of the rule's.
+	if err != nil && node.Described() {
 		return verdict{fault: models.Text(err.Error(), maxRuleFault)}
 	}
 	return verdict{tags: tags}
