@@ -92,7 +92,7 @@ func TestTryingARuleChangesNothing(t *testing.T) {
 	t.Parallel()
 	f := fleettest.New(t)
 	a := f.Connect(f.Join("a"), factsFrom(t, `{"rack": 7}`))
-	f.Join("b")
+	f.Connect(f.Join("b"), factsFrom(t, `{"cpus": 1}`))
 	trial := fleettest.Must(f.Nodes.TryRule(t.Context(), f.Admin, "rack", spec.Tag{Value: "facts.rack"}))(t)
 	if got, want := fmt.Sprintln(trial.Nodes, trial.Matches.Total, trial.Tags, trial.Faults[0].Nodes.Nodes[0].Name, ruled(f, a)), "2 1 [{rack:7 1}] b [] []\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
