@@ -24,6 +24,8 @@ CREATE TABLE machines (
     locked        boolean NOT NULL,
     -- The disks that one install may overwrite.
     granted       text[] NOT NULL,
+    -- Each disk as it was when it was last granted or written.
+    pinned        json,
     granted_by    text NOT NULL,
     granted_until timestamptz,
     -- What its BMC is yet to be asked, and what that last said.
@@ -64,6 +66,8 @@ CREATE TABLE installs (
     disks           text[] NOT NULL,
     -- Until then, those disks hold nothing but this install's own work, and a later attempt may overwrite them.
     owned_until     timestamptz,
+    -- The signatures that those disks had when a person allowed them to be overwritten.
+    named           text[] NOT NULL,
     -- Set once a token has been served. The install is done when the node's credential is no longer this one.
     invited         boolean NOT NULL,
     credential      bytea,

@@ -42,6 +42,7 @@ type install struct {
 	Ticket        []byte
 	Disks         models.Strings
 	OwnedUntil    *time.Time
+	Named         models.Strings
 	Invited       bool
 	Credential    []byte
 	Served        bool
@@ -156,6 +157,8 @@ func (s *subject) boot() (models.Stage, string) {
 		return models.StageDisk, "Drover is frozen"
 	case s.live && s.in(models.InstallCleared):
 		return models.StageInstaller, "it is to be installed"
+	case s.working() && s.i.Kind == protocol.OrderErase:
+		return models.StageDiscovery, "it is to be erased"
 	case s.working():
 		return models.StageDiscovery, "it is to be installed"
 	case s.enrolled() || m.InstalledAt != nil:
@@ -249,10 +252,17 @@ func (s *subject) begin(disks []protocol.Disk) (ok bool) {
 	why := "all its disks are blank"
 	if len(s.grant()) > 0 {
 		why, s.i.OwnedUntil = "as "+s.m.GrantedBy+" allowed", new(s.clock.Now.Add(GrantLife))
+		s.i.Named = nil
+		for _, d := range disks {
+			if slices.Contains(chosen, d.ID) {
+				s.i.Named = append(s.i.Named, d.Signature)
+			}
+		}
 	} else if len(s.allowed()) > 0 {
 		why = "over the attempt before"
 	}
 	s.m.Granted, s.m.GrantedUntil = nil, nil
+	s.m.pin(chosen)
 	on := strings.Join(chosen, ", ")
 	switch s.i.Kind {
 	case protocol.OrderInstaller:

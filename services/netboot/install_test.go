@@ -26,6 +26,7 @@ func TestABlankMachineIsInstalledOnceAndOnlyAGrantInstallsItAgain(t *testing.T) 
 	if m := b.machine(); m.Name != "web-1" || m.Install.Done != 3 || m.InstalledAt != nil {
 		t.Fatalf("got %+v", m)
 	}
+	fleettest.Eventually(t, "the model's reason", "writing the image debian", func() string { return must(r.Policies.ActiveModel(r.ctx, r.Admin, "web-1"))(t).Reason })
 	must(0, r.s.End(r.ctx, order.Ticket, protocol.End{}))(t)
 	b.told(protocol.Reboot)
 	b.boots(models.StageDisk)
@@ -161,4 +162,74 @@ func TestModelsThatOnlyTakeInventoryOrBootFromDisk(t *testing.T) {
 	b.told(protocol.Reboot)
 	b.boots(models.StageDisk)
 	refused(r.s.Power(r.ctx, r.Admin, "S1", spec.PowerOn))(t, "no BMC")
+}
+
+func TestAGrantNamesOneDiskEvenIfTwoDifferOnlyInCase(t *testing.T) {
+	b := newRig(t, "{install: debian}").box("S1", mac1, "ext4", "ext4")
+	b.disks[0].ID, b.disks[1].ID = "ab", "AB"
+	b.register()
+	refused(b.reinstall("Ab"))(t, "no disk with the serial")
+	if got := must(b.reinstall("AB"))(t)[0].Disks; len(got) != 1 || got[0].ID != "AB" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnotherAttemptLeavesAloneWhatSomeoneElseHasPutOnTheDisk(t *testing.T) {
+	r := newRig(t, "{install: debian, attempts: 1}")
+	b := r.box("S1", mac1, "")
+	dies := func(leaving string) {
+		order, _ := b.begins()
+		b.disk(order).Signature = leaving
+		must(0, r.s.End(r.ctx, order.Ticket, protocol.End{Fault: "the download broke"}))(t)
+		b.model(models.ModelFailed, "the download broke")
+		must(r.Policies.Retry(r.ctx, r.Admin, "web-1"))(t)
+	}
+	dies("a LUKS header")
+	b.model(models.ModelFailed, "disk D1 now holds a LUKS header")
+
+	// What a person has seen and named may be overwritten by each attempt.
+	must(b.reinstall("D1"))(t)
+	dies("a LUKS header")
+	dies("an XFS file system")
+	b.model(models.ModelFailed, "disk D1 now holds an XFS file system")
+}
+
+func TestAReinstallCanBeTakenBackUntilItsInstallerWrites(t *testing.T) {
+	r := newRig(t, "{install: {installer: {format: preseed, kernel: linux, initrd: d-i}}}")
+	b := r.box("S1", mac1, "an LVM header")
+	b.register()
+	b.model(models.ModelFailed, "not blank")
+	for _, takeBack := range []func(){
+		func() {
+			must(r.s.SetLock(r.ctx, r.Admin, "S1", true))(t)
+			must(r.s.SetLock(r.ctx, r.Admin, "S1", false))(t)
+		},
+		func() { must(0, r.s.Revoke(r.ctx, r.Admin, "S1"))(t) },
+	} {
+		must(b.reinstall("D1"))(t)
+		b.begins()
+		boot := b.boots(models.StageInstaller)
+		takeBack()
+		refused(0, r.s.Start(r.ctx, boot.Ticket))(t, "over")
+		b.model(models.ModelFailed, "")
+		must(r.Policies.Retry(r.ctx, r.Admin, "web-1"))(t)
+		b.model(models.ModelFailed, "not blank")
+		b.boots(models.StageDisk)
+	}
+}
+
+func TestAGrantDoesNotPassToAnotherDiskInTheSameSlot(t *testing.T) {
+	b := newRig(t, "{install: debian}").box("S1", mac1, "ext4")
+	b.register()
+	b.model(models.ModelFailed, "not blank")
+	for _, swap := range []func(){func() { b.disks[0].Bytes *= 8 }, func() { b.disks[0].Model += "x" }} {
+		b.disks[0].Model = "first"
+		b.register()
+		must(b.reinstall("D1"))(t)
+		swap()
+		b.register()
+		b.model(models.ModelFailed, "another size or model")
+	}
+	must(b.reinstall("D1"))(t)
+	b.install()
 }

@@ -10,7 +10,6 @@ import (
 	"gorm.io/gorm"
 
 	"drover/models"
-	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/database"
 	"drover/services/nodes"
@@ -102,7 +101,8 @@ func (s *Service) SetLock(ctx context.Context, actor models.Actor, ref string, l
 			switch m := sub.m; {
 			case m.Locked == locked:
 			case locked:
-				m.Locked, m.Granted, m.GrantedUntil, m.PowerWanted = true, nil, nil, nil
+				m.Locked = true
+				sub.takeBack()
 				if sub.working() && !sub.in(models.InstallWriting) {
 					sub.fail(models.InstallRefused, "the machine is locked")
 				}
@@ -141,6 +141,7 @@ func (s *Service) Reinstall(ctx context.Context, actor models.Actor, in spec.Rei
 					return spec.Invalid("node", "%s is named twice", sub.Name)
 				}
 				granted, err = sub.allow(actor.Name, wipe.Disks)
+				sub.m.pin(sub.m.Granted)
 				return err
 			})
 			if err != nil {
@@ -192,7 +193,7 @@ func (s *subject) allow(by string, ids []string) (granted models.Granted, err er
 	}
 	granted.Node, m.Granted = s.NodeRef, nil
 	for _, id := range ids {
-		at := slices.IndexFunc(m.Disks, func(d protocol.Disk) bool { return strings.EqualFold(d.ID, strings.TrimSpace(id)) })
+		at := diskNamed(known, strings.TrimSpace(id))
 		if at < 0 {
 			return granted, spec.Invalid("disks", "%s has no disk with the serial %s: %s", s.Name, spec.Quote(id), spec.Offer(known))
 		} else if !slices.Contains(m.Granted, known[at]) {
@@ -204,17 +205,36 @@ func (s *subject) allow(by string, ids []string) (granted models.Granted, err er
 	return granted, nil
 }
 
-// Revoke takes back a grant that has not been used.
+// diskNamed returns the place of a serial among ids, or -1. Another letter case counts only if it fits one alone.
+func diskNamed(ids []string, serial string) int {
+	alike := func(id string) bool { return strings.EqualFold(id, serial) }
+	if at := slices.Index(ids, serial); at >= 0 {
+		return at
+	} else if at = slices.IndexFunc(ids, alike); !slices.ContainsFunc(ids[at+1:], alike) {
+		return at
+	}
+	return -1
+}
+
+// takeBack ends every leave to overwrite: a grant, and what an install has made of one, which may be before any write.
+func (s *subject) takeBack() {
+	s.m.Granted, s.m.GrantedUntil, s.m.PowerWanted = nil, nil, nil
+	if s.i != nil {
+		s.i.OwnedUntil = nil
+	}
+}
+
+// Revoke takes back the leave to overwrite a machine's disks, unless they are being written.
 func (s *Service) Revoke(ctx context.Context, actor models.Actor, ref string) error {
 	if err := actor.Need(spec.PermitOperate); err != nil {
 		return err
 	}
 	return s.db.Transact(ctx, func(tx *database.Tx) error {
 		_, err := s.change(tx, actor, ref, func(sub *subject) error {
-			if len(sub.grant()) == 0 {
+			if len(sub.allowed()) == 0 || sub.live && sub.in(models.InstallWriting) {
 				return models.Refuse(models.Conflict, "%s has no grant that is still to be used", sub.Name)
 			}
-			if sub.m.Granted, sub.m.GrantedUntil, sub.m.PowerWanted = nil, nil, nil; sub.in(models.InstallWaiting) {
+			if sub.takeBack(); sub.in(models.InstallWaiting, models.InstallCleared, models.InstallBooted) {
 				sub.fail(models.InstallRefused, actor.Name+" took back the leave to overwrite it")
 			}
 			sub.say(models.Info, "machine.revoked", "Its disks may no longer be overwritten")
