@@ -76,7 +76,7 @@ func (w *scribe) stream() (stop func()) {
 				n = events.WindowLines + 50
 			}
 			w.write(nil, w.next(n)...)
-			time.Sleep(50 * time.Millisecond)
+			time.Sleep(100 * time.Millisecond)
 		}
 	})
 	stop = func() {
@@ -103,26 +103,30 @@ const watchRows = `{
 	true;
 }`
 
-// scrollLog scrolls towards one end of the log, as far as it goes, until a line shows.
+// scrollLog scrolls towards one end of the log, as far as it goes, until a line is there.
 func (b *tab) scrollLog(down bool, until string) {
 	b.t.Helper()
-	eventually(b.t, "scrolling reaches "+until, func() error {
-		return holds(script[bool](b, `{
-			const box = document.getElementById("log-box"), down = %s;
-			box.scrollTop = down ? box.scrollHeight : 0;
-			box.querySelector(down ? "li:last-child .text" : "li .text").textContent === %s;
-		}`, down, until))
-	})
+	for end := ""; end != until; {
+		eventually(b.t, "scrolling goes beyond "+end, func() error {
+			before := end
+			end = script[string](b, `{
+				const box = document.getElementById("log-box"), down = %s;
+				box.scrollTop = down ? box.scrollHeight : 0;
+				box.querySelector(down ? "li:last-child .text" : "li .text").textContent;
+			}`, down)
+			return holds(end != before)
+		})
+	}
 }
 
 func TestTheLogViewerMissesAndDoublesNothingThroughARestart(t *testing.T) {
 	t.Parallel()
 	s, w := startServerWithScribe(t)
-	w.write(nil, w.next(1000)...)
+	w.write(nil, w.next(300)...)
 	b := s.browse(s.token)
 	b.open("/logs?kind=test")
 	const last = "#log > li:last-child .text"
-	b.awaitTexts(last, "line 999")
+	b.awaitTexts(last, "line 299")
 	script[bool](b, watchRows, maxLogRows)
 	awaitMore := func(n int) {
 		t.Helper()

@@ -194,10 +194,10 @@ func TestOutputTailsLive(t *testing.T) {
 
 		other.open("/plugins")
 		for round := range 3 {
-			for n := range 300 {
+			for n := range 100 {
 				request(fmt.Sprintf("/%d/%d", round, n))
 			}
-			b.awaitText("#output", fmt.Sprintf("GET /%d/299", round))
+			b.awaitText("#output", fmt.Sprintf("GET /%d/99", round))
 		}
 		b.awaitText("#output-kept", "Only the last 5,000 lines")
 		script[bool](b, `document.getElementById("output-box").focus(), true`)

@@ -311,8 +311,8 @@ class Viewer {
         if (!response.ok) throw new Error(response.statusText);
         const [answer, began] = [JSON.parse(text), performance.now()];
         this.apply(use, answer);
-        // The page gets at least three quarters of the time, however slow the machine.
-        if (use === this.take && !this.wantsOlder()) await rest(Math.max(BREATH, 3 * (performance.now() - began)));
+        // A slow machine rests longer, so that the reader gets a turn.
+        if (use === this.take && !this.wantsOlder()) await rest(Math.min(RETRY, Math.max(BREATH, 3 * (performance.now() - began))));
       } catch {
         if (signal.aborted) continue;
         this.trouble = "lost";
@@ -438,7 +438,7 @@ class Viewer {
     const nothing = settled && none && !lines.older && !lines.newer;
     parts.empty.hidden = !nothing || filtered;
     parts.unmatched.hidden = !nothing || !filtered;
-    parts.form.elements.pattern.ariaInvalid = this.trouble === "refused" && parts.fault.textContent.startsWith("Pattern");
+    parts.form.elements.pattern.ariaInvalid = this.trouble === "refused" && parts.fault.textContent.startsWith("pattern:");
     for (const bar of root.querySelectorAll("[data-only]")) {
       const { only } = bar.dataset;
       bar.hidden = !address.get(only);
