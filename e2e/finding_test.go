@@ -127,7 +127,8 @@ func TestConsolePalette(t *testing.T) {
 	b.do(open)
 	b.awaitText("#palette [aria-selected=true]", "Overview")
 	// Each page and command that it offers must be there.
-	const missing = `Promise.all([...document.querySelectorAll("#palette-offers [data-url^='/']")].map((o) => fetch(o.dataset.url)))
+	const missing = `Promise.all([...document.querySelectorAll("#palette-offers [data-url^='/']")].map((o) => fetch(o.dataset.url)
+		.then((r) => r.text().then(() => r))))
 		.then((all) => all.filter((r) => !r.ok).map((r) => r.url))`
 	if got := script[[]string](b, missing); len(got) > 0 {
 		t.Errorf("it offers %q", got)

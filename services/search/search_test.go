@@ -8,9 +8,12 @@ import (
 
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/database/dbtest"
 	"drover/services/fleettest"
 	"drover/services/search"
 )
+
+func TestMain(m *testing.M) { dbtest.Main(m) }
 
 func TestFindsWhatTheActorMaySee(t *testing.T) {
 	t.Parallel()
