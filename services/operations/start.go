@@ -184,6 +184,7 @@ func (o *operation) insert(chosen []models.Node) error {
 }
 
 // admit refuses a start that would come to nothing, and puts any other on the timeline.
+// Nodes that cannot go say why from the start.
 func (o *operation) admit(plan models.OperationPlan) error {
 	var unfinished int64
 	switch err := query.InDomain(o.tx.DB, "operations", o.actor).Where("ended_at IS NULL").Count(&unfinished).Error; {
@@ -199,6 +200,17 @@ func (o *operation) admit(plan models.OperationPlan) error {
 			reasons = append(reasons, some(s.Nodes[0].Name, len(s.Nodes))+": "+s.Reason)
 		}
 		return models.Refuse(models.Conflict, "none of the nodes can take part. %s", strings.Join(reasons[:min(len(reasons), 10)], "; "))
+	}
+	for _, s := range plan.Skipped {
+		ids := make([]uuid.UUID, len(s.Nodes))
+		for i, node := range s.Nodes {
+			ids[i] = node.ID
+		}
+		err := o.tx.Exec("UPDATE operation_nodes SET message = ? WHERE operation_id = ? AND node_id = ANY (?::uuid[])",
+			"is skipped unless this changes: "+s.Reason, o.ID, database.Array(ids)).Error
+		if err != nil {
+			return err
+		}
 	}
 	started := o.event(models.Info, "started", "started on %s", models.Count(plan.Going(), "node"))
 	if filter := o.Spec.Targets.Filter; filter != "" {

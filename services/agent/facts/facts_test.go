@@ -14,7 +14,7 @@ import (
 
 func TestEveryFactIsPresentAndStable(t *testing.T) {
 	first := New(Options{}, Memory{}).Collect(t.Context())
-	want := "agent_version arch boot_id cpus disks fqdn hostname ip kernel memory_bytes nics os os_family os_version product serial smbios_uuid vendor virtual"
+	want := "agent_version arch boot_id cpus disks fqdn hostname ip kernel memory_bytes nics os os_family os_version product reboot_required serial smbios_uuid vendor virtual"
 	if got := strings.Join(first.Names(), " "); got != want {
 		t.Errorf("facts are %s, want %s", got, want)
 	}
