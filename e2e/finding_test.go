@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -143,8 +144,14 @@ func TestConsolePalette(t *testing.T) {
 	b.do(chromedp.KeyEvent(kb.Escape))
 	b.click("#find")
 	b.do(chromedp.KeyEvent("delete"))
+	b.awaitText("#palette [data-kind=search] .muted", "delete")
 	b.awaitText("#palette [aria-selected=true]", "Delete")
-	b.do(chromedp.KeyEvent(kb.Enter))
+	// One event, as from a keyboard. KeyEvent sends the character apart, and that would press the question's Cancel.
+	enter := kb.Encode('\r')[0]
+	enter.Text = kb.Enter
+	if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *enter); err != nil {
+		t.Fatal(err)
+	}
 	b.awaitText("dialog[open] h2", "Delete web-b?")
 
 	viewer := s.browse(call[models.IssuedToken](s, "POST", "/tokens", `{"name": "new-viewer", "permissions": ["read"]}`).Secret)
