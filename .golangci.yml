@@ -88,6 +88,9 @@ linters:
         before-operations:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/operations, desc: it comes later}]
+        before-integrations:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies,alerts}/**", "!$test"]
+          deny: [{pkg: drover/services/integrations, desc: it comes later}]
         before-fleetfile:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]

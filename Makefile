@@ -1,9 +1,9 @@
 # The binary is static, and the tests run what is shipped.
 export CGO_ENABLED := 0
 
-# Programs that the tests take from conda-forge are kept outside the repository.
+# Programs that the tests take from conda-forge, or unpack from Debian, are kept outside the repository.
 export DROVER_TEST_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/drover-tests/conda
-export PATH := $(PATH):$(DROVER_TEST_TOOLS)/bin
+export PATH := $(PATH):$(DROVER_TEST_TOOLS)/bin:$(DROVER_TEST_TOOLS)-debian
 
 RELEASE := $(patsubst v%,%,$(shell git describe --tags --match 'v*' 2>/dev/null))
 # Without debugging data the binary, which every machine in discovery downloads, is far smaller.
@@ -33,6 +33,7 @@ test-all: test-packages
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
 	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi
+	@sh .ci/need unpack:prometheus ansible-core bash-completion zsh fish
 	@sh .ci/need qemu-system-x86 ipxe ipxe-qemu cryptsetup-bin dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
 
 # BENCH picks some of them, as in: make bench BENCH=State

@@ -93,15 +93,7 @@ func TestAlertsFromTheConsoleAndTheCommandLine(t *testing.T) {
 	b.click("#save")
 	b.awaitText("#receivers", "The operators' channel")
 
-	s.apply(`
-kind: StateTemplate
-name: banner
-spec: ` + bannerTemplate + `
----
-kind: StateConfiguration
-name: banner
-spec: {template: banner, rollout: none, targets: {all: true}}
-`)
+	s.apply(bannerFleet)
 	s.startAgent("web-1", "--observe")
 	sink.await(t, "Not in the declared state: 1 node (web-1)")
 	b.awaitText("#receivers", "1 firing")

@@ -76,7 +76,9 @@ func TestCommandsOnAMachineThatHasBooted(t *testing.T) {
 	s.cli("machine", "dismiss", boot.clone(s, "525400000003"))
 	conflict := boot.clone(s, "525400000003")
 	s.prints("machine conflicts", "r2 (the same UUID, but other MACs)")
-	s.cli("node", "reinstall", "r2", "--disk", "D1", "--yes")
+	if got := s.try("node", "reinstall", "r2", "--disk", "D1", "--yes", "--wait"); got.status != 1 || !strings.Contains(got.stderr, "has no active model") {
+		t.Errorf("waiting for an install that nothing starts: %+v", got)
+	}
 	s.try("machine", "settle", conflict, "--as", "r2").failsWith(t, "--yes")
 	if shown := s.prints("machine settle "+conflict+" --as r2 --yes", "52:54:00:00:00:03"); strings.Contains(shown, "may overwrite") {
 		t.Errorf("the grant passed to other hardware:\n%s", shown)

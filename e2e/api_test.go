@@ -192,6 +192,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	c.walkInventory()
 	c.walkPeople()
 	c.walkFinding()
+	c.walkIntegrations()
 
 	c.want(200, "GET /nodes?tag=frontend&online=true", "", `"total":1`, `"index":-1`, `"metadata":{}`)
 	c.want(200, "GET /nodes/"+ids["nodes"][:8], "", `"hostname"`)

@@ -31,6 +31,10 @@ func mountProbes(e *echo.Echo, s *services) {
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "drover_database_connections_in_use", Help: "Connections taken from this server's pool."},
 			func() float64 { return float64(s.db.Pool.Stat().AcquiredConns()) }),
 	)
+	// A server that only lists its routes has no workers.
+	if s.jobs != nil {
+		registry.MustRegister(append(s.jobs.Collectors(), s.alerts.Attempts)...)
+	}
 	e.GET("/metrics", echo.WrapHandler(promhttp.HandlerFor(registry, promhttp.HandlerOpts{})))
 }
 

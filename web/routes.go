@@ -16,6 +16,7 @@ import (
 	"drover/handlers/hanlon"
 	"drover/handlers/senlin"
 	"drover/services/auth"
+	"drover/services/integrations"
 )
 
 // routes is every way in by HTTP.
@@ -30,7 +31,7 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 	all := deps.Services{
 		DB: s.db, Auth: s.auth, Nodes: s.nodes, States: s.states, Inventory: s.inventory, Vault: s.vault, Clusters: s.clusters,
 		Images: s.images, Netboot: s.netboot, Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Boots: boots, Log: log,
-		Alerts: s.alerts, Operations: s.operations,
+		Alerts: s.alerts, Operations: s.operations, Integrations: integrations.New(s.db),
 	}
 	all.SSO = s.sso
 	r := &routes{
@@ -49,7 +50,7 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 	}}))
 	mountProbes(e, s)
 	r.agents.Mount(e)
-	api.Mount(e, all)
+	r.console.API = api.Mount(e, all)
 	hanlon.Mount(e, hanlon.Deps{Auth: s.auth, Policies: s.policies, Log: log})
 	senlin.Mount(e, senlin.Deps{Auth: s.auth, Clusters: s.clusters, Log: log})
 	cloudforet.Mount(e, cloudforet.Deps{Auth: s.auth, Supervisors: s.supervisors, Ready: s.ready, Log: log})

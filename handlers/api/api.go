@@ -31,8 +31,8 @@ type server struct {
 	huma huma.API
 }
 
-// Mount adds the API's routes.
-func Mount(e *echo.Echo, services deps.Services) {
+// Mount adds the API's routes, and returns the document that describes them.
+func Mount(e *echo.Echo, services deps.Services) *huma.OpenAPI {
 	s := &server{Services: services}
 	// The group's middleware also sees the paths that no route takes.
 	s.huma = humaecho.NewV4WithGroup(e, e.Group(Prefix, s.guard), huma.Config{OpenAPI: newDocument()})
@@ -51,6 +51,7 @@ func Mount(e *echo.Echo, services deps.Services) {
 	s.mountRuns()
 	s.mountSecrets()
 	s.mountAlerts()
+	s.mountIntegrations()
 	s.mountImages()
 	s.mountNetboot()
 	s.mountPolicies()
@@ -64,6 +65,7 @@ func Mount(e *echo.Echo, services deps.Services) {
 	s.mountFleetFile()
 	// It is the same on every server, and code generators fetch it without a token.
 	e.GET(Prefix+"/openapi.json", serveDocument(s.huma.OpenAPI()))
+	return s.huma.OpenAPI()
 }
 
 // guard checks the token before anything else is looked at.

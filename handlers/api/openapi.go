@@ -67,6 +67,8 @@ func (s *server) document(r route, out reflect.Type) *huma.Operation {
 		success.Content = map[string]*huma.MediaType{mediaCSV: {}}
 	case reflect.TypeFor[imageFile]():
 		success.Content = map[string]*huma.MediaType{mediaBytes: {}}
+	case reflect.TypeFor[metricsText]():
+		success.Content = map[string]*huma.MediaType{mediaMetrics: {}}
 	case reflect.TypeFor[yamlFile]():
 		success.Content = map[string]*huma.MediaType{mediaYAML: {}}
 	default:

@@ -136,6 +136,8 @@ func (c *call) answer(out any) error {
 	case imageFile:
 		out.serve(c.echo.Response(), c.echo.Request())
 		return nil
+	case metricsText:
+		return c.echo.Blob(c.status, mediaMetrics, out)
 	case yamlFile:
 		return c.echo.Blob(c.status, mediaYAML, out)
 	}

@@ -31,11 +31,21 @@ func activeModelVerbs() []*cobra.Command {
 		listVerb(n, policies.ActiveModelSchema, activeModelTable),
 		showVerb(n, "Show an active model with its steps and its log", drawActiveModel),
 		newModelLogCommand(),
-		decisionCommand("approve", "Let an active model that waits for a person go on"),
+		clientCommand(&cobra.Command{
+			Use: "wait " + n.argument(), Short: "Follow an active model until it is complete, and fail if it does", Args: arguments(1, 1),
+			Long: "It tells of each step and of an install's progress, and waits through a step that needs approval.",
+		}, n.reads, func(s *session, args []string) error {
+			got, err := fetch[models.ActiveModel](s.client, get(n.path(args[0])))
+			if err != nil {
+				return err
+			}
+			return awaitModel(s, got.value)
+		}),
+		withWait(decisionCommand("approve", "Let an active model that waits for a person go on"), waitsForModel),
 		decisionCommand("reject", "Fail an active model that waits for a person; its node stays bound"),
-		clientCommand(&cobra.Command{Use: "retry " + n.argument(), Short: "Start a failed active model again at the step that failed", Args: arguments(1, 1)}, n.edits,
+		clientCommand(withWait(&cobra.Command{Use: "retry " + n.argument(), Short: "Start a failed active model again at the step that failed", Args: arguments(1, 1)}, waitsForModel), n.edits,
 			func(s *session, args []string) error {
-				return present(s, request{method: http.MethodPost, path: n.path(args[0]) + "/retry"}, drawActiveRow)
+				return presentThen(s, request{method: http.MethodPost, path: n.path(args[0]) + "/retry"}, drawActiveRow, awaitModel)
 			}),
 		newActiveModelDeleteCommand(),
 	}
@@ -48,7 +58,7 @@ func decisionCommand(verb, short string) *cobra.Command {
 	cmd.Flags().StringVar(&decision.Comment, "comment", "", "`text` for the log")
 	cmd.Flags().IntVar(&decision.Step, "step", 0, "refuse unless it waits at the step with this `number`")
 	return clientCommand(cmd, n.edits, func(s *session, args []string) error {
-		return present(s, withJSON(http.MethodPost, n.path(args[0])+"/"+verb, decision), drawActiveRow)
+		return presentThen(s, withJSON(http.MethodPost, n.path(args[0])+"/"+verb, decision), drawActiveRow, awaitModel)
 	})
 }
 

@@ -143,7 +143,7 @@ func (v saving) text(s *session, name string, body []byte) error {
 	} else if v.send != nil {
 		return v.send(s, save)
 	}
-	return present(s, save, v.drawOne)
+	return presentThen(s, save, v.drawOne, awaitChange)
 }
 
 // create makes a definition from flags, under a name that must be free.

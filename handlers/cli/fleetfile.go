@@ -30,7 +30,7 @@ func newApplyCommand() *cobra.Command {
 	prune := cmd.Flags().Bool("prune", false, "delete what the source owns and no longer defines")
 	takeOver := cmd.Flags().Bool("take-over", false, "take definitions that another source owns")
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask before pruning, or before destroying machines")
-	wait := cmd.Flags().Bool("wait", false, "follow the roll-outs and the clusters' actions to their end, and fail if one halts or fails")
+	wait := cmd.Flags().BoolP("wait", "w", false, "follow the roll-outs, the clusters' actions and the plugins' upgrades to their end, and fail if one halts or fails")
 	p := declarePreview(withPreview(cmd))
 	cmd.MarkFlagsMutuallyExclusive("wait", "dry-run")
 	cmd.MarkFlagsMutuallyExclusive("wait", previewFlag)
@@ -69,7 +69,10 @@ func newApplyCommand() *cobra.Command {
 		if err := awaitClusters(s, applied.value.Changes); err != nil {
 			return err
 		}
-		return awaitRollouts(s, applied.value.Changes)
+		if err := awaitRollouts(s, applied.value.Changes); err != nil {
+			return err
+		}
+		return awaitPlugins(s, applied.value.Changes)
 	})
 }
 

@@ -28,6 +28,7 @@ func newNodeReinstallCommand() *cobra.Command {
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask")
 	cmd.MarkFlagsMutuallyExclusive("disk", "file", "cancel")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "cancel")
+	withWait(cmd, "follow each machine's install and the rest of its model, and fail if one does")
 	return clientCommand(cmd, spec.PermitOperate, func(s *session, args []string) error {
 		switch {
 		case (*path == "") == (len(args) == 0):
@@ -104,14 +105,14 @@ func reinstall(s *session, wipes []spec.Wipe, dryRun, yes bool) error {
 			wipes[i].Node = granted.Node.ID.String()
 		}
 	}
-	return present(s, ask(), func(out *screen, g api.Grants) {
+	return presentThen(s, ask(), func(out *screen, g api.Grants) {
 		if yes {
 			drawWipes(out, g)
 		}
 		for _, granted := range g.Machines {
 			out.line("%s: %s", granted.Node.Name, granted.Next)
 		}
-	})
+	}, func(s *session, g api.Grants) error { return awaitInstalls(s, g.Machines) })
 }
 
 func drawWipes(out *screen, g api.Grants) {

@@ -28,7 +28,7 @@ func newPluginCommand() *cobra.Command {
 	return n.command("Save, upgrade and watch the plugins that supervisors run",
 		listVerb(n, supervisors.PluginSchema, pluginTable),
 		showPluginCommand(),
-		saveVerb(n, "A change to the version that runs, or to its settings, starts an upgrade."),
+		withWait(saveVerb(n, "A change to the version that runs, or to its settings, starts an upgrade."), waitsForPlugin),
 		editPluginCommand("upgrade PLUGIN VERSION", "Roll a plugin to another of its versions", func(p *spec.Plugin, version string) error {
 			p.Version = version
 			return nil
@@ -40,8 +40,9 @@ func newPluginCommand() *cobra.Command {
 			}
 			return nil
 		}),
-		clientCommand(&cobra.Command{Use: "retry PLUGIN", Short: "Start an upgrade that has stopped again", Args: arguments(1, 1)}, spec.PermitOperate, func(s *session, args []string) error {
-			return present(s, request{method: http.MethodPost, path: n.path(args[0]) + "/retry"}, drawPlugin)
+		clientCommand(withWait(&cobra.Command{Use: "retry PLUGIN", Short: "Start an upgrade that has stopped again", Args: arguments(1, 1)}, waitsForPlugin), spec.PermitOperate, func(s *session, args []string) error {
+			return presentThen(s, request{method: http.MethodPost, path: n.path(args[0]) + "/retry"}, drawPlugin,
+				func(s *session, p models.Plugin) error { return awaitPlugin(s, p.ID.String()) })
 		}),
 		clientCommand(&cobra.Command{
 			Use: "wait PLUGIN", Short: "Wait until every copy of a plugin is healthy and up to date", Args: arguments(1, 1),
@@ -117,7 +118,7 @@ func showPluginCommand() *cobra.Command {
 // editPluginCommand changes one field of a stored plugin.
 func editPluginCommand(use, short string, edit func(*spec.Plugin, string) error) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: arguments(2, 2)}
-	p, wait := declarePreview(cmd), cmd.Flags().Bool("wait", false, "wait until every copy is healthy, and exit with 1 if the upgrade stops")
+	p, wait := declarePreview(cmd), cmd.Flags().BoolP("wait", "w", false, waitsForPlugin)
 	return clientCommand(cmd, pluginNoun.edits, func(s *session, args []string) error {
 		got, err := fetch[models.Plugin](s.client, get(pluginNoun.path(args[0])))
 		if err != nil {
@@ -137,16 +138,18 @@ func editPluginCommand(use, short string, edit func(*spec.Plugin, string) error)
 }
 
 func awaitPlugin(s *session, ref string) error {
-	said := ""
+	return watchPlugin(s, ref, func(models.Plugin) bool { return false })
+}
+
+// watchPlugin follows a plugin until it is healthy and up to date, its upgrade stops, or enough says so.
+func watchPlugin(s *session, ref string, enough func(models.Plugin) bool) error {
+	tell := s.teller()
 	got, err := poll(s, pluginNoun.path(ref), func(p models.Plugin) bool {
 		if p.Upgrade == models.RolloutHalted {
 			return true
 		}
-		if now := strings.TrimSuffix(fmt.Sprintf("%s: %d of %d ready, upgrade %s; %s", p.Name, p.Ready, p.Wanted, p.Upgrade, pluginDetail(p)), "; "); now != said {
-			said = now
-			s.note("%s", now)
-		}
-		return p.Upgrade == models.RolloutComplete && p.Ready == p.Wanted
+		tell(strings.TrimSuffix(fmt.Sprintf("%s: %d of %d ready, upgrade %s; %s", p.Name, p.Ready, p.Wanted, p.Upgrade, pluginDetail(p)), "; "))
+		return p.Upgrade == models.RolloutComplete && p.Ready == p.Wanted || enough(p)
 	})
 	if err == nil && got.value.Upgrade == models.RolloutHalted {
 		return errors.New("the upgrade stopped, and what ran before goes on: " + got.value.Halted)

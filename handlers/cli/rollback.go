@@ -40,7 +40,7 @@ func newRollbackCommand() *cobra.Command {
 			}
 			back.query = url.Values{"if_version": {strconv.Itoa(foreseen.value.From)}}
 		}
-		return present(s, back, func(out *screen, done models.Rollback) {
+		return presentThen(s, back, func(out *screen, done models.Rollback) {
 			if !asks {
 				drawRollback(out, done)
 			}
@@ -49,7 +49,7 @@ func newRollbackCommand() *cobra.Command {
 			} else {
 				out.line("Rolled back revision %d%s.", done.From, reach("on", done.Reaches))
 			}
-		})
+		}, func(s *session, _ models.Rollback) error { return awaitReports(s, args[0]) })
 	})
 }
 

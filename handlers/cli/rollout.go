@@ -34,6 +34,7 @@ func newRolloutCommand() *cobra.Command {
 		Long: "With --watch it fails if the roll-out halts or is rolled back, or if a change that went to all nodes at once has failed on one.",
 	}
 	watch := cmd.Flags().BoolP("watch", "w", false, "first follow it until it is complete or halts")
+	cmd.Flags().BoolVar(watch, "wait", false, "the same as --watch")
 	schema := states.RolloutNodeSchema
 	schema.Large = true
 	chosen := declareSelection(cmd, schema)
@@ -161,6 +162,7 @@ func awaitRollouts(s *session, changes []models.Change) error {
 func rolloutVerb(verb, short, long string) *cobra.Command {
 	cmd := &cobra.Command{Use: verb + " CONFIGURATION", Short: short, Long: long, Args: arguments(1, 1)}
 	return clientCommand(cmd, spec.PermitOperate, func(s *session, args []string) error {
-		return present(s, request{method: http.MethodPost, path: configurationNoun.path(args[0]) + "/rollout/" + verb}, drawRollout)
+		r := request{method: http.MethodPost, path: configurationNoun.path(args[0]) + "/rollout/" + verb}
+		return presentThen(s, r, drawRollout, func(s *session, c models.Configuration) error { return awaitRollouts(s, []models.Change{{ID: c.ID}}) })
 	})
 }

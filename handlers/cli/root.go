@@ -25,6 +25,10 @@ func Run(args []string, servers Servers) int {
 	root := newRoot()
 	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo))
 	useDecimals(root)
+	// Only a shell asks, and every other command would start slower for it.
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		addCompletion(root)
+	}
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	var status exitStatus
@@ -71,6 +75,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Provisioning", newMachineCommand(), newImageCommand(), newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())
 	addGroup(root, "Plugins", newSupervisorCommand(), newPluginCommand())
 	addGroup(root, "Alerts", newReceiverCommand(), newDeliveryCommand())
+	addGroup(root, "Other programs", newAnsibleCommand(), newTargetsCommand(), newMetricsCommand())
 	addGroup(root, "On a node", newAgentCommand(), newStateCommand())
 	root.AddCommand(newDemoPluginCommand(), newVersionCommand())
 	return root

@@ -61,6 +61,7 @@ func newSecretSetCommand() *cobra.Command {
 	keep := cmd.Flags().Bool("keep-value", false, "change only the description")
 	cmd.MarkFlagsMutuallyExclusive("file", "keep-value")
 	save := declareSave(cmd, secretNoun)
+	withWait(cmd, waitsForRollouts)
 	_ = cmd.Flags().MarkHidden("diff") // it fails only for a flag that is not declared
 	return clientCommand(cmd, spec.PermitAuthor, func(s *session, args []string) error {
 		// This also finds a bad token before anything is typed.

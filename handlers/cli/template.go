@@ -30,7 +30,7 @@ func newTemplateCommand() *cobra.Command {
 		}}),
 		showDefinitionVerb(templateNoun, "Show a template's newest version, or the one that NAME@3 names", drawTemplate,
 			func(t models.TemplateDetail) (any, string) { return t.Spec, t.Source }),
-		withPreview(saveVerb(templateNoun, "A new version is rolled out by every configuration that does not pin one. Comments are kept.")),
+		withWait(withPreview(saveVerb(templateNoun, "A new version is rolled out by every configuration that does not pin one. Comments are kept.")), waitsForRollouts),
 		listCommand(&cobra.Command{Use: "versions TEMPLATE", Short: "List a template's versions", Args: arguments(1, 1)}, spec.PermitRead, states.VersionSchema,
 			table[models.TemplateVersion]{"VERSION,SAVED,AUTHOR", func(v models.TemplateVersion) []string {
 				return []string{strconv.Itoa(v.Version), clock(v.CreatedAt), v.Author}

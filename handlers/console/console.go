@@ -8,6 +8,7 @@ package console
 import (
 	"context"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
@@ -21,6 +22,8 @@ import (
 // Console holds the pages' handlers.
 type Console struct {
 	deps.Services
+	// API is the document that the reference shows.
+	API *huma.OpenAPI
 	hub *live.Hub
 }
 

@@ -18,6 +18,7 @@ func (s *Console) mountSettings(r router) {
 	s.mountTokens(r)
 	s.mountConnections(r)
 	s.mountAlerts(r)
+	s.mountReference(r)
 
 	r.page("/settings/domains", spec.PermitSystem, s.domains)
 	r.post("/settings/domains", spec.PermitSystem, s.createDomain)

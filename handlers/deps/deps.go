@@ -12,6 +12,7 @@ import (
 	"drover/services/fleetfile"
 	"drover/services/gateway"
 	"drover/services/images"
+	"drover/services/integrations"
 	"drover/services/inventory"
 	"drover/services/netboot"
 	"drover/services/nodes"
@@ -45,5 +46,7 @@ type Services struct {
 	Fleet       *fleetfile.Service
 	// Boots says that this server has a boot listener.
 	Boots bool
-	Log   *slog.Logger
+	// Integrations speaks the formats of Prometheus and Ansible.
+	Integrations *integrations.Service
+	Log          *slog.Logger
 }

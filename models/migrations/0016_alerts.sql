@@ -60,43 +60,51 @@ CREATE INDEX deliveries_receiver ON deliveries (receiver_id, seq);
 CREATE INDEX deliveries_pending ON deliveries (receiver_id, seq) WHERE state = 'pending';
 
 -- Everything that is wrong now. Tags is null for what is not about one node.
+-- What is excused raises no alert, and does not resolve one that is firing.
 CREATE VIEW troubles AS
-SELECT n.domain_id, 'node_offline' AS kind, n.id::text AS key, n.name, '' AS detail, '/nodes/' || n.id AS path, n.tags
+SELECT n.domain_id, 'node_offline' AS kind, n.id::text AS key, n.name, '' AS detail, '/nodes/' || n.id AS path, n.tags,
+       n.id IN (SELECT node_id FROM active_models WHERE state = 'running'
+                UNION ALL SELECT target_id FROM actions WHERE ended_at IS NULL AND kind <> 'NODE_CHECK'
+                UNION ALL SELECT node_id FROM operated_nodes WHERE kind <> 'command') AS excused
 FROM node_states s JOIN nodes n ON n.id = s.node_id
 -- A lease that has only lapsed, as in an outage of the database, leaves server_id alone.
 WHERE s.server_id IS NULL AND s.session > 0 AND n.credential_hash IS NOT NULL
-  AND NOT EXISTS (SELECT FROM active_models WHERE node_id = n.id AND state = 'running')
-  AND NOT EXISTS (SELECT FROM actions WHERE target_id = n.id AND ended_at IS NULL AND kind <> 'NODE_CHECK')
 UNION ALL
 SELECT n.domain_id, 'drift', n.id || '/' || c.id, n.name,
        c.name || CASE a.status WHEN 'Failed' THEN ' failed: ' || a.message WHEN 'NotCompliant' THEN ': ' || a.message
                                ELSE ' keeps repairing ' || array_to_string(a.restless, ', ') END,
-       '/nodes/' || n.id, n.tags
+       '/nodes/' || n.id, n.tags, false
 FROM assignments a JOIN nodes n ON n.id = a.node_id JOIN configurations c ON c.id = a.configuration_id
 WHERE a.status = 'Failed' OR a.status = 'NotCompliant' AND a.held <> 'paused' OR a.restless <> '{}'
 UNION ALL
-SELECT n.domain_id, 'model_failed', n.id::text, n.name, (a.model->>'name') || ': ' || a.reason, '/active-models/' || a.id, n.tags
+SELECT n.domain_id, 'model_failed', n.id::text, n.name, (a.model->>'name') || ': ' || a.reason, '/active-models/' || a.id, n.tags, false
 FROM active_models a JOIN nodes n ON n.id = a.node_id
 WHERE a.state = 'failed'
 UNION ALL
-SELECT c.domain_id, 'rollout_halted', c.id || '/' || r.revision, c.name, 'revision ' || r.revision || ': ' || r.reason, '/configurations/' || c.id, NULL
+SELECT c.domain_id, 'rollout_halted', c.id || '/' || r.revision, c.name, 'revision ' || r.revision || ': ' || r.reason, '/configurations/' || c.id, NULL, false
 FROM rollouts r JOIN configurations c ON c.id = r.configuration_id
 WHERE r.state = 'halted'
 UNION ALL
-SELECT domain_id, 'rollout_halted', id || '/' || target, name, 'the plugin''s upgrade: ' || halted, '/plugins/' || id, NULL
+SELECT domain_id, 'rollout_halted', id || '/' || target, name, 'the plugin''s upgrade: ' || halted, '/plugins/' || id, NULL, false
 FROM plugins
 WHERE upgrade = 'halted'
 UNION ALL
+SELECT domain_id, 'rollout_halted', id::text, name, reason, '/operations/' || id, NULL, false
+FROM operations
+WHERE ended_at IS NULL AND state = 'halted' AND kind <> 'command'
+UNION ALL
 SELECT p.domain_id, 'plugin_crashing', i.id::text, p.name,
        (i.run->>'version') || ' on ' || s.name || ': ' || CASE WHEN i.state = 'ERROR' THEN i.reason ELSE 'restarted ' || i.restarts || ' times' END,
-       '/plugins/' || p.id, NULL
+       '/plugins/' || p.id, NULL, false
 FROM plugin_instances i JOIN plugins p ON p.id = i.plugin_id JOIN supervisors s ON s.id = i.supervisor_id
 -- One in a crash loop is ACTIVE for much of the time.
 WHERE i.state = 'ERROR' AND (i.role <> 'requested' OR i.served OR p.spec->>'replicas' = '0')
    OR i.restarts >= 3 AND COALESCE(i.ready_at, now()) > now() - interval '1 minute';
 
 CREATE VIEW receiver_troubles AS
-SELECT r.id AS receiver_id, t.*, t.kind = ANY (r.kinds) AND (r.tags = '{}' OR t.tags IS NULL OR t.tags && r.tags) AS chosen
+SELECT r.id AS receiver_id, t.*,
+       t.kind = ANY (r.kinds) AND (r.tags = '{}' OR t.tags IS NULL OR t.tags && r.tags)
+           AND (NOT t.excused OR EXISTS (SELECT FROM incidents i WHERE (i.receiver_id, i.kind, i.key) = (r.id, t.kind, t.key) AND told)) AS chosen
 FROM receivers r JOIN troubles t USING (domain_id);
 
 CREATE VIEW receiver_readings AS

@@ -8,6 +8,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"drover/services/database"
 	"drover/services/jobs"
 	"drover/services/secrets"
@@ -28,11 +30,16 @@ type Service struct {
 	key     *secrets.Key
 	opts    Options
 	started time.Time
+	// Attempts counts those of this server, and names no domain.
+	Attempts *prometheus.CounterVec
 }
 
 // New returns the service.
 func New(db *database.DB, queue *jobs.Queue, key *secrets.Key, opts Options) *Service {
-	return &Service{db, queue, key, opts, time.Now()}
+	attempts := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "drover_alert_attempts_total", Help: "Attempts to deliver an alert."}, []string{"delivered"})
+	attempts.WithLabelValues("true")
+	attempts.WithLabelValues("false")
+	return &Service{db, queue, key, opts, time.Now(), attempts}
 }
 
 // Workers returns the background work. Deliveries of all domains share one job, so

@@ -242,3 +242,19 @@ func TestAReceiverIsRefusedWithTheField(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkOnANodeExcusesItsAbsenceButResolvesNothing(t *testing.T) {
+	t.Parallel()
+	f, h := fleettest.New(t), newHook(t)
+	must(f.Apply("{kind: Model, name: again, spec: {steps: [reboot]}}\n---\n{kind: Policy, name: again, spec: {tags: [boot], model: again}}"))(t)
+	f.Connect(f.Join("dead"), nil).Session.Close(t.Context())
+	f.Connect(f.Join("booting", "boot"), nil).Session.Close(t.Context())
+	f.Settle()
+	must(save(f, "pager", h.receiver(time.Second), false))(t)
+	fleettest.Eventually(t, "what was told", "node_offline firing 1", h.told)
+	must(f.Nodes.Retag(t.Context(), f.Admin, []string{"dead"}, []string{"boot"}, nil))(t)
+	f.Settle()
+	if got := scalar[string](f, "SELECT string_agg(name || ' ' || excused, ', ') FROM receiver_troubles WHERE chosen"); got != "dead true" {
+		t.Errorf("the receiver's troubles are %q", got)
+	}
+}

@@ -2,6 +2,7 @@ package alerts
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -90,6 +91,7 @@ func (s *Service) send(ctx context.Context, r receiver, alert models.Alert) (o o
 	default:
 		o = post(ctx, to, trust, alert)
 	}
+	s.Attempts.WithLabelValues(strconv.FormatBool(o.delivered)).Inc()
 	o.result = models.Text(oneLine(o.result), maxDetail)
 	return o
 }

@@ -62,6 +62,7 @@ type Queue struct {
 	client  *river.Client[*sql.Tx]
 	log     *slog.Logger
 	workers map[Task]Worker
+	metrics metrics
 
 	mu sync.Mutex
 	// running holds the work under way on this server, and whether it was asked for again meanwhile.
@@ -83,7 +84,7 @@ func (args) Kind() string { return "task" }
 
 // New returns a queue with no workers.
 func New(db *database.DB, log *slog.Logger) (*Queue, error) {
-	q := &Queue{log: log, workers: map[Task]Worker{}, running: map[work]bool{}}
+	q := &Queue{log: log, workers: map[Task]Worker{}, running: map[work]bool{}, metrics: newMetrics()}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(q.work))
 	var err error
@@ -140,8 +141,13 @@ func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
 			_, _ = q.client.Insert(ctx, job.Args, nil) // if it is lost, the sweep finds the work
 		}
 	}()
+	task, began := string(w.Task), time.Now()
+	q.metrics.waited.WithLabelValues(task).Observe(max(began.Sub(job.ScheduledAt), 0).Seconds())
 	err := w.Run(ctx, job.Args.Actor)
+	q.metrics.runs.WithLabelValues(task).Inc()
+	q.metrics.took.WithLabelValues(task).Observe(time.Since(began).Seconds())
 	if err != nil && ctx.Err() == nil {
+		q.metrics.failures.WithLabelValues(task).Inc()
 		q.log.Error("background work failed and will be tried again", "task", w.Task, "error", err)
 	}
 	return err
@@ -199,6 +205,7 @@ func (q *Queue) sweep(ctx context.Context, w Worker) error {
 	if err != nil {
 		return err
 	}
+	q.metrics.due.WithLabelValues(string(w.Task)).Set(float64(len(domains)))
 	for _, domainID := range domains {
 		if _, err := q.client.Insert(ctx, args{w.Task, models.System(domainID)}, nil); err != nil {
 			return err

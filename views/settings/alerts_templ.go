@@ -31,7 +31,7 @@ var alertKinds = []ui.Option{
 	{Value: string(spec.AlertOffline), Label: "Node offline", Hint: "Its agent is not connected."},
 	{Value: string(spec.AlertDrift), Label: "Drift", Hint: "A configuration is not met, fails, or keeps being repaired."},
 	{Value: string(spec.AlertModel), Label: "Failed model", Hint: "A step has used up its attempts."},
-	{Value: string(spec.AlertRollout), Label: "Halted roll-out", Hint: "Of a configuration or a plugin."},
+	{Value: string(spec.AlertRollout), Label: "Halted roll-out", Hint: "Also a halted upgrade or rolling reboot."},
 	{Value: string(spec.AlertPlugin), Label: "Crashing plugin", Hint: "An instance fails, or keeps restarting."},
 }
 
