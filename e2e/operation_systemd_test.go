@@ -16,9 +16,11 @@ import (
 // listen returns a listener on the container's own loopback.
 func (d debian) listen() (listener net.Listener) {
 	d.Helper()
-	failed := make(chan error)
+	failed, over := make(chan error), make(chan struct{})
+	d.Cleanup(func() { close(over) })
 	go func() {
-		// It is never unlocked, so the thread ends with the goroutine.
+		// It is never unlocked, so the thread ends with the goroutine. That must wait
+		// for the test's end, since the container dies with the thread that started it.
 		runtime.LockOSThread()
 		network, err := os.Open("/proc/" + d.init + "/ns/net")
 		if err == nil {
@@ -28,6 +30,7 @@ func (d debian) listen() (listener net.Listener) {
 			listener, err = net.Listen("tcp", "127.0.0.1:0")
 		}
 		failed <- err
+		<-over
 	}()
 	if err := <-failed; err != nil {
 		d.Fatal(err)
@@ -38,7 +41,12 @@ func (d debian) listen() (listener net.Listener) {
 func TestUpgradesUnderSystemd(t *testing.T) {
 	t.Parallel()
 	s, d, dir := startServer(t), bootDebian(t), t.TempDir()
-	d.sh(`cp /usr/local/bin/drover /root/new; cp /root/new /root/old; printf old >> /root/old; umount /usr/local/bin/drover
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(d.try("journalctl --unit drover-agent --lines 40"))
+		}
+	})
+	d.sh(`cp /usr/local/bin/drover /root/new; cp /root/new /root/old; printf old >> /root/old; umount /usr/local/bin/drover; rm /usr/local/bin/drover
 		/root/old agent install --server "$1" --join-token "$2" --name unit`, s.relayFrom(d.listen()).url, s.joinToken)
 	s.awaitOnline("unit", true)
 	const mainPID = "systemctl show --property MainPID --value drover-agent"
