@@ -16,9 +16,16 @@ import (
 // A crash may leave a temporary file beside it, whose name starts with a dot.
 func Write(path string, data []byte, mode fs.FileMode) error {
 	dir := filepath.Dir(path)
-	err := renameio.WriteFile(path, data, mode,
-		renameio.WithTempDir(dir), renameio.IgnoreUmask(), renameio.WithStaticPermissions(mode))
+	// renameio.WriteFile would keep the mode of a file that is there.
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))
 	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // it leaves at worst a temporary file
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
 	}
 	return SyncDir(dir)
