@@ -65,7 +65,7 @@ func (c apiClient) walkPeople() {
 	c.want(200, "POST /users/lin@example.com/disable", "", `"state":"disabled"`)
 	c.want(200, "POST /users/lin@example.com/enable", "", `"state":"invited"`)
 	c.want(204, "DELETE /users/lin@example.com/role", "")
-	c.want(200, "GET /users/lin@example.com", "", `"role":""`)
+	c.want(200, "GET /users/lin@example.com", "", `"state":"invited","from_group"`)
 	c.want(204, "DELETE /users/lin@example.com", "")
 
 	c.want(201, "POST /groups", `{"name": "/eng/platform", "role": "author"}`)
@@ -84,4 +84,21 @@ func (c apiClient) walkPeople() {
 	ada.want(204, "PUT /password", `{"current": "`+goodPassword+`", "new": "quiet harbour kettle"}`)
 	c.want(409, "POST /own-tokens", `{"name": "nobody's"}`, "belongs to none")
 	c.want(204, "DELETE /users/ada", "")
+}
+
+// watchTrail returns a function that reports whether the default domain's audit trail has grown since.
+func (c apiClient) watchTrail(method string) func() bool {
+	if c.audited == nil || method == http.MethodGet {
+		return func() bool { return false }
+	}
+	length := func() int64 {
+		return call[models.Page[struct{}]](c.server, http.MethodGet, "/events?audit=true&limit=1", "").Total
+	}
+	before := length()
+	return func() bool { return length() > before }
+}
+
+// changesNothing reports whether an operation only reads, whatever its method.
+func changesNothing(target string) bool {
+	return strings.HasPrefix(target, "GET ") || strings.HasSuffix(target, "/preview")
 }

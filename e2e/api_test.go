@@ -35,6 +35,8 @@ type apiClient struct {
 	operations map[string]apiOperation
 	schemas    *jsonschema.Compiler
 	succeeded  map[string]bool
+	// audited, unless nil, has the operations that have been seen to add to the audit trail.
+	audited map[string]bool
 }
 
 type apiOperation struct {
@@ -94,6 +96,7 @@ func (c apiClient) in(domain string) apiClient {
 func (c apiClient) send(target, body string) answer {
 	c.t.Helper()
 	method, path, _ := strings.Cut(target, " ")
+	grown := c.watchTrail(method)
 	got := c.request(c.as, method, api.Prefix+path, body, api.DomainHeader, c.domain)
 
 	path, _, _ = strings.Cut(path, "?")
@@ -125,6 +128,9 @@ func (c apiClient) send(target, body string) answer {
 		return got
 	}
 	c.succeeded[method+" "+path] = true
+	if !c.audited[method+" "+path] && grown() {
+		c.audited[method+" "+path] = true
+	}
 	if operation.Responses[status] == nil {
 		c.t.Errorf("%s: status %s is not in the OpenAPI document", target, status)
 	} else if media == "application/json" {
@@ -183,6 +189,7 @@ func (c apiClient) furnish() map[string]string {
 func TestAPIServesWhatItDocuments(t *testing.T) {
 	t.Parallel()
 	c := startAPI(t)
+	c.audited = map[string]bool{}
 	for _, list := range []string{"nodes", "tags", "templates", "configurations", "assignments", "reports", "models", "policies", "active-models", "active-model-logs", "secrets", "connections", "clusters", "actions", "supervisors", "plugins", "plugin-instances"} {
 		c.want(200, "GET /"+list, "", `{"items":[],"total":0,"next":""}`)
 	}
@@ -258,6 +265,8 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	for target := range c.operations {
 		if !c.succeeded[target] {
 			t.Errorf("%s is documented, and this test does not call it", target)
+		} else if !c.audited[target] && !changesNothing(target) {
+			t.Errorf("%s left no event in the audit trail", target)
 		}
 	}
 }

@@ -24,10 +24,10 @@ type User struct {
 	Name  string    `json:"name"`
 	State UserState `json:"state" enum:"active,invited,disabled"`
 	// Role is the highest that the user has in this domain, if any. FromGroup names the group that gives it, unless it was granted.
-	Role      spec.Role `json:"role"`
+	Role      spec.Role `json:"role,omitempty"`
 	FromGroup string    `json:"from_group"`
 	// Granted is the role that was given to the user by name, if any.
-	Granted spec.Role `json:"granted"`
+	Granted spec.Role `json:"granted,omitempty"`
 	// OtherDomains counts the other domains in which the user has a role.
 	OtherDomains int `json:"other_domains"`
 	// Issuer is the identity provider, and empty for a user with a password.

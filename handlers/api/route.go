@@ -72,7 +72,7 @@ func handle[Out any](s *server, r route, fn func(*call) (Out, error)) {
 			out, err = fn(c)
 		}
 		// A wait that was cut short must not read as an empty answer.
-		if err == nil && slices.Contains(r.params, waitParam) {
+		if err == nil && slices.ContainsFunc(r.params, func(p *huma.Param) bool { return p.Name == waitParam.Name }) {
 			err = auth.Revoked(c.ctx)
 		}
 		if err == nil {

@@ -36,6 +36,11 @@ func (s *Console) admit(v *visit, needs spec.Permission, drawnIn string) error {
 	if drawnIn != "" && drawnIn != actor.Domain {
 		return models.Refuse(models.Conflict, "this page belongs to domain %s, but the browser has since switched to %s; switch back or reload", drawnIn, actor.Domain)
 	}
+	if needs == supervising {
+		if needs = spec.PermitOperate; actor.Supervises() {
+			return nil
+		}
+	}
 	return actor.Need(needs)
 }
 

@@ -18,9 +18,8 @@ import (
 // queueRows is how many supervisors the queue for approval shows.
 const queueRows = 20
 
-// supervising is what the routes of supervisors and instances name. Either operate
-// or managed will do for them, which a route cannot say, so the service decides.
-const supervising = spec.PermitRead
+// supervising is what the routes of supervisors and instances name: either operate or managed will do.
+const supervising spec.Permission = "operate or managed"
 
 func (s *Console) mountSupervisors(r router) {
 	r.page("/supervisors", spec.PermitRead, s.supervisorList)

@@ -806,7 +806,7 @@ func User(at *url.URL, u models.User, page models.Page[models.Token], f ui.Form)
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Reading("held", "Role here").Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Reading("role-here", "Role here").Render(templ.WithChildren(ctx, templ_7745c5c3_Var28), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
