@@ -35,6 +35,13 @@ type door struct {
 	anyMethod bool
 	// rpc describes a gRPC method, which the gateway's doors lead to as well.
 	rpc protoreflect.MethodDescriptor
+	// log is the kind of log, which stands before the id in the log viewer's paths.
+	log string
+}
+
+// logsOf has the collection that each kind of log is about.
+var logsOf = map[string]string{
+	"node": "nodes", "machine": "machines", "install": "machines", "cluster": "clusters", "subject": "templates", "active-model": "active-models", "run": "runs", "plugin": "plugins",
 }
 
 // key names the door's rule.
@@ -81,6 +88,10 @@ func doors() (all []door) {
 		case isGRPC && r.Method == http.MethodPost && !slices.ContainsFunc(all, func(o door) bool { return o.path == r.Path }):
 			all = append(all, door{method: grpcCall, path: r.Path})
 		case isGRPC, r.Method == "echo_route_not_found":
+		case strings.HasPrefix(r.Path, "/logs/:id"):
+			for d.log = range logsOf {
+				all = append(all, d)
+			}
 		case !d.anyMethod || slices.Contains([]string{"GET", "POST", "PUT", "PATCH", "DELETE"}, r.Method):
 			all = append(all, d)
 		}

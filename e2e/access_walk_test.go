@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/dynamicpb"
@@ -25,14 +26,20 @@ import (
 	"drover/models/spec"
 )
 
+// walkers is how many doors are tried at once, since some keep their callers waiting.
+const walkers = 12
+
 // absentID is the id of nothing.
 const absentID = "00000000-0000-4000-8000-000000000000"
 
 // collectionOf has the words before an id in a path that are not the API's name for that collection.
-var collectionOf = map[string]string{"active_model": "active-models", "instances": "plugin-instances"}
+var collectionOf = map[string]string{"alerts": "receivers", "active_model": "active-models", "instances": "plugin-instances"}
 
 // unowned are the words before a parameter that names no domain's object.
-var unowned = []string{"profile-types", "policy-types", "receivers", "webhooks", "download"}
+var unowned = []string{"profile-types", "policy-types", "webhooks", "download"}
+
+// senlinLacks matches what Senlin has and Drover does not.
+var senlinLacks = regexp.MustCompile(`^/clustering/.*(policies|receivers)/:`)
 
 // walk knocks at doors of a server whose default domain has an object of every kind.
 type walk struct {
@@ -61,24 +68,19 @@ func TestEveryRouteAdmitsOnlyThoseWhomItsRuleNames(t *testing.T) {
 	before := w.want(200, "GET /export", "")
 
 	rules, used := readRules(t), map[string]bool{}
+	var group errgroup.Group
+	group.SetLimit(walkers)
 	for _, d := range doors() {
-		rule := rules[d.key()]
 		used[d.key()] = true
-		if rule == "" {
-			if rule = w.observe(d, staff); rule != notServed || !d.anyMethod {
-				method, path, _ := strings.Cut(d.key(), " ")
-				t.Errorf("no rule in %s; it now acts as: %s %s %s", rulesFile, path, method, rule)
-				continue
-			}
+		if d.path == "/logout" {
+			_ = group.Wait() // faults go to t
 		}
-		w.checkStranger(d, rule, staff["admin"])
-		if rule != "anyone" {
-			w.checkOutsider(d, outsider)
-		}
-		for role, who := range staff {
-			w.checkRole(d, rule, role, who)
-		}
+		group.Go(func() error {
+			w.check(d, rules[d.key()], staff, outsider)
+			return nil
+		})
 	}
+	_ = group.Wait()
 	for key := range rules {
 		if !used[key] {
 			t.Errorf("%s has a rule for %s, which is not served", rulesFile, key)
@@ -94,8 +96,30 @@ func TestEveryRouteAdmitsOnlyThoseWhomItsRuleNames(t *testing.T) {
 	w.checkPrivacy("the other domain's timeline", w.in("acme").want(200, "GET /events?limit=1000", ""), "")
 }
 
+func (w *walk) check(d door, rule string, staff map[string]visitor, outsider visitor) {
+	if rule == "" {
+		if rule = w.observe(d, staff); rule != notServed {
+			method, path, _ := strings.Cut(d.key(), " ")
+			w.t.Errorf("no rule in %s; it now acts as: %s %s %s", rulesFile, path, method, rule)
+		}
+	}
+	w.checkStranger(d, rule, staff["admin"])
+	if rule == notServed {
+		if got := w.knock(d, staff["admin"], w.target(d), false); got.status < 400 {
+			w.t.Errorf("%s should only refuse, and answers %d", d.key(), got.status)
+		}
+		return
+	}
+	if rule != "anyone" {
+		w.checkOutsider(d, outsider)
+		for role, who := range staff {
+			w.checkRole(d, rule, role, who)
+		}
+	}
+}
+
 func startWalk(t *testing.T) *walk {
-	w := &walk{apiClient: startAPI(t), http: &http.Transport{}, rpc: &http.Transport{Protocols: new(http.Protocols)}}
+	w := &walk{apiClient: startAPI(t), http: &http.Transport{MaxIdleConnsPerHost: walkers}, rpc: &http.Transport{Protocols: new(http.Protocols)}}
 	w.rpc.Protocols.SetUnencryptedHTTP2(true)
 	t.Cleanup(w.http.CloseIdleConnections)
 	t.Cleanup(w.rpc.CloseIdleConnections)
@@ -104,6 +128,8 @@ func startWalk(t *testing.T) *walk {
 	w.want(200, "PUT /images/base/file", bootSector)
 	w.want(200, "PUT /tags/racked", `{"rule": "false"}`)
 	w.ids["tags"] = call[struct{ ID string }](w.server, http.MethodGet, "/tags/racked", "").ID
+	w.want(201, "POST /receivers", `{"name": "pager", "spec": {"type": "webhook", "url": "`+startAlertSink(t).url+`", "secret": "hunter"}}`)
+	w.want(200, "POST /receivers/pager/test", "")
 	boot := w.bootPort()
 	w.ids["machines"] = boot.register(`"serial": "SN2", "mac_id": "525400000002", "uuid": "`+clonedUUID+`"`, "Acme")
 	w.want(200, "PUT /machines/"+w.ids["machines"], `{"serial": "SN2"}`)
@@ -121,15 +147,17 @@ func startWalk(t *testing.T) *walk {
 	return w
 }
 
+var variable = regexp.MustCompile(`:\w+`)
+
 var parameter = regexp.MustCompile(`([^/]+)/:\w+`)
 
 // object returns the id of the default domain's object that a door's path is about, if it is about one.
 func (w *walk) object(d door) string {
 	m := parameter.FindStringSubmatch(d.path)
-	if m == nil || slices.Contains(unowned, m[1]) {
+	if m == nil || slices.Contains(unowned, m[1]) || senlinLacks.MatchString(d.path) {
 		return ""
 	}
-	collection := cmp.Or(collectionOf[m[1]], m[1])
+	collection := cmp.Or(logsOf[d.log], collectionOf[m[1]], m[1])
 	if w.ids[collection] == "" {
 		got := w.request(w.token, http.MethodGet, api.Prefix+"/"+collection, "")
 		if found := regexp.MustCompile(`"id":"([^"]+)"`).FindStringSubmatch(got.body); found != nil {
@@ -180,16 +208,13 @@ func (w *walk) checkStranger(d door, rule string, admin visitor) {
 			w.t.Errorf("%s is for %s, and answers %s with %d %.200s", d.key(), rule, name, got.status, got.body)
 		}
 		w.checkPrivacy(d.key()+" as "+name, got.body, w.target(d))
-		if text, _ := w.listen(d, who, w.target(d), ""); text != "" {
+		if text, _ := w.listen(d, who, w.target(d)); text != "" {
 			w.t.Errorf("the socket of %s tells %s: %.200s", d.key(), name, text)
 		}
 	}
 }
 
 func (w *walk) checkRole(d door, rule, role string, who visitor) {
-	if rule == "anyone" || rule == notServed && role != "admin" {
-		return
-	}
 	if rule == agentsOnly || slices.Index(ladder, role) < slices.Index(ladder, rule) {
 		want := http.StatusForbidden
 		if rule == agentsOnly {
@@ -198,7 +223,7 @@ func (w *walk) checkRole(d door, rule, role string, who visitor) {
 		if got := w.knock(d, who, w.target(d), false); got.status != want {
 			w.t.Errorf("%s is for %s, and answers a %s with %d %.200s", d.key(), rule, role, got.status, got.body)
 		}
-		if text, _ := w.listen(d, who, w.target(d), ""); text != "" {
+		if text, _ := w.listen(d, who, w.target(d)); text != "" {
 			w.t.Errorf("the socket of %s is for %s, and tells a %s: %.200s", d.key(), rule, role, text)
 		}
 		return
@@ -209,12 +234,12 @@ func (w *walk) checkRole(d door, rule, role string, who visitor) {
 		id = w.target(d)
 	}
 	got := w.knock(d, who, id, true)
-	missed := got.status == http.StatusNotFound && d.method == http.MethodGet && w.object(d) != "" && !strings.Contains(d.path, "/clustering/v1/policies") && !strings.Contains(d.path, "/policies/:policy")
+	missed := got.status == http.StatusNotFound && d.method == http.MethodGet && w.object(d) != ""
 	if got.status == http.StatusUnauthorized || got.status == http.StatusForbidden || got.status == http.StatusInternalServerError || missed {
 		w.t.Errorf("%s is for %s, and answers a %s with %d %.200s", d.key(), rule, role, got.status, got.body)
 	}
 	if role == rule && got.status == http.StatusOK && got.body != "" {
-		if text, isSocket := w.listen(d, who, id, got.body); isSocket && text == "" {
+		if text, isSocket := w.listen(d, who, id); isSocket && text == "" {
 			w.t.Errorf("the socket of %s is for %s, and closes on one", d.key(), rule)
 		}
 	}
@@ -231,7 +256,7 @@ func (w *walk) checkOutsider(d door, who visitor) {
 	if there.status != none.status && there.status != w.knock(d, who, absentID, false).status {
 		w.t.Errorf("%s answers another domain's admin with %d, but with %d for what does not exist: %.200s", d.key(), there.status, none.status, there.body)
 	}
-	text, _ := w.listen(d, who, id, "")
+	text, _ := w.listen(d, who, id)
 	w.checkPrivacy(d.key()+" as another domain's admin", there.body+text, id)
 
 	who.domain = w.ids["domains"]
@@ -240,7 +265,7 @@ func (w *walk) checkOutsider(d door, who visitor) {
 	if asked.status < 400 && (!d.isConsole() || d.method != http.MethodGet) {
 		w.t.Errorf("%s lets another domain's admin in for the asking: %d %.200s", d.key(), asked.status, asked.body)
 	}
-	if text, _ = w.listen(d, who, id, ""); text != "" {
+	if text, _ = w.listen(d, who, id); text != "" {
 		w.t.Errorf("the socket of %s lets another domain's admin in for the asking: %.200s", d.key(), text)
 	}
 	w.checkPrivacy(d.key()+" as another domain's admin who asks for this one", strings.ReplaceAll(asked.body, who.domain, ""), id)
@@ -256,7 +281,10 @@ func (w *walk) checkPrivacy(what, text, sent string) {
 }
 
 func (d door) address(id string) string {
-	return strings.NewReplacer("*", "x").Replace(regexp.MustCompile(`:\w+`).ReplaceAllString(d.path, id))
+	if d.log != "" {
+		id = d.log + "." + id
+	}
+	return strings.NewReplacer("*", "x").Replace(variable.ReplaceAllString(d.path, id))
 }
 
 func (v visitor) header() http.Header {
@@ -312,6 +340,7 @@ func (w *walk) content(d door, id string) (media string, body []byte) {
 
 // bodies get a call past the check of its input, to where it looks its object up.
 var bodies = map[string]string{
+	"POST /agent/v1/enrol":                        `{"token": "drj_ID", "credential": "a-credential-that-is-long-enough-ID", "name": "stray"}`,
 	"POST /api/v1/nodes/tags":                     `{"nodes": ["ID"], "add_tags": ["taken"]}`,
 	"POST /api/v1/machines/:ref/power":            `{"command": "status"}`,
 	"POST /api/v1/machines/reinstall":             `{"machines": [{"node": "ID", "disks": ["d1"]}]}`,
@@ -356,7 +385,7 @@ func (w *walk) knock(d door, who visitor, id string, expected bool) answer {
 	case ctx.Err() != nil && limit < patience:
 		return answer{status: http.StatusOK}
 	case err != nil:
-		w.t.Fatalf("%s: %v", d.key(), err)
+		return answer{status: http.StatusInternalServerError, body: err.Error()}
 	}
 	got := answer{resp.StatusCode, resp.Header, string(body)}
 	if d.method == grpcCall {
@@ -368,26 +397,19 @@ func (w *walk) knock(d door, who visitor, id string, expected bool) answer {
 	return got
 }
 
-var pageCursor = regexp.MustCompile(`data-cursor="([^"]+)"`)
-
 // listen opens a door's socket as the page would, and returns its first message, if it has a socket and sends one.
-func (w *walk) listen(d door, who visitor, id, page string) (text string, isSocket bool) {
+func (w *walk) listen(d door, who visitor, id string) (text string, isSocket bool) {
 	if d.method != http.MethodGet || !d.isConsole() {
 		return "", false
 	}
 	params := url.Values{}
-	if cursor := pageCursor.FindStringSubmatch(page); cursor != nil {
-		params.Set("cursor", cursor[1])
-	} else if page == "" {
-		// Without a cursor, a page with a log would close on anyone.
-		params.Set("cursor", "1:1:")
-	}
 	if who.domain != "" {
 		params.Set("domain", models.DefaultDomain)
 	}
 	conn, resp, err := new(websocket.Dialer).Dial("ws"+strings.TrimPrefix(w.url, "http")+d.address(id)+"?"+params.Encode(), who.header())
 	if resp == nil {
-		w.t.Fatalf("%s: %v", d.key(), err)
+		w.t.Errorf("%s: %v", d.key(), err)
+		return "", false
 	}
 	if resp.Body.Close(); err != nil {
 		return "", false

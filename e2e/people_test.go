@@ -193,7 +193,7 @@ func TestRevokingEndsWhatIsOpenOnAnotherServer(t *testing.T) {
 	defer conn.Close()
 	cursor := call[events.News](first, http.MethodGet, "/events/follow", "").Cursor
 	var waiting []*process
-	for i, path := range []string{"/events/follow?kind=nothing&wait=5m&cursor=" + string(cursor), "/plugins/tool/logs?wait=5m", ""} {
+	for i, path := range []string{"/events/follow?kind=nothing&wait=5m&cursor=" + string(cursor), "/plugins/tool/logs?cursor=0&wait=5m", ""} {
 		// Each has a token of its own, whose first use shows that the call has arrived.
 		name := "waits-" + string(rune('a'+i))
 		second.as = fromJSON[models.IssuedToken](t, first.request(ada.token, http.MethodPost, "/api/v1/own-tokens", "{name: "+name+", permissions: [logs, operate]}").body).Secret

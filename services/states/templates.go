@@ -142,13 +142,25 @@ func (s *Service) RemoveTemplate(tx *database.Tx, actor models.Actor, ref string
 		return left, models.Refuse(models.Conflict, "template %s is in use by %s: %s",
 			template.Name, models.Count(len(template.UsedBy), "configuration"), strings.Join(template.UsedBy, ", "))
 	}
+	event := models.Event{Kind: "template.deleted", Message: "Deleted template " + template.Name}.About(template.ID, template.Name).By(actor)
+	var hash string
+	if err := tx.Raw("SELECT hash FROM template_versions WHERE template_id = ? AND version = ?", template.ID, template.Version).Scan(&hash).Error; err != nil {
+		return left, err
+	}
+	last, err := readTemplate(tx.DB, actor.DomainID, hash)
+	if err == nil {
+		event.Diff, err = events.Diff(template.Name, &last, nil)
+	}
+	if err != nil {
+		return left, err
+	}
 	if err := tx.Delete(&template).Error; err != nil {
 		return left, err
 	}
 	if err := dropUnusedContents(tx, actor.DomainID); err != nil {
 		return left, err
 	}
-	return left, events.Record(tx, models.Event{Kind: "template.deleted", Message: "Deleted template " + template.Name}.About(template.ID, template.Name).By(actor))
+	return left, events.Record(tx, event)
 }
 
 // ExportTemplates returns every template's newest version, by name.
