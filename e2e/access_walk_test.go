@@ -36,7 +36,7 @@ const absentID = "00000000-0000-4000-8000-000000000000"
 var collectionOf = map[string]string{"alerts": "receivers", "active_model": "active-models", "instances": "plugin-instances"}
 
 // unowned are the words before a parameter that names no domain's object.
-var unowned = []string{"profile-types", "policy-types", "webhooks", "download"}
+var unowned = []string{"profile-types", "policy-types", "webhooks", "download", "binary"}
 
 // senlinLacks matches what Senlin has and Drover does not.
 var senlinLacks = regexp.MustCompile(`^/clustering/.*(policies|receivers)/:`)
@@ -123,6 +123,12 @@ func startWalk(t *testing.T) *walk {
 	w.rpc.Protocols.SetUnencryptedHTTP2(true)
 	t.Cleanup(w.http.CloseIdleConnections)
 	t.Cleanup(w.rpc.CloseIdleConnections)
+	// An operation needs an agent that is not confined, which must be gone before a configuration targets all nodes.
+	free := w.newFreeAgent("free").start()
+	w.awaitOnline(free.name, true)
+	w.want(202, "POST /operations", `{"kind": "command", "command": "exit 0", "targets": {"nodes": ["free"]}}`)
+	free.stop()
+	w.want(204, "DELETE /nodes/free", "")
 	w.ids = w.furnish()
 	w.furnishPeople(w.ids)
 	w.want(200, "PUT /images/base/file", bootSector)
@@ -175,7 +181,7 @@ func (w *walk) target(d door) string {
 	if d.rpc != nil {
 		return w.ids["supervisors"]
 	}
-	return cmp.Or(w.object(d), w.ids[strings.Split(d.path, "/")[1]], w.ids["nodes"])
+	return cmp.Or(w.object(d), w.ids[strings.Replace(strings.Split(d.path, "/")[1], "operations", "nodes", 1)], w.ids["nodes"])
 }
 
 // observe returns the rule by which a door acts, for whoever has to write it down.
@@ -340,6 +346,7 @@ func (w *walk) content(d door, id string) (media string, body []byte) {
 
 // bodies get a call past the check of its input, to where it looks its object up.
 var bodies = map[string]string{
+	"POST /api/v1/operations":                     `{"kind": "upgrade", "targets": {"nodes": ["ID"]}}`,
 	"POST /agent/v1/enrol":                        `{"token": "drj_ID", "credential": "a-credential-that-is-long-enough-ID", "name": "stray"}`,
 	"POST /api/v1/nodes/tags":                     `{"nodes": ["ID"], "add_tags": ["taken"]}`,
 	"POST /api/v1/machines/:ref/power":            `{"command": "status"}`,

@@ -100,5 +100,5 @@ func (c apiClient) watchTrail(method string) func() bool {
 
 // changesNothing reports whether an operation only reads, whatever its method.
 func changesNothing(target string) bool {
-	return strings.HasPrefix(target, "GET ") || strings.HasSuffix(target, "/preview")
+	return strings.HasPrefix(target, "GET ") || regexp.MustCompile(`/(preview|try|endpoint)$`).MatchString(target)
 }

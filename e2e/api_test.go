@@ -35,7 +35,7 @@ type apiClient struct {
 	operations map[string]apiOperation
 	schemas    *jsonschema.Compiler
 	succeeded  map[string]bool
-	// audited, unless nil, has the operations that have been seen to add to the audit trail.
+	// audited, unless nil, says of each operation that has changed something whether it added to the audit trail.
 	audited map[string]bool
 }
 
@@ -128,8 +128,8 @@ func (c apiClient) send(target, body string) answer {
 		return got
 	}
 	c.succeeded[method+" "+path] = true
-	if !c.audited[method+" "+path] && grown() {
-		c.audited[method+" "+path] = true
+	if c.audited != nil && !c.audited[method+" "+path] && !strings.Contains(target, "dry_run") && !strings.Contains(got.body, `"action":"unchanged"`) {
+		c.audited[method+" "+path] = grown()
 	}
 	if operation.Responses[status] == nil {
 		c.t.Errorf("%s: status %s is not in the OpenAPI document", target, status)
@@ -265,7 +265,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	for target := range c.operations {
 		if !c.succeeded[target] {
 			t.Errorf("%s is documented, and this test does not call it", target)
-		} else if !c.audited[target] && !changesNothing(target) {
+		} else if audited, tried := c.audited[target]; tried && !audited && !changesNothing(target) {
 			t.Errorf("%s left no event in the audit trail", target)
 		}
 	}

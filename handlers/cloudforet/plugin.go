@@ -20,7 +20,7 @@ func pluginInfo(i models.Instance) *pb.PluginInfo {
 }
 
 func (s *server) recoverPlugin(ctx context.Context, actor models.Actor, in *pb.RecoverPluginRequest) (*pb.PluginInfo, error) {
-	i, err := s.Supervisors.FindInstance(ctx, actor, spec.InstanceRef{Supervisor: in.SupervisorId, PluginID: in.PluginId, Version: in.Version})
+	i, err := s.instanceToSteer(ctx, actor, spec.InstanceRef{Supervisor: in.SupervisorId, PluginID: in.PluginId, Version: in.Version})
 	if err == nil {
 		i, err = s.Supervisors.Recover(ctx, actor, i.ID.String())
 	}
@@ -28,7 +28,7 @@ func (s *server) recoverPlugin(ctx context.Context, actor models.Actor, in *pb.R
 }
 
 func (s *server) notifyFailure(ctx context.Context, actor models.Actor, in *pb.PluginFailureRequest) (*emptypb.Empty, error) {
-	i, err := s.Supervisors.FindInstance(ctx, actor, spec.InstanceRef{Supervisor: in.SupervisorId, PluginID: in.PluginId, Version: in.Version})
+	i, err := s.instanceToSteer(ctx, actor, spec.InstanceRef{Supervisor: in.SupervisorId, PluginID: in.PluginId, Version: in.Version})
 	if err == nil {
 		_, err = s.Supervisors.Probe(ctx, actor, i.ID.String())
 	}
@@ -65,4 +65,12 @@ func (s *server) metadata(ctx context.Context, actor models.Actor, in *pb.Plugin
 	}
 	metadata, err := s.Supervisors.Metadata(ctx, actor, in.PluginId, version, in.Options)
 	return &pb.PluginMetadata{Metadata: metadata}, err
+}
+
+// instanceToSteer refuses a caller who could not act on the instance, whether or not there is one.
+func (s *server) instanceToSteer(ctx context.Context, actor models.Actor, ref spec.InstanceRef) (models.Instance, error) {
+	if !actor.Supervises() {
+		return models.Instance{}, actor.Need(spec.PermitOperate)
+	}
+	return s.Supervisors.FindInstance(ctx, actor, ref)
 }

@@ -116,8 +116,10 @@ func (s *Console) enter(v *visit, session, next string, err error) error {
 func (s *Console) passwordPage(v *visit) error {
 	f := ui.Form{ID: signin.ChooseFormID, Values: url.Values{"token": {v.url.Query().Get("token")}}}
 	name, err := s.Auth.LinkedUser(v.ctx, f.Values.Get("token"))
-	if err != nil {
-		return s.turnAway(v, err, "")
+	if models.Refused(err, models.Unauthenticated) {
+		return s.offerSignIn(v, http.StatusGone, ui.Sentence(err.Error()), "")
+	} else if err != nil {
+		return err
 	}
 	f.Values.Set("name", name)
 	return v.render(http.StatusOK, layout.Solo(layout.Page{Title: "Choose a password", Body: signin.Choose(f)}))

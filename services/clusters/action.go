@@ -144,6 +144,19 @@ func refuseUnforced(noun string, open []*action, how spec.Deletion) error {
 	return nil
 }
 
+// requested puts a request in the audit trail if a worker, which acts as Drover, will be the first to speak of it.
+func (t *txn) requested(a *action) error {
+	switch {
+	case t.actor.Origin.Via == "":
+		return nil
+	case a.Cancelling:
+		return t.record(a.event("cancelling", a.title()+" is to be cancelled"))
+	case a.StartedAt == nil:
+		return t.record(a.event("requested", a.title()+" was asked for"))
+	}
+	return nil
+}
+
 // started records that work on an action has begun.
 func (t *txn) started(a *action, status models.ActionStatus, why string) error {
 	a.Status, a.StartedAt = status, &t.clock.Now

@@ -135,7 +135,12 @@ func (s *Service) request(ctx context.Context, actor models.Actor, need spec.Per
 			}
 		}
 		var asked *action
-		if err := s.within(tx, actor, func(t *txn) (err error) { asked, err = ask(t); return err }); err != nil {
+		if err := s.within(tx, actor, func(t *txn) (err error) {
+			if asked, err = ask(t); err != nil {
+				return err
+			}
+			return t.requested(asked)
+		}); err != nil {
 			return none, err
 		}
 		if err := KeepTo(s.terms.Plan, asked.Outputs.Destroys); err != nil {

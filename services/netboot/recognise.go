@@ -151,8 +151,12 @@ func takeConflict(tx *database.Tx, actor models.Actor, ref string) (c models.Ide
 // Dismiss forgets a conflict. It returns if the machine boots again.
 func (s *Service) Dismiss(ctx context.Context, actor models.Actor, ref string) error {
 	return s.db.Transact(ctx, func(tx *database.Tx) error {
-		_, err := takeConflict(tx, actor, ref)
-		return err
+		c, err := takeConflict(tx, actor, ref)
+		if err != nil {
+			return err
+		}
+		line := models.Event{Kind: "machine.dismissed", Message: fmt.Sprintf("Dismissed the conflict of a machine (%s)", identity{c.UUID, c.Serial, c.MACs})}
+		return events.Record(tx, line.By(actor))
 	})
 }
 
