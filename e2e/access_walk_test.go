@@ -36,7 +36,7 @@ const absentID = "00000000-0000-4000-8000-000000000000"
 var collectionOf = map[string]string{"alerts": "receivers", "active_model": "active-models", "instances": "plugin-instances"}
 
 // unowned are the words before a parameter that names no domain's object.
-var unowned = []string{"profile-types", "policy-types", "webhooks", "download", "binary"}
+var unowned = []string{"profile-types", "policy-types", "webhooks", "download", "binary", "api"}
 
 // senlinLacks matches what Senlin has and Drover does not.
 var senlinLacks = regexp.MustCompile(`^/clustering/.*(policies|receivers)/:`)
