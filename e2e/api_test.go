@@ -371,11 +371,12 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 		c := c.on(t)
 		// Stated here, not read from the server: every other route needs only read.
 		needs := map[spec.Permission][]string{
-			spec.PermitLogs: {"GET /events", "GET /events/follow", "GET /active-models/{ref}/log", "GET /active-model-logs", "GET /plugins/{ref}/logs"},
+			spec.PermitLogs: {"GET /events", "GET /events/follow", "GET /active-models/{ref}/log", "GET /active-model-logs", "GET /plugins/{ref}/logs", "GET /operations/{ref}/results"},
 			spec.PermitOperate: {
 				"PUT /machines/{ref}/lock", "DELETE /machines/{ref}/lock", "POST /machines/{ref}/power", "POST /machines/reinstall", "DELETE /machines/{ref}/reinstall",
 				"POST /identity-conflicts/{ref}/settle", "DELETE /identity-conflicts/{ref}",
 				"PATCH /nodes/{ref}", "DELETE /nodes/{ref}", "POST /nodes/tags", "DELETE /tags/{ref}",
+				"POST /operations", "POST /operations/{ref}/resume", "POST /operations/{ref}/cancel",
 				"POST /nodes/{ref}/pauses", "DELETE /nodes/{ref}/pauses",
 				"POST /nodes", "POST /nodes/{ref}/check", "POST /nodes/{ref}/recover", "POST /nodes/{ref}/operations", "POST /nodes/{ref}/update",
 				"POST /clusters/{ref}/resize", "POST /clusters/{ref}/scale-in", "POST /clusters/{ref}/scale-out", "POST /actions/{ref}/cancel",
@@ -403,6 +404,8 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 			spec.PermitAdmin: {
 				"GET /users", "GET /users/{ref}", "POST /users", "DELETE /users/{ref}", "POST /users/{ref}/reset", "POST /users/{ref}/disable", "POST /users/{ref}/enable",
 				"POST /roles", "DELETE /users/{ref}/role", "GET /groups", "GET /groups/{ref}", "POST /groups", "DELETE /groups/{ref}",
+				"GET /receivers", "GET /receivers/{ref}", "POST /receivers", "PUT /receivers/{ref}", "DELETE /receivers/{ref}", "POST /receivers/{ref}/test",
+				"GET /deliveries", "GET /deliveries/{ref}", "POST /deliveries/{ref}/retry",
 				"GET /tokens", "GET /tokens/{ref}", "POST /tokens", "DELETE /tokens/{ref}",
 				"POST /connections", "PUT /connections/{ref}", "DELETE /connections/{ref}", "POST /nodes/{ref}/token",
 			},
@@ -418,7 +421,7 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 					}
 				}
 				allowed := need == spec.PermitRead || need == has || has == spec.PermitAdmin && need != spec.PermitSystem ||
-					has == spec.PermitAuthor && target == "DELETE /tags/{ref}"
+					has == spec.PermitAuthor && (target == "DELETE /tags/{ref}" || strings.Contains(target, " /operations"))
 				// Nothing has this name, so an allowed call changes nothing.
 				got := caller.send(strings.Replace(target, "{ref}", "absent", 1), "")
 				if (got.status != 403) != allowed || got.status >= 500 {
