@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 
 	"drover/handlers/cli"
+	"drover/services/agent/durable"
 	"drover/services/auth"
 	"drover/services/database"
 	"drover/services/database/postgres"
@@ -63,8 +63,7 @@ func (f *dataFolder) read(name string) (string, error) {
 }
 
 func (f *dataFolder) write(name, text string) error {
-	return renameio.WriteFile(f.file(name), []byte(strings.TrimSpace(text)+"\n"), 0o600,
-		renameio.WithTempDir(f.path), renameio.WithStaticPermissions(0o600))
+	return durable.Write(f.file(name), []byte(strings.TrimSpace(text)+"\n"), 0o600)
 }
 
 // openDatabase returns the migrated database, private unless the options name one, and what closes it.
