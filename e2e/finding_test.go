@@ -21,7 +21,7 @@ func (c apiClient) walkFinding() {
 	c.want(200, "GET /node-suggestions?columns=name,cpu", "", `"text":"name,facts.cpus"`)
 	c.want(200, "GET /search?q=greet", "", `"kind":"configuration"`)
 	c.fault("GET /nodes?q=web+tga:x", "", `q: at character 5: there is no field "tga": did you mean "tag"?`)
-	c.fault("GET /node-export?columns=nmae", "", `columns: there is no field "nmae": did you mean "name"?`)
+	c.fault("GET /node-export?columns=naame", "", `columns: there is no field "naame": did you mean "name"?`)
 	c.fault("GET /node-groups", "", "group: name a field")
 }
 

@@ -44,7 +44,7 @@ func TestNoTextAddsALineOrACommand(t *testing.T) {
 		})
 	}
 	for name, write := range map[string]func(string) (string, error){
-		"a reason": func(s string) (string, error) { return diskScript(testURL, s), nil },
+		"a reason": func(s string) (string, error) { return diskScript(testURL, s), nil }, //nolint:unparam // the table's type
 		"discovery": func(s string) (string, error) {
 			return discoveryScript(testURL, netboot.Boot{Why: s, Kernel: "k", Initrd: "i"}, s, "")
 		},

@@ -150,7 +150,7 @@ func (s *session) concludeOperation(o models.FleetOperation, judge func(models.F
 	}
 	err = s.print(struct {
 		Operation answer[models.FleetOperation] `json:"operation"`
-		Results   []models.OperationResult `json:"results"`
+		Results   []models.OperationResult      `json:"results"`
 	}{got, append([]models.OperationResult{}, results.value.Items...)}, func(out *screen) { drawOperationResults(out, results.value) })
 	if err != nil {
 		return err

@@ -178,7 +178,7 @@ const (
 func (ImageKind) Choices() []string { return []string{"disk", "kernel", "initrd", "agent"} }
 
 // setWord lets an install be written as the name of its image.
-func (i *Install) setWord(word string) error {
+func (i *Install) setWord(word string) error { //nolint:unparam // the decoder's interface
 	i.Image = word
 	return nil
 }

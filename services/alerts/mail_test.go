@@ -70,9 +70,10 @@ func TestMail(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if c.offers == spec.MailTLS {
+			switch c.offers {
+			case spec.MailTLS:
 				listener = tls.NewListener(listener, certificate)
-			} else if c.offers == spec.MailStartTLS {
+			case spec.MailStartTLS:
 				server.TLSConfig = certificate
 			}
 			go func() { _ = server.Serve(listener) }()

@@ -21,8 +21,9 @@ name: base
 spec: {template: motd, targets: {all: true}}
 `
 
-// tenant makes a domain with one node, and returns its admin and that admin's secret.
-func tenant(f *fleettest.Fleet, name string) (models.Actor, string) {
+// tenant makes the domain acme with one node, and returns its admin and that admin's secret.
+func tenant(f *fleettest.Fleet) (models.Actor, string) {
+	const name = "acme"
 	t, ctx := f.T, f.T.Context()
 	must(f.Auth.CreateDomain(ctx, f.Admin, spec.Domain{Name: name}))(t)
 	admin, secret := holder(f, must(f.Auth.Enter(ctx, f.Admin, name))(t), "boss", spec.PermitAdmin)
@@ -40,7 +41,7 @@ func TestDomainsAreKeptApart(t *testing.T) {
 	must(link.Send(link.Run("base")))(t)
 	ours, _ := holder(f, f.Admin, "ours", spec.PermitRead)
 	report := must(f.States.Reports(ctx, f.Admin, query.List{}))(t).Items[0]
-	them, _ := tenant(f, "acme")
+	them, _ := tenant(f)
 	f.Settle()
 
 	node := agent.ID.String()
@@ -78,7 +79,7 @@ func TestDomainsAreKeptApart(t *testing.T) {
 func TestOnlyAnEmptyDomainIsDeleted(t *testing.T) {
 	t.Parallel()
 	f, ctx := fleettest.New(t), t.Context()
-	admin, secret := tenant(f, "acme")
+	admin, secret := tenant(f)
 	if _, err := f.Auth.CreateDomain(ctx, f.Admin, spec.Domain{Name: " ACME"}); err == nil {
 		t.Error("a name was used twice")
 	}

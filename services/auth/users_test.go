@@ -143,7 +143,7 @@ func TestFailedSignInsAreAlikeAndCountedByEveryServer(t *testing.T) {
 func TestAnAdminTakesOverNobodyWithRightsElsewhere(t *testing.T) {
 	t.Parallel()
 	f, ctx := fleettest.New(t), t.Context()
-	acme, _ := tenant(f, "acme")
+	acme, _ := tenant(f)
 	boss, _ := hire(f, acme, "boss", spec.RoleAdmin)
 	hire(f, f.Admin, "ours", spec.RoleAdmin)
 	hire(f, boss, "theirs", spec.RoleViewer)
@@ -186,7 +186,7 @@ func TestAnAdminTakesOverNobodyWithRightsElsewhere(t *testing.T) {
 func TestAUsersTokensShrinkAndEndWithTheirRights(t *testing.T) {
 	t.Parallel()
 	f, ctx := fleettest.New(t), t.Context()
-	acme, _ := tenant(f, "acme")
+	acme, _ := tenant(f)
 	ada, session := hire(f, f.Admin, "ada", spec.RoleAdmin)
 	grant(f, acme, "ada", spec.RoleAdmin)
 	laptop, secret := holder(f, ada, "laptop", spec.PermitAdmin)
@@ -273,7 +273,7 @@ func TestLosingARightEndsRequestsOnAnotherServer(t *testing.T) {
 		must(other.Enter(request, must(other.Session(request, session))(t), domain))(t)
 		return request
 	}
-	acme, _ := tenant(f, "acme")
+	acme, _ := tenant(f)
 	_, session := hire(f, f.Admin, "ada", spec.RoleOperator)
 	grant(f, acme, "ada", spec.RoleOperator)
 	promoted := open(session, "")

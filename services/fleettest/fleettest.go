@@ -57,7 +57,7 @@ type Fleet struct {
 	Files       *fleetfile.Service
 
 	// BMCs stands in for every machine's.
-	BMCs BMCs
+	BMCs *BMCs
 	// StopClusters ends the workers of Clusters, for a test that runs its own.
 	StopClusters func()
 
@@ -76,6 +76,7 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	f.Vault = secrets.NewVault(db, Must(secrets.NewKey(make([]byte, 32), "master.key"))(t))
 	f.States = states.New(db, queue, f.Vault)
 	f.Auth = auth.New(db, auth.Site{URL: "https://drover.test", Fingerprint: "f00d", Checksum: func() (string, error) { return "c0de", nil }})
+	f.BMCs = &BMCs{}
 	f.Netboot = netboot.New(db, queue, f.Nodes, f.Auth, f.Vault, netboot.Options{Power: f.BMCs.do})
 	f.Clusters = clusters.New(db, f.Nodes, f.Auth, f.Vault.Key(), clusters.Options{
 		Types: append(append(clusters.Types(), clusters.Metal(f.Netboot)), types...), Retry: 10 * time.Millisecond, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),

@@ -84,7 +84,7 @@ func TestFiltersAsPeopleTypeThem(t *testing.T) {
 		`name:"a`:                     "at character 6: this quote is never closed",
 		"a or":                        "at character 5: a condition is missing",
 		"()":                          "at character 2: a condition is missing",
-		`""`: "hold nothing",
+		`""`:                          "hold nothing",
 		">8":                          "a field is missing",
 		"facts..a:1":                  "a name is missing",
 		"name>a":                      "name has no order",

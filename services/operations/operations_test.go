@@ -24,8 +24,8 @@ func hello(platform, boot string) protocol.Hello {
 	}
 }
 
-func (r rig) agent(name string, tags ...string) *fleettest.Link {
-	return r.Greet(r.Join(name, tags...), hello("linux-amd64", "first"))
+func (r rig) agent(name string) *fleettest.Link {
+	return r.Greet(r.Join(name), hello("linux-amd64", "first"))
 }
 
 func (r rig) start(in spec.FleetOperation) string {

@@ -85,9 +85,10 @@ func (p *pen) set(sequence string) {
 			} else {
 				hue, codes = extended(codes, false)
 			}
-			if code == 38 {
+			switch code {
+			case 38:
 				p.ink = hue
-			} else if code == 48 {
+			case 48:
 				p.ground = hue
 			}
 		case code >= 30 && code <= 37, code >= 90 && code <= 97:

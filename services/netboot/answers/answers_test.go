@@ -132,8 +132,9 @@ func TestHostileTextStaysText(t *testing.T) {
 			cmd.Dir, cmd.Env = root, []string{"DROVER_ROOT=" + root, "PATH=" + root + "/bin:" + os.Getenv("PATH")}
 			return cmd.Run()
 		}
-		write, _, _ := strings.Cut(answers[strings.Index(answers, "printf '"):], ">"+scriptPath)
-		err = run("busybox " + write + ">d.sh; sh ./d.sh disks")
+		_, write, _ := strings.Cut(answers, "printf '")
+		write, _, _ = strings.Cut(write, ">"+scriptPath)
+		err = run("busybox printf '" + write + ">d.sh; sh ./d.sh disks")
 		if got, want := err == nil, present && allowed; got != want {
 			t.Fatalf("got %v, want %v", got, want)
 		}

@@ -16,7 +16,10 @@ import (
 )
 
 // The simulator's one user.
-const User, Password = "admin", "sesame"
+const (
+	User     = "admin"
+	Password = "sesame"
+)
 
 // BMC is a running simulator, whose machine starts powered off.
 type BMC struct {
