@@ -105,6 +105,8 @@ type InstallProgress struct {
 	// Done of Total bytes have been handled.
 	Done  int64 `json:"done"`
 	Total int64 `json:"total"`
+	// Revocable says that it has used a grant and is not known to be writing, so that the reinstall can still be cancelled.
+	Revocable bool `json:"revocable"`
 }
 
 // InstallPlan is an install step as it runs, with the files that its names meant when it was saved.

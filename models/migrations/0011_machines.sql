@@ -89,5 +89,6 @@ SELECT m.node_id AS id, m.domain_id, n.name, n.tags, n.online, n.enrolled, m.uui
        m.seen_at, m.boot_mode, m.hostname, m.installed_at, m.locked, m.power, m.version, n.created_at,
        CASE WHEN m.granted_until > now() THEN m.granted ELSE '{}' END AS granted, m.granted_by, m.granted_until,
        COALESCE(i.state, '') AS install_state,
-       CASE WHEN i.id IS NOT NULL THEN json_build_object('kind', i.kind, 'state', i.state, 'reason', i.reason, 'disks', i.disks, 'done', i.done, 'total', i.total) END AS install
+       CASE WHEN i.id IS NOT NULL THEN json_build_object('kind', i.kind, 'state', i.state, 'reason', i.reason, 'disks', i.disks, 'done', i.done, 'total', i.total,
+           'revocable', i.state IN ('waiting', 'cleared', 'booted') AND coalesce(i.owned_until > now(), false)) END AS install
 FROM machines m JOIN node_readings n ON n.id = m.node_id LEFT JOIN installs i ON i.node_id = m.node_id;

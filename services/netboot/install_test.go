@@ -209,7 +209,10 @@ func TestAReinstallCanBeTakenBackUntilItsInstallerWrites(t *testing.T) {
 		must(b.reinstall("D1"))(t)
 		b.begins()
 		boot := b.boots(models.StageInstaller)
-		takeBack()
+		revocable := b.machine().Install.Revocable
+		if takeBack(); !revocable || b.machine().Install.Revocable {
+			t.Errorf("revocable was %v before it was taken back, and it is now %+v", revocable, b.machine().Install)
+		}
 		refused(0, r.s.Start(r.ctx, boot.Ticket))(t, "over")
 		b.model(models.ModelFailed, "")
 		must(r.Policies.Retry(r.ctx, r.Admin, "web-1"))(t)
