@@ -71,7 +71,7 @@ func (i item) address(ctx context.Context) string {
 func (i item) holds(path string) bool { return path == i.path || strings.HasPrefix(path, i.path+"/") }
 
 // scripts each do one job, named in their first line.
-var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "offers", "palette", "select", "editor", "source", "moment", "insert", "reorder", "unsaved", "log", "upload", "live", "socket"}
+var scripts = []string{"time", "toast", "confirm", "review", "copy", "forms", "keys", "offers", "palette", "select", "editor", "source", "moment", "insert", "reorder", "unsaved", "log", "upload", "scrollers", "live", "socket"}
 
 // htmxConfig keeps htmx within the Content-Security-Policy, makes Back load the
 // address afresh, and lets a refused form (422) be swapped in.
