@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 10m
-  build-tags: [long]
+  build-tags: [long, screenshots]
 
 linters:
   default: standard

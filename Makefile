@@ -9,7 +9,7 @@ RELEASE := $(patsubst v%,%,$(shell git describe --tags --match 'v*' 2>/dev/null)
 # Without debugging data the binary, which every machine in discovery downloads, is far smaller.
 LDFLAGS := -s -w $(if $(RELEASE),-X drover/models/protocol.Release=$(RELEASE))
 
-.PHONY: build demo test test-all test-packages bench generate lint
+.PHONY: build demo test test-all test-packages bench screenshots generate lint
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o drover .
@@ -41,6 +41,11 @@ BENCH ?= .
 bench:
 	@sh .ci/need postgresql chromium cfengine3 curl zstd fdisk
 	go test -p 1 ./e2e/bench ./services/agent/discovery -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m
+
+# Rewrites docs/images from the demo.
+screenshots:
+	@sh .ci/need postgresql chromium
+	go test -count=1 -tags screenshots -run '^TestScreenshots$$' ./e2e
 
 generate:
 	go tool templ generate -path views
