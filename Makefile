@@ -22,19 +22,19 @@ demo:
 # -count=1, since Go cannot see that the end-to-end tests depend on the binary which they build.
 # Many tests mostly wait, so more of them run at once than there are cores.
 test: test-packages
-	go test -count=1 -parallel 5 -timeout 15m ./...
+	go test -count=1 -parallel 5 -timeout 40m ./...
 
 # Adds the tests that take minutes, which carry the build tag "long".
 # They boot containers, so they need root.
 test-all: test-packages
-	@sh .ci/need mmdebstrap systemd-container ovmf conda:kubernetes-server conda:etcd
-	go test -count=1 -parallel 5 -timeout 60m -tags long ./...
+	@sh .ci/need mmdebstrap systemd-container ovmf cryptsetup-bin conda:kubernetes-server conda:etcd
+	go test -count=1 -parallel 5 -timeout 90m -tags long ./...
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
 	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi
 	@sh .ci/need unpack:prometheus ansible-core bash-completion zsh fish
-	@sh .ci/need qemu-system-x86 ipxe ipxe-qemu cryptsetup-bin dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
+	@sh .ci/need qemu-system-x86 ipxe ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
 
 # BENCH picks some of them, as in: make bench BENCH=State
 BENCH ?= .

@@ -335,7 +335,7 @@ func TestClientFindsItsServer(t *testing.T) {
 	s.try("node", "lsit").failsWith(t, `did you mean "list"?`)
 	s.try("node", "show", " ").failsWith(t, "an argument is empty")
 	s.try("node", "list", "--tag", "").failsWith(t, "give it a value")
-	s.try("node", "list", "-o", "wide").failsWith(t, "use table, json or yaml")
+	s.try("node", "list", "-o", "wide").failsWith(t, "use table, json, yaml or csv")
 
 	if err := os.Remove(filepath.Join(s.data, "admin.token")); err != nil {
 		t.Fatal(err)

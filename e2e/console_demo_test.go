@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -76,6 +77,9 @@ States:
 	b.click(`#assignments tr[data-name="web-1"] a.name`)
 	b.awaitText("h1", "web-1")
 	b.awaitLive()
+	const lastReport = `#assignments [data-name="web-banner"] .end a`
+	b.awaitCount(lastReport, 1)
+	firstReport := script[string](b, "document.querySelector('"+lastReport+"').getAttribute('href')")
 	b.withoutReload(func() {
 		repairs := len(b.texts(`#log [data-kind="report.repaired"]`))
 		writeFile(t, file, "changed by hand\n")
@@ -86,7 +90,9 @@ States:
 		b.awaitTexts("#log details[open] ins", "+Hello from web-1")
 	})
 
-	b.click(`#assignments [data-name="web-banner"] .end a`)
+	// The timeline can be ahead of the table, whose link would then lead to the report before.
+	b.awaitCount(fmt.Sprintf("%s[href=%q]", lastReport, firstReport), 0)
+	b.click(lastReport)
 	b.awaitText("h1", "web-banner on web-1")
 	b.awaitTexts("#resources del", "-changed by hand")
 

@@ -75,7 +75,7 @@ func TestAnInstallIsFollowedLive(t *testing.T) {
 	b.withoutReload(func() {
 		port.wants(200, callbacks+protocol.CallProgress, `{"done": 2000, "total": 4000, "lines": ["one", "two"]}`)
 		port.wants(200, callbacks+protocol.CallProgress, `{"done": 3000, "total": 4000, "lines": ["`+markup+`"]}`)
-		b.awaitTexts("#install-lines li", "one", "two", markup)
+		b.awaitTexts("#output .text", "one", "two", markup)
 		b.awaitTexts("#install .share", "75%")
 		model.awaitTexts("#steps .share", "75%")
 

@@ -137,8 +137,9 @@ func (h hardware) start(t *testing.T) *guest {
 		" -smbios type=1,manufacturer=Lab,product=Guest,serial=LAB-1"
 	for n := 1; n <= max(h.cards, 1); n++ {
 		args += fmt.Sprintf(" -netdev tap,id=net%d,ifname=tap%[1]d,script=no,downscript=no -device virtio-net-pci,netdev=net%[1]d,mac=52:54:00:77:00:0%[1]d", n)
+		// Index 0 is for a kernel that the flags name.
 		if n == 1 {
-			args += ",bootindex=0"
+			args += ",bootindex=1"
 		}
 		if h.uefi {
 			args += ",romfile="
@@ -149,7 +150,7 @@ func (h hardware) start(t *testing.T) *guest {
 	}
 	flags := append(strings.Fields(args), h.flags...)
 	for i, file := range h.disks {
-		flags = append(flags, "-device", fmt.Sprintf("ide-hd,bus=ide.%d,drive=disk%d,serial=DISK-%[2]d,bootindex=%[2]d", i, i+1),
+		flags = append(flags, "-device", fmt.Sprintf("ide-hd,bus=ide.%d,drive=disk%d,serial=DISK-%[2]d,bootindex=%d", i, i+1, i+2),
 			"-drive", fmt.Sprintf("if=none,id=disk%d,format=raw,cache=unsafe,file=%s", i+1, file))
 	}
 	return &guest{process: launch(t, exec.CommandContext(ctx, "qemu-system-x86_64", flags...)), t: t}

@@ -113,7 +113,7 @@ func TestProxyDHCPLivesBesideTheSitesServer(t *testing.T) {
 		arch iana.Arch
 		file string
 	}{
-		{"", iana.INTEL_X86PC, "undionly.kpxe"}, {"", iana.EFI_X86_64, "snponly.efi"}, {"", iana.EFI_BC, "ipxe.efi"},
+		{"", iana.INTEL_X86PC, "undionly.kpxe"}, {"", iana.EFI_X86_64, "snponly.efi"}, {"", iana.EFI_BC, "snponly.efi"},
 		{"iPXE", iana.INTEL_X86PC, testURL + "/hanlon/api/v1/config/ipxe"}, {"iPXE", iana.EFI_X86_64, testURL + "/hanlon/api/v1/config/ipxe"},
 	} {
 		request := discover(t, "PXEClient:Arch:00000:UNDI:002001", c.user, c.arch)

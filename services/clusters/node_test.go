@@ -269,6 +269,7 @@ func TestACancelledCreateLosesNoMachineAndAForcedDeleteWaitsForIt(t *testing.T) 
 
 func TestAnActionTimesOutAndWaitsOutAFreeze(t *testing.T) {
 	r := newRig(t)
+	r.cluster("desired_capacity: 1")
 	c := r.cluster("desired_capacity: 1, timeout: 1s")
 	must(r.Gateway.Freeze(r.ctx, r.Admin, ""))(t)
 	a := must(r.Clusters.DeleteNode(r.ctx, r.Admin, "web-1", spec.Deletion{}))(t)
