@@ -90,7 +90,7 @@ func TestOtherProgramsReadTheFleet(t *testing.T) {
 	for typed, want := range map[string]string{
 		"node show w": "web-1", "node tag web-1 s": "site:eu-1", "node list --tag s": "site:eu-1", "node list --compliance Failed,n": "Failed,NotCompliant",
 		"configuration resolve banner w": "web-1", "template save b": "banner", "node power web-1 o": "on off", "status --domain a": "acme", "node show {": "",
-		"node list --url http://127.0.0.1:1 --tag s": "",
+		"node list --url http://127.0.0.1:1 --tag s": "", "user grant ada a": "author admin",
 	} {
 		if got := strings.Fields(s.cli(append([]string{"__complete"}, strings.Fields(typed)...)...)); strings.Join(got[:len(got)-1], " ") != want {
 			t.Errorf("%s completes to %q, want %q", typed, got, want)

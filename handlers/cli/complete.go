@@ -92,6 +92,8 @@ func completeArgument(cmd *cobra.Command, args []string, typed string) ([]string
 		return withPrefix(strings.Split(word, "|"), typed), cobra.ShellCompDirectiveNoFileComp
 	case word == "NAME" && slices.Contains([]string{"save", "set"}, cmd.Name()):
 		word = cmd.Parent().Name()
+	case word == "ROLE":
+		return withPrefix(spec.RoleViewer.Choices(), typed), cobra.ShellCompDirectiveNoFileComp
 	case word == "TYPE":
 		word = "profile-type"
 	case word == "OPERATION" && cmd.Name() == "operate", word == "MACHINE" && cmd.Name() == "adopt":
@@ -125,6 +127,8 @@ func completeFlag(cmd *cobra.Command, f *pflag.Flag, typed string) ([]string, co
 	case listedChoices(help) != nil, f.Name == "token", f.Name == "user":
 	case f.Name == "type":
 		found = objectNames(cmd, "profile-type", last)
+	case takes == "image":
+		found = objectNames(cmd, takes, last)
 	case strings.HasSuffix(f.Name, "-tag"):
 		found = objectNames(cmd, "tag", last)
 	default:
