@@ -29,6 +29,7 @@ var commands = []item{
 	{"New configuration", "plus", "/configurations/new", spec.PermitAuthor},
 	{"New secret", "plus", "/secrets/new", spec.PermitAuthor},
 	{"New plugin", "plus", "/plugins/new", spec.PermitAuthor},
+	{"Invite a user", "plus", "/settings/users", spec.PermitAdmin},
 	{"New connection", "plus", "/settings/connections/new", spec.PermitAdmin},
 	{"New receiver of alerts", "plus", "/settings/alerts/new", spec.PermitAdmin},
 	{"Show failed or drifted nodes", "server", "/nodes?compliance=Failed,NotCompliant", spec.PermitRead},
