@@ -432,7 +432,7 @@ func Show(node models.NodeDetail, m Machine, hosting *supervisors.Hosting, why m
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = values(node.Metadata, "No notes. Metadata is for people, and selects nothing.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = values(node.Metadata, "No notes. Filters and columns can use metadata.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
