@@ -13,7 +13,7 @@ function open() {
 
 // The page's own buttons are commands too, and ask whatever they would have asked.
 function commands() {
-  const own = document.querySelectorAll("main :is(.page-head, .intro, .bulk, .card-head.tools) .button:not(:disabled, .square)");
+  const own = document.querySelectorAll("main :is(.page-head, .intro, .bulk, .card-head.tools) .button:not(:disabled, .square), main [id^=operate-]");
   return [...[...own].filter((button) => button.checkVisibility()), ...document.querySelectorAll("[data-command]")];
 }
 
