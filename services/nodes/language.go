@@ -22,7 +22,7 @@ var Language = &query.Language{
 		{Name: "profile_type", SQL: "profile_type", Help: "The type of that profile"},
 		{Name: "role", SQL: "role", Help: "Its role"},
 		{Name: "address", Alias: "ip", SQL: "address", Help: "Its main address"},
-		{Name: "os", Alias: "system", SQL: "os", Help: "Its system and version"},
+		{Name: "os", Alias: "system", SQL: "os", Leads: true, Help: "Its system and version"},
 		{Name: "id", Holds: query.HoldsID, SQL: "id", Help: "Its id, or short id"},
 		{Name: "index", Holds: query.HoldsNumber, SQL: "NULLIF(index, -1)", Help: "Its index in its cluster"},
 		{Name: "enrolled", Holds: query.HoldsFlag, SQL: "enrolled", Help: "It has an agent, connected or not"},

@@ -31,7 +31,7 @@ func newPasture(t *testing.T) pasture {
 	p.add("web-2", `{"cpus": 4, "memory_bytes": 16000000000, "kernel": "6.9", "virtual": false}`, `{"rack": 9}`, "web")
 	p.add("db 1", `{"cpus": "many", "memory_bytes": {"a": [1]}, "kernel": null, "disks": 3}`, `{"rack": "-1+1"}`, "db", "role:back")
 	p.add("=1+1", `{}`, `{}`)
-	must(0, p.DB.Read(t.Context()).Exec("UPDATE nodes SET created_at = '2020-03-01T10:00:00Z', address = 'fe80::1' WHERE name = 'db 1'").Error)(t)
+	must(0, p.DB.Read(t.Context()).Exec("UPDATE nodes SET created_at = '2020-03-01T10:00:00Z', address = 'fe80::1', os = 'Debian 12' WHERE name = 'db 1'").Error)(t)
 	return p
 }
 
@@ -60,13 +60,13 @@ func TestFiltersAsPeopleTypeThem(t *testing.T) {
 		"web-1;web-2": {"web", "name:WEB-*", "web-1,web-2", "facts.cpus>0", "facts.kernel:*", "name:web-1|web-2", "name:web-1|name:web-2", "name: web-1 , web-2"},
 		"db 1": {
 			`name:"db 1"`, "name:“DB 1”", "name:‘db 1’", `"db 1"`, "fe80::1", "address:fe80::*", "created_at>7d", "created > 2 days ago",
-			"created_at:2020-03-01", "created_at<=2020-03-01", "facts.cpus>'a'", "facts.memory_bytes.a:1",
+			"created_at:2020-03-01", "created_at<=2020-03-01", "facts.cpus>'a'", "facts.memory_bytes.a:1", "os:debian", `os:"debian 12"`,
 		},
 		"db 1;web-1":       {"tag:role:front,role:back", "tag:db OR tag:web facts.cpus>8", "(tag:db || web) –facts.cpus<8"},
 		"=1+1":             {"-tag:*", "! metadata.rack:*", `"=1"`},
 		"=1+1;db 1;web-2":  {"-facts.cpus>8"},
 		"=1+1;web-1;web-2": {"created_at<1h", "created_at>2020-03-01", "-index>0 -cluster:* -tag:db"},
-		"":                 {`name:"web-*"`, "name:web_1*", "name:%", "facts.absent.deeper>1", "or", "presence_at<1h"},
+		"":                 {`name:"web-*"`, "name:web_1*", "name:%", "facts.absent.deeper>1", "or", "presence_at<1h", "os:deb"},
 	} {
 		for _, text := range texts {
 			if got := p.names(filtered(text)); got != want {
@@ -91,6 +91,9 @@ func TestFiltersAsPeopleTypeThem(t *testing.T) {
 		"name.a:b":                    "name has no entries",
 		"facts.a>16GiBs":              `at character 9: "16GiBs" is not a number`,
 		"created_at>soon":             "is not a time",
+		"name~web":                    "no such operator",
+		"not tag in (web,db)":         "at character 9: there is no such operator",
+		"address:192.0.2.0/24":        "is a network",
 		"id:abc":                      "is not an id",
 		strings.Repeat("a ", 51):      "at most 50 conditions",
 		strings.Repeat("a,", 201):     "at most 200 values",

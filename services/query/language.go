@@ -51,6 +51,8 @@ type Trait struct {
 	Choices []string
 	// ID is the column of an id by which a HoldsText can be named too.
 	ID string
+	// Leads says that the first words of a HoldsText name it too, as "debian" does "Debian 12".
+	Leads bool
 }
 
 // Field returns the filter "q", whose value is a text of the language.

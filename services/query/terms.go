@@ -3,6 +3,7 @@ package query
 import (
 	"fmt"
 	"math/big"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,6 +72,10 @@ func (l *Language) condition(t Term) (clause.Expr, error) {
 			if word.Text == "" {
 				return clause.Expr{}, faultAt(word.At, "these quotes hold nothing to search for")
 			}
+			// As words these would match nothing, and their negation everything.
+			if !word.Quoted && (strings.Contains(word.Text, "~") || strings.EqualFold(word.Text, "in")) {
+				return clause.Expr{}, faultAt(word.At, "there is no such operator: write name:web* or tag:web,db (to search for this word, put it in quotes)")
+			}
 			if parts[i] = gorm.Expr("strpos("+text+", lower(?)) > 0", word.Text); word.wild() {
 				parts[i] = gorm.Expr(text+" LIKE lower(?)", "%"+toLike.Replace(word.Text)+"%")
 			}
@@ -101,6 +106,9 @@ func (l *Language) condition(t Term) (clause.Expr, error) {
 
 func (s spot) passes(op Operator, value Literal) (clause.Expr, error) {
 	anything := op == Equal && value.wild() && strings.Trim(value.Text, "*") == ""
+	if _, err := netip.ParsePrefix(value.Text); err == nil && !value.Quoted && s.Holds == HoldsText {
+		return clause.Expr{}, fmt.Errorf("%s is a network, and %s is compared as text: write a pattern such as 10.0.4.*", value.Text, s.Name)
+	}
 	switch {
 	case s.Holds == HoldsJSON && op == Equal:
 		return isValue(value), nil
@@ -130,6 +138,8 @@ func (s spot) passes(op Operator, value Literal) (clause.Expr, error) {
 		return gorm.Expr(s.SQL+" "+string(op)+" ?::text::numeric", value.Text), nil
 	case s.Holds == HoldsTime:
 		return fallsAt(s.SQL, op, value.Text)
+	case s.Leads && !value.wild():
+		return gorm.Expr("starts_with(lower("+s.SQL+") || ' ', lower(?) || ' ')", value.Text), nil
 	case s.ID != "" && !value.wild():
 		return Ref(s.Name, s.ID, s.SQL).match(value.Text)
 	}
