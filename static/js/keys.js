@@ -10,3 +10,9 @@ document.addEventListener("keydown", (event) => {
     search.select();
   }
 });
+
+// Tab can leave a dialog that is a popover, and the browser then gives the focus back to nothing.
+addEventListener("keydown", (event) => {
+  const dialog = event.key === "Escape" && !event.defaultPrevented && document.querySelector("dialog:popover-open");
+  if (dialog) document.querySelector(`[popovertarget="${dialog.id}"]:not([popovertargetaction])`)?.focus();
+});
