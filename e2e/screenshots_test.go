@@ -38,6 +38,8 @@ func TestScreenshots(t *testing.T) {
 	show("/logs?source=web-3", "dark")
 	script[bool](b, `[...document.querySelectorAll("[role=log] :is([data-kind='report.drifted'], [data-kind='report.repaired']) summary")].slice(-2).forEach((line) => line.click()), true`)
 	b.awaitText("[role=log] details[open]", "PermitRootLogin yes")
+	b.awaitCount("[role=log] details[open] .diff", 2)
+	script[bool](b, `document.querySelector(".viewer-box").scrollBy(0, 1e6), true`)
 	b.shoot("logs")
 
 	show("/clusters/workers", "light")
