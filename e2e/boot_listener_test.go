@@ -82,7 +82,8 @@ func (b bootPort) register(identity, vendor string) (id string) {
 }
 
 // begin plays a blank machine up to its leave to write, and returns its callbacks' path and the answer.
-func (b bootPort) begin(mac string) (callbacks, answer string) {
+func (b bootPort) begin() (callbacks, answer string) {
+	const mac = "525400000001"
 	b.t.Helper()
 	var got struct{ Response protocol.Command }
 	eventually(b.t, "an order", func() error {
@@ -136,7 +137,7 @@ func TestBootListenerTellsMachinesApart(t *testing.T) {
 func TestBootListenerServesATokenOnceAndLeavesAnEnrolledNodeAlone(t *testing.T) {
 	t.Parallel()
 	s, b := startBootPort(t, "{install: debian}")
-	callbacks, body := b.begin("525400000001")
+	callbacks, body := b.begin()
 	var seed protocol.Seed
 	if err := json.Unmarshal([]byte(body), &seed); err != nil {
 		t.Fatal(err)
@@ -170,7 +171,7 @@ func TestBootListenerServesATokenOnceAndLeavesAnEnrolledNodeAlone(t *testing.T) 
 func TestBootListenerDrivesAnInstaller(t *testing.T) {
 	t.Parallel()
 	s, b := startBootPort(t, "{install: {installer: {format: preseed, kernel: linux, initrd: d-i}}}")
-	callbacks, seed := b.begin("525400000001")
+	callbacks, seed := b.begin()
 	if joinTokenForm.MatchString(seed) {
 		t.Errorf("discovery got a token: %s", seed)
 	}

@@ -61,7 +61,7 @@ func TestAnInstallIsFollowedLive(t *testing.T) {
 		port.discover(2, "CZ2", "Other", usedDisks...)
 		b.awaitText("tr[data-stage=discovery] .hardware", "Other R640\n32 CPUs · 64 GiB")
 		b.awaitText("#machines .disks", "2 disks, 4.4 TiB\nNot blank")
-		callbacks, body = port.begin("525400000001")
+		callbacks, body = port.begin()
 		port.wants(200, callbacks+protocol.CallProgress, `{"done": 1000, "total": 4000}`)
 		b.awaitTexts("tr[data-name=web-1] .share", "25%")
 	})

@@ -28,7 +28,7 @@ var notPages = []string{
 
 // otherViews are addresses at which a route's page has much that it otherwise lacks.
 var otherViews = []string{
-	"/nodes?q=db-&group=tag&columns=id,address,facts.cpus", "/nodes?q=complience:Failed", "/nodes/worker-1", "/nodes/nobody",
+	"/nodes?q=db-&group=tag&columns=id,address,facts.cpus", "/nodes?q=complianse:Failed", "/nodes/worker-1", "/nodes/nobody",
 	"/profiles/new?type=os.nova.server-1.0", "/inventory?q=ssl", "/supervisors/edge-2",
 }
 
@@ -59,7 +59,7 @@ type tour struct {
 func startTour(t *testing.T) tour {
 	metal, port := startBootPort(t, "{install: debian}")
 	port.discover(2, "CZ2", "Other", usedDisks...)
-	callbacks, _ := port.begin("525400000001")
+	callbacks, _ := port.begin()
 	port.wants(200, callbacks+protocol.CallProgress, `{"done": 1000, "total": 4000, "lines": ["writing"]}`)
 	port.register(`"serial": "SN4", "mac_id": "525400000004", "uuid": "`+clonedUUID+`"`, "Other")
 	port.clone(metal, "525400000005")
