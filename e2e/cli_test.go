@@ -379,7 +379,8 @@ func TestRevokingATokenEndsItsFollow(t *testing.T) {
 	logs := launch(t, command(s.adminEnv(), "logs", "-f", "--token", s.cli("token", "create", "tail", "--permission", "logs")))
 	logs.await(t, "Made API token tail")
 	s.cli("token", "delete", "tail", "--yes")
-	logs.await(t, "wrong, expired or revoked")
+	// The words depend on whether a request was under way.
+	logs.await(t, "revoked")
 	if logs.stop(); strings.Contains(logs.output(), "Revoked API token") {
 		t.Errorf("it was sent an event from after its end:\n%s", logs.output())
 	}

@@ -231,7 +231,7 @@ func TestWhatAMachineClaimsStaysText(t *testing.T) {
 	b.open("/machines")
 	port.discover(1, markup, markup, protocol.Disk{ID: markup, Name: markup, Model: markup, Bytes: 1 << 30, Signature: markup})
 	port.discover(1, markup+"2", markup)
-	b.awaitMarkup("#machines .mono", "#machines .hardware", "#conflicts")
+	b.awaitMarkup("#machines .serial", "#machines .hardware", "#conflicts")
 	b.click("[id^=settle-]")
 	b.awaitMarkup("#review h2", "#comparison")
 	b.click("#review-no")
