@@ -15,7 +15,7 @@ func TestNeitherANameNorARedirectGetsRoundTheGuard(t *testing.T) {
 	defer forbidden.Close()
 	listener, err := net.Listen("tcp", "127.0.0.2:0")
 	if err != nil {
-		t.Skip("this system has one loopback address:", err)
+		t.Fatal("this test needs a second loopback address:", err)
 	}
 	redirecting := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.RedirectHandler(forbidden.URL, http.StatusFound)}}
 	redirecting.Start()
