@@ -151,11 +151,11 @@ func TestAnImageIsWrittenAndSeeded(t *testing.T) {
 }
 
 func TestAnImagesZerosReplaceWhatTheDiskHeld(t *testing.T) {
-	r := newRig(t, image("gpt")+"dd if=/dev/zero of=raw bs=1M seek=2 count=3 conv=notrunc; truncate -s 12M raw; zstd <raw >image; yes | head -c 32M >disk")
+	r := newRig(t, image("gpt")+"dd if=/dev/zero of=raw bs=1M seek=2 count=8 conv=notrunc; truncate -s 21M raw; echo unaligned >>raw; zstd <raw >image; yes | head -c 32M >disk")
 	order := r.order()
 	order.Granted = order.Disks
 	r.carry(order, "")
-	r.sh("cmp -i 1M -n 11M raw disk")
+	r.sh("cmp -i 1M -n $((20*1024*1024+10)) raw disk")
 }
 
 func TestAFailedImageLeavesNoTableAndNoMark(t *testing.T) {
@@ -259,7 +259,6 @@ func TestDisksHaveDistinctIDs(t *testing.T) {
 	}
 }
 
-// BenchmarkImage takes turns with the shell's pipeline, which checks no checksum, and compares the best of three.
 // benchImage has so many MiB of the Go toolchain's files, and zeros up to its size.
 func benchImage(b *testing.B, files, size int) *rig {
 	return newRig(b, fmt.Sprintf(`for pass in 1 2 3 4; do tar -cf - -C "$(go env GOROOT)" . 2>/dev/null; done | head -c %dM >raw
@@ -268,7 +267,8 @@ truncate -s %dM raw; echo 2048, | sfdisk -q -X gpt raw; zstd -q <raw >image; rm 
 
 // timed returns how long a write to a new disk takes, and how many bytes it allocates.
 func (r *rig) timed(write func()) (took time.Duration, allocated float64) {
-	r.sh("rm disk; truncate -s 1G disk; sync disk image")
+	// A virtual disk is quicker after a rest, so each write gets the same.
+	r.sh("rm disk; truncate -s 1G disk; sync disk image; sleep 3")
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	start := time.Now()
@@ -278,6 +278,7 @@ func (r *rig) timed(write func()) (took time.Duration, allocated float64) {
 	return took, float64(after.TotalAlloc - before.TotalAlloc)
 }
 
+// BenchmarkImage takes turns with the shell's pipeline, which checks no checksum, and compares the best of three.
 func BenchmarkImage(b *testing.B) {
 	b.Run("half-empty", func(b *testing.B) { compareWriters(b, benchImage(b, 384, 768), benchImage(b, 48, 96)) })
 	b.Run("full", func(b *testing.B) { compareWriters(b, benchImage(b, 768, 768), benchImage(b, 96, 96)) })

@@ -60,10 +60,13 @@ func (d Disk) Install(ctx context.Context, image io.Reader, seed protocol.Seed, 
 
 // stream copies all that follows the first MiB, and reads ahead while it writes.
 func (d Disk) stream(ctx context.Context, image io.Reader, t table) error {
-	const buffers = 4
+	// Copying into the page cache would cost as much as decompressing. Go aligns buffers this large to pages, as a direct write needs.
+	const buffers, chunk = 4, 4 * mib
+	bypassCache(d.Device, true)
+	defer bypassCache(d.Device, false)
 	free, full := make(chan []byte, buffers), make(chan []byte, buffers)
 	for range buffers {
-		free <- make([]byte, mib)
+		free <- make([]byte, chunk)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -85,11 +88,15 @@ func (d Disk) stream(ctx context.Context, image io.Reader, t table) error {
 	})
 	group.Go(func() error {
 		// The bytes from written up to offset are zeros that have yet to be written.
-		offset, written, zeros := int64(mib), int64(mib), make([]byte, mib)
+		offset, written, zeros := int64(mib), int64(mib), make([]byte, chunk)
 		for data := range full {
 			end := offset + int64(len(data))
 			if end > t.seedOffset() {
 				return t.tooLarge()
+			}
+			if len(data) < chunk {
+				// The end of an image need not be aligned.
+				bypassCache(d.Device, false)
 			}
 			if !bytes.Equal(data, zeros) || offset-written >= maxZeroRun {
 				if err := d.zero(ctx, zeros, written, offset); err != nil {
@@ -117,7 +124,7 @@ func (d Disk) zero(ctx context.Context, zeros []byte, from, to int64) error {
 		return nil
 	}
 	for ; from < to; from += mib {
-		if err := d.write(ctx, zeros, from); err != nil {
+		if err := d.write(ctx, zeros[:mib], from); err != nil {
 			return err
 		}
 	}

@@ -19,3 +19,17 @@ func zeroRange(device Device, offset, n int64) bool {
 	f, ok := device.(*os.File)
 	return ok && unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_ZERO_RANGE|unix.FALLOC_FL_KEEP_SIZE, offset, n) == nil
 }
+
+// bypassCache turns direct writes on or off. A file system that has none goes on with the cache.
+func bypassCache(device Device, on bool) {
+	f, ok := device.(*os.File)
+	if !ok {
+		return
+	}
+	if flags, err := unix.FcntlInt(f.Fd(), unix.F_GETFL, 0); err == nil {
+		if flags &^= unix.O_DIRECT; on {
+			flags |= unix.O_DIRECT
+		}
+		_, _ = unix.FcntlInt(f.Fd(), unix.F_SETFL, flags)
+	}
+}
