@@ -37,6 +37,7 @@ type services struct {
 	auth        *auth.Service
 	sso         *sso.Provider
 	proxies     caller.Proxies
+	maxAgents   int
 	images      *images.Service
 	vault       *secrets.Vault
 	nodes       *nodes.Service
@@ -61,7 +62,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	if s.sso, err = sso.New(opts.OIDC, site.URL); err != nil {
 		return nil, err
 	}
-	s.proxies = opts.TrustedProxies
+	s.proxies, s.maxAgents = opts.TrustedProxies, opts.MaxAgents
 	s.vault = secrets.NewVault(db, key)
 	s.states = states.New(db, queue, s.vault)
 	s.images = images.New(db, opts.ImagesDir, opts.Log)
@@ -84,6 +85,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	queue.Handle(s.supervisors.Workers()...)
 	queue.Handle(s.policies.Workers()...)
 	queue.Handle(s.alerts.Workers()...)
+	queue.Handle(jobs.Upkeep(db)...)
 	queue.Handle(s.gateway.Worker(), jobs.Worker{
 		Task: jobs.Tidy, Every: time.Hour, Due: jobs.Always,
 		Run: func(ctx context.Context, _ models.Actor) error {

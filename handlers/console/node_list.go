@@ -19,8 +19,6 @@ import (
 )
 
 const (
-	// offeredTags is how many of the most used tags a filter offers. The search box finds the rest.
-	offeredTags = 200
 	shownGroups = 100
 	// leastOfGroup is how many of its nodes each group shows, however many groups share the page.
 	leastOfGroup = 5
@@ -87,24 +85,13 @@ func (s *Console) findNodes(v *visit) (found nodes.Found, err error) {
 }
 
 func (s *Console) nodeFacets(v *visit) (facets nodes.Facets, err error) {
-	tags, err := s.Nodes.Tags(v.ctx, v.actor, query.List{Limit: offeredTags, Sort: []query.Order{{Field: "nodes", Descending: true}}})
-	if facets.Tags = tags.Items; err != nil {
+	if facets.Tags, err = s.Nodes.CommonTags(v.ctx, v.actor); err != nil {
 		return facets, err
 	}
-	for _, parent := range []string{"facts.", "metadata."} {
-		entries, err := s.Nodes.SuggestColumns(v.ctx, v.actor, parent)
-		if err != nil {
-			return facets, err
-		}
-		for _, entry := range entries {
-			if !entry.Partial {
-				facets.Entries = append(facets.Entries, entry.Text)
-			}
-		}
+	if facets.Entries, err = s.Nodes.Keys(v.ctx, v.actor); err != nil {
+		return facets, err
 	}
-	if facets.Clusters, err = choicesOf(v, s.Clusters.Clusters); err == nil {
-		facets.Profiles, err = choicesOf(v, s.Clusters.Profiles)
-	}
+	facets.Clusters, facets.Profiles, err = s.Clusters.Names(v.ctx, v.actor)
 	return facets, err
 }
 

@@ -17,6 +17,7 @@ import (
 	ui "drover/views/components"
 	"drover/views/layout"
 	"drover/views/nodes"
+	"drover/views/supervisors"
 )
 
 const (
@@ -48,23 +49,23 @@ func (s *Console) node(v *visit) (layout.Page, error) {
 	}
 	// A page that was opened by name must outlive a renaming.
 	v.ref = node.ID.String()
-	why, err := s.Policies.Why(v.ctx, v.actor, v.ref)
-	if err != nil {
-		return layout.Page{}, err
-	}
-	sent, err := s.Inventory.Summaries(v.ctx, v.actor, query.List{}.Where("node", v.ref))
-	if err != nil {
-		return layout.Page{}, err
-	}
-	assignments, err := s.States.Assignments(v.ctx, v.actor, query.List{Limit: query.MaxLimit}.Where("node", v.ref))
-	if err != nil {
-		return layout.Page{}, err
-	}
-	machine, err := s.machine(v, node.Node)
-	if err != nil {
-		return layout.Page{}, err
-	}
-	hosting, err := s.nodeHosting(v)
+	var why models.Why
+	var sent models.Page[models.Inventory]
+	var assignments models.Page[models.Assignment]
+	var machine nodes.Machine
+	var hosting *supervisors.Hosting
+	err = together(
+		func() (err error) { why, err = s.Policies.Why(v.ctx, v.actor, v.ref); return },
+		func() (err error) { machine, err = s.machine(v, node.Node); return },
+		func() (err error) { hosting, err = s.nodeHosting(v); return },
+		func() (err error) {
+			sent, err = s.Inventory.Summaries(v.ctx, v.actor, query.List{}.Where("node", v.ref))
+			return
+		},
+		func() (err error) {
+			assignments, err = s.States.Assignments(v.ctx, v.actor, query.List{Limit: query.MaxLimit}.Where("node", v.ref))
+			return err
+		})
 	if err != nil {
 		return layout.Page{}, err
 	}

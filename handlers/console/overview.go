@@ -1,7 +1,7 @@
 package console
 
 import (
-	"errors"
+	"cmp"
 	"time"
 
 	"drover/models"
@@ -22,14 +22,25 @@ const (
 func (s *Console) overview(v *visit) (layout.Page, error) {
 	d := overview.Data{Now: time.Now()}
 	var err error
-	if d.Fleet, err = s.Nodes.Fleet(v.ctx, v.actor); err == nil && d.Fleet.Total() > 0 {
-		err = errors.Join(s.loadMap(v, &d), s.loadMachines(v, &d), s.loadStalled(v, &d), s.loadGuards(v, &d), s.loadWork(v, &d))
+	if d.Fleet, err = s.Nodes.Fleet(v.ctx, v.actor); err != nil {
+		return layout.Page{}, err
 	}
-	// A supervisor that publishes itself needs no node.
-	if err = errors.Join(err, s.loadPlugins(v, &d)); err == nil {
-		d.Conflicts, err = s.Netboot.Conflicts(v.ctx, v.actor, query.List{Limit: overviewRows})
+	// A supervisor that publishes itself needs no node. Each loader fills in fields of its own.
+	loaders := []func(*visit, *overview.Data) error{s.loadPlugins, s.loadConflicts}
+	if d.Fleet.Total() > 0 {
+		loaders = append(loaders, s.loadWork, s.loadTroubled, s.loadMachines, s.loadStalled, s.loadGuards, s.loadMap)
 	}
+	reads := make([]func() error, len(loaders))
+	for i, load := range loaders {
+		reads[i] = func() error { return load(v, &d) }
+	}
+	err = together(reads...)
 	return layout.Page{Title: "Overview", Body: overview.Page(d)}, err
+}
+
+func (s *Console) loadConflicts(v *visit, d *overview.Data) (err error) {
+	d.Conflicts, err = s.Netboot.Conflicts(v.ctx, v.actor, query.List{Limit: overviewRows})
+	return err
 }
 
 func (s *Console) loadPlugins(v *visit, d *overview.Data) (err error) {
@@ -75,19 +86,35 @@ func (s *Console) loadStalled(v *visit, d *overview.Data) (err error) {
 	if d.Models, err = s.Policies.Tally(v.ctx, v.actor); err != nil || d.Models.Failed+d.Models.Waiting == 0 {
 		return err
 	}
-	failedFirst := query.List{Limit: overviewRows, Sort: []query.Order{{Field: "state"}, {Field: "updated_at"}}}
+	failedFirst := query.List{Limit: overviewRows, Uncounted: true, Sort: []query.Order{{Field: "state"}, {Field: "updated_at"}}}
 	d.Stalled, err = s.Policies.ActiveModels(v.ctx, v.actor, failedFirst.Where("state", string(models.ModelFailed), string(models.ModelWaiting)))
 	return err
 }
 
+// troubles returns the first few assignments that have a trouble. It finds them by their nodes, which are indexed for that.
+func (s *Console) troubles(v *visit, ofNodes query.List, trouble query.Filter) (page models.Page[models.Assignment], err error) {
+	ofNodes.Limit, ofNodes.Uncounted = overviewRows, true
+	found, err := s.Nodes.List(v.ctx, v.actor, ofNodes)
+	if err != nil || len(found.Items) == 0 {
+		return page, err
+	}
+	worstFirst := query.List{Limit: overviewRows, Uncounted: true, Filter: trouble, Sort: []query.Order{{Field: "status"}, {Field: "node"}}}
+	page, err = s.States.Assignments(v.ctx, v.actor, worstFirst.Where("node", models.IDsOf(found.Items).Strings()...))
+	page.Next = cmp.Or(page.Next, found.Next)
+	return page, err
+}
+
+func (s *Console) loadTroubled(v *visit, d *overview.Data) (err error) {
+	if bad := []string{string(protocol.Failed), string(protocol.NotCompliant)}; d.Fleet.Failed+d.Fleet.NotCompliant > 0 {
+		d.Troubled, err = s.troubles(v, query.List{Sort: []query.Order{{Field: "compliance"}}}.Where("compliance", bad...), only("status", bad...))
+	}
+	if err == nil && d.Fleet.Offline > 0 {
+		d.Offline, err = s.Nodes.LatelyOffline(v.ctx, v.actor, overviewRows)
+	}
+	return err
+}
+
 func (s *Console) loadWork(v *visit, d *overview.Data) (err error) {
-	worstFirst := query.List{Limit: overviewRows, Sort: []query.Order{{Field: "status"}, {Field: "node"}}}
-	if d.Troubled, err = s.States.Assignments(v.ctx, v.actor, worstFirst.Where("status", string(protocol.Failed), string(protocol.NotCompliant))); err != nil {
-		return err
-	}
-	if d.Offline, err = s.Nodes.List(v.ctx, v.actor, newest("presence_at", overviewRows).Where("online", "false").Where("enrolled", "true").Where("status", string(models.NodeActive))); err != nil {
-		return err
-	}
 	if d.Unsettled, err = s.States.Unsettled(v.ctx, v.actor); err != nil {
 		return err
 	}
@@ -95,7 +122,7 @@ func (s *Console) loadWork(v *visit, d *overview.Data) (err error) {
 	if d.Configurations = configurations.Items; err != nil || !v.actor.Can(spec.PermitLogs) {
 		return err
 	}
-	events, err := s.Events.List(v.ctx, v.actor, query.List{Limit: overviewEvents})
+	events, err := s.Events.List(v.ctx, v.actor, query.List{Limit: overviewEvents, Uncounted: true})
 	d.Events = events.Items
 	return err
 }

@@ -33,11 +33,18 @@ func (s *Console) resumeNode(v *visit) error {
 }
 
 func (s *Console) loadGuards(v *visit, d *overview.Data) error {
-	first := query.List{Limit: overviewRows}
+	// This order is that of the index of flagged nodes.
+	flagged := query.List{Sort: []query.Order{{Field: "online", Descending: true}}}
 	var errs [3]error
-	d.Pauses, errs[0] = s.Nodes.Pauses(v.ctx, v.actor, first)
-	d.Restless, errs[1] = s.States.Assignments(v.ctx, v.actor, first.Where("restless", "true"))
+	if d.Fleet.Paused > 0 {
+		d.Pauses, errs[0] = s.Nodes.Pauses(v.ctx, v.actor, query.List{Limit: overviewRows, Uncounted: true})
+	}
+	if d.Fleet.Restless > 0 {
+		d.Restless, errs[1] = s.troubles(v, flagged.Where("restless", "true"), only("restless", "true"))
+	}
 	// An offline node has a line of its own, which says more.
-	d.Overdue, errs[2] = s.States.Assignments(v.ctx, v.actor, first.Where("overdue", "true").Where("online", "true"))
+	if d.Fleet.Overdue > 0 {
+		d.Overdue, errs[2] = s.troubles(v, flagged.Where("overdue", "true").Where("online", "true"), only("overdue", "true"))
+	}
 	return errors.Join(errs[:]...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
+	"golang.org/x/sync/errgroup"
 
 	"drover/handlers/problem"
 	"drover/models"
@@ -55,6 +56,16 @@ func listed[T any](v *visit, read func(context.Context, models.Actor, query.List
 	}
 	list.Filter.All = append(list.Filter.All, fixed...)
 	return read(v.ctx, v.actor, list)
+}
+
+// together runs the reads of one page, a few at a time.
+func together(reads ...func() error) error {
+	var group errgroup.Group
+	group.SetLimit(3)
+	for _, read := range reads {
+		group.Go(read)
+	}
+	return group.Wait()
 }
 
 // only is a filter for listed that the address cannot lift.

@@ -16,6 +16,8 @@ type Manifest struct {
 	// Checkpoint changes whenever a section does.
 	Checkpoint string    `json:"checkpoint"`
 	Sections   []Section `json:"sections"`
+	// Contents are some that the agent is likely to lack. It fetches any others.
+	Contents []Content `json:"contents,omitempty"`
 }
 
 // NewManifest returns the manifest of sections, which must come in a stable order.

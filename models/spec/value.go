@@ -132,6 +132,10 @@ func (v Value) appendJSON(b []byte) []byte {
 
 // appendQuoted leaves <, > and & alone, because the result may land in a managed file.
 func appendQuoted(b []byte, s string) []byte {
+	// Most text needs no escape, and an encoder for each string is much of what an agent's hello costs.
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return append(append(append(b, '"'), s...), '"')
+	}
 	buf := bytes.NewBuffer(b)
 	enc := json.NewEncoder(buf)
 	enc.SetEscapeHTML(false)

@@ -178,7 +178,14 @@ func (s *session) sendPrinted() error {
 
 // offer takes a manifest in place of any that is not yet whole.
 func (s *session) offer(m protocol.Manifest) error {
+	enclosed := m.Contents
+	m.Contents = nil
 	s.pending, s.missing = m, s.cache.Missing(m)
+	for _, content := range enclosed {
+		if err := s.store(content); err != nil {
+			return err
+		}
+	}
 	switch {
 	case len(s.missing) > 0:
 		return s.wire.send(protocol.Message{Fetch: &protocol.Fetch{Hashes: s.missing}})

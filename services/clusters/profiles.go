@@ -3,6 +3,7 @@ package clusters
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 
 	"github.com/google/uuid"
@@ -31,6 +32,18 @@ var ProfileSchema = query.Schema{
 // Profiles returns a page of profiles.
 func (s *Service) Profiles(ctx context.Context, actor models.Actor, list query.List) (models.Page[models.Profile], error) {
 	return page[models.Profile](ctx, s, actor, "profile_readings", ProfileSchema, list)
+}
+
+// Names returns the domain's clusters and profiles with only their ids and names, as a menu needs them.
+func (s *Service) Names(ctx context.Context, actor models.Actor) (clusters []models.Cluster, profiles []models.Profile, err error) {
+	if err := actor.Need(spec.PermitRead); err != nil {
+		return nil, nil, err
+	}
+	named := func(table string) *gorm.DB {
+		return query.InDomain(s.db.Read(ctx), table, actor).Select("id, name").Order("lower(name), id").Limit(query.MaxLimit)
+	}
+	err = errors.Join(named("clusters").Scan(&clusters).Error, named("profiles").Scan(&profiles).Error)
+	return clusters, profiles, err
 }
 
 // Profile returns one profile.

@@ -2,12 +2,20 @@ package database
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
 )
 
-const batchTimeout = time.Minute
+const (
+	batchTimeout = time.Minute
+	// maxLanes is how many transactions work off a backlog. With one, the server and PostgreSQL would each wait while the other works.
+	maxLanes = 3
+)
+
+// ErrLocked, as a call's Err, has it tried again in a later batch. The others then need not wait for a row that someone holds.
+var ErrLocked = errors.New("another transaction holds its row")
 
 // Call is one caller's part of a batch. The batch's function sets Out, or Err to
 // refuse this caller alone.
@@ -28,7 +36,7 @@ type Batch[In, Out any] struct {
 
 	mu      sync.Mutex
 	waiting []*Call[In, Out]
-	running bool
+	lanes   int
 }
 
 // NewBatch returns a Batch that hands write up to limit calls at a time.
@@ -38,11 +46,21 @@ func NewBatch[In, Out any](db *DB, limit int, write func(*Tx, []*Call[In, Out]) 
 
 // Do returns once in is committed or refused. If ctx ends first, it may still be committed.
 func (b *Batch[In, Out]) Do(ctx context.Context, in In) (Out, error) {
+	for wait, began := 10*time.Millisecond, time.Now(); ; wait = min(2*wait, 500*time.Millisecond) {
+		out, err := b.try(ctx, in)
+		if !errors.Is(err, ErrLocked) || time.Since(began) > batchTimeout {
+			return out, err
+		}
+		time.Sleep(wait)
+	}
+}
+
+func (b *Batch[In, Out]) try(ctx context.Context, in In) (Out, error) {
 	call := &Call[In, Out]{In: in, done: make(chan struct{})}
 	b.mu.Lock()
 	b.waiting = append(b.waiting, call)
-	if !b.running {
-		b.running = true
+	if b.lanes < maxLanes && len(b.waiting) > b.lanes*b.limit {
+		b.lanes++
 		go b.drain()
 	}
 	b.mu.Unlock()
@@ -59,9 +77,15 @@ func (b *Batch[In, Out]) drain() {
 	for {
 		b.mu.Lock()
 		n := min(len(b.waiting), b.limit)
+		if n < b.limit && b.lanes > 1 {
+			// The backlog is gone, and another lane will take the rest.
+			n = 0
+		}
 		calls := slices.Clone(b.waiting[:n])
 		b.waiting = slices.Delete(b.waiting, 0, n)
-		b.running = n > 0
+		if n == 0 {
+			b.lanes--
+		}
 		b.mu.Unlock()
 		if n == 0 {
 			return

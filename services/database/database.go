@@ -24,6 +24,15 @@ const (
 	oldestServer = 14
 )
 
+// settings hold on every connection, whatever the server's defaults.
+const settings = `
+	SET jit = off; -- Compiling costs more than any of these queries.
+	SET random_page_cost = 1.1; -- The default is that of a spinning disk, and has small batches read whole tables.
+	SET plan_cache_mode = force_custom_plan; -- A list's best plan depends on its filter's values.
+	SET default_transaction_isolation = 'read committed'; -- Whoever waits for a lock must then see what its last holder wrote.
+	SET idle_in_transaction_session_timeout = '2min' -- A server that hangs, or is cut off, would keep its locks for hours.
+`
+
 // DB is one pool, shared by GORM, goose and River.
 type DB struct {
 	Pool *pgxpool.Pool
@@ -41,7 +50,8 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*DB, error) {
 		// pgx's message quotes the URL, and cannot always find the password in a bad one.
 		return nil, errors.New("the database URL is not of the form postgres://user:password@host/database")
 	}
-	config.MaxConns = poolSize
+	// Each connection is a process of several megabytes, which a quiet fleet has no use for.
+	config.MaxConns, config.MaxConnIdleTime, config.HealthCheckPeriod = poolSize, 20*time.Second, 10*time.Second
 	config.ConnConfig.RuntimeParams["timezone"] = "UTC"
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = 10 * time.Second
@@ -50,10 +60,7 @@ func Open(ctx context.Context, url string, log *slog.Logger) (*DB, error) {
 		conn.TypeMap().RegisterType(&pgtype.Type{
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
-		// Compiling costs more than any of these queries. A plan made for an empty
-		// table, and then kept, is ruinous once a fleet has joined. Whoever waits
-		// for a lock must then see what its last holder wrote, whatever the server's default.
-		_, err := conn.Exec(ctx, "SET jit = off; SET plan_cache_mode = force_custom_plan; SET default_transaction_isolation = 'read committed'")
+		_, err := conn.Exec(ctx, settings)
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)

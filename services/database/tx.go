@@ -32,6 +32,10 @@ func (db *DB) Transact(ctx context.Context, fn func(*Tx) error) error {
 		tx := &Tx{}
 		err := db.Read(ctx).Transaction(func(orm *gorm.DB) error {
 			tx.DB = orm
+			// Otherwise the check of a foreign key is planned afresh for every row.
+			if err := tx.Exec("SET LOCAL plan_cache_mode = auto").Error; err != nil {
+				return err
+			}
 			return fn(tx)
 		})
 		if err == nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
 	"gorm.io/gorm"
 
 	"drover/models"
@@ -51,17 +52,12 @@ func Record(tx *database.Tx, events ...models.Event) error {
 	if len(events) == 0 {
 		return nil
 	}
-	type row struct {
-		models.Event
-		// Time is left to the database, unless the caller has read one from its clock.
-		Time     time.Time `json:"time,omitzero"`
-		DomainID uuid.UUID `json:"domain_id"`
-	}
-	rows := make([]row, len(events))
+	rows := database.NewRows(`time timestamptz, domain_id uuid, level text, kind text, actor text, actor_kind text, via text, address text, credential text,
+		subject_id uuid, subject text, node_id uuid, node text, message text, diff text`, len(events))
 	for i, e := range events {
-		e.Level = cmp.Or(e.Level, models.Info)
-		e.Message, e.Diff = models.Text(e.Message, MaxMessage), models.Text(e.Diff, MaxDiff)
-		rows[i] = row{e, e.Time, e.DomainID}
+		// The time is left to the database, unless the caller has read one from its clock.
+		rows.Add(pgtype.Timestamptz{Time: e.Time, Valid: !e.Time.IsZero()}, e.DomainID, string(cmp.Or(e.Level, models.Info)), e.Kind, whole(e.Actor), string(e.ActorKind),
+			string(e.Via), e.Address, e.Credential, e.SubjectID, whole(e.SubjectName), e.NodeID, e.NodeName, models.Text(e.Message, MaxMessage), models.Text(e.Diff, MaxDiff))
 		if i == 0 || e.DomainID != events[i-1].DomainID {
 			tx.Hint(topic(e.DomainID))
 		}
@@ -69,10 +65,11 @@ func Record(tx *database.Tx, events ...models.Event) error {
 	return tx.Exec(`
 		INSERT INTO events (time, domain_id, level, kind, actor, actor_kind, via, address, credential, subject_id, subject_name, node_id, node_name, message, diff)
 		SELECT COALESCE(time, clock_timestamp()), domain_id, level, kind, actor, actor_kind, via, address, credential, subject_id, subject, node_id, node, message, diff
-		FROM json_to_recordset(?::json) AS e (time timestamptz, domain_id uuid, level text, kind text, actor text, actor_kind text,
-			via text, address text, credential text,
-			subject_id uuid, subject text, node_id uuid, node text, message text, diff text)`, database.JSON(rows)).Error
+		FROM ?`, rows.As("e")).Error
 }
+
+// whole makes a name storable, whoever chose it.
+func whole(name string) string { return models.Text(name, MaxMessage) }
 
 // Wake has a domain's open pages look again, after a change that is not worth an event.
 func Wake(tx *database.Tx, domainID uuid.UUID) { tx.Hint(topic(domainID)) }

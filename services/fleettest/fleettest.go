@@ -92,6 +92,7 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret
 	})
 	queue.Handle(f.Nodes.Worker(states.Retarget, f.Policies.Bind), f.Nodes.PauseWorker(), f.Netboot.Worker(), f.Gateway.Worker())
+	queue.Handle(jobs.Upkeep(db)...)
 	queue.Handle(append(f.States.Workers(), f.Policies.Workers()...)...)
 	queue.Handle(f.Operations.Worker())
 	queue.Handle(f.Supervisors.Workers()...)

@@ -181,3 +181,10 @@ func (l *Link) Body(kind protocol.SectionKind) []byte {
 		time.Sleep(10 * time.Millisecond) // a newer manifest is on its way
 	}
 }
+
+// Manifest returns the latest one.
+func (l *Link) Manifest() protocol.Manifest {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.manifest
+}

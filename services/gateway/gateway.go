@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 
@@ -53,8 +54,9 @@ type Gateway struct {
 	departures *database.Batch[*Session, struct{}]
 	printing   *database.Batch[printout, struct{}]
 	// wake tells Run that stale has something in it.
-	wake    chan struct{}
-	started chan struct{}
+	wake     chan struct{}
+	started  chan struct{}
+	draining atomic.Bool
 
 	mu sync.Mutex
 	// serverID names this server's lease, and is nil while it has none.
@@ -99,7 +101,7 @@ func (g *Gateway) Run(ctx context.Context) error {
 func (g *Gateway) Started() <-chan struct{} { return g.started }
 
 // Ready reports whether the gateway takes sessions.
-func (g *Gateway) Ready() bool { return g.server() != uuid.Nil }
+func (g *Gateway) Ready() bool { return g.server() != uuid.Nil && !g.draining.Load() }
 
 // Connected returns the number of agents on this server.
 func (g *Gateway) Connected() int {

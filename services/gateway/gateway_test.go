@@ -11,9 +11,11 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
+	"drover/services/database"
 	"drover/services/database/dbtest"
 	"drover/services/fleettest"
 	"drover/services/gateway"
+	"drover/services/nodes"
 	"drover/services/query"
 )
 
@@ -190,4 +192,32 @@ func TestOnlyChangedFactsMakeAnEvent(t *testing.T) {
 	if got := lines(f, agent, "node.facts", "node.booted"); !slices.Equal(got, []string{"Booted", "Facts changed: ip"}) || f.Node(agent.ID).Address != "192.0.2.2" {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestANodeThatSomeoneHoldsDelaysNoOther(t *testing.T) {
+	t.Parallel()
+	f := fleettest.New(t)
+	must(f.Apply(motd, "hello"))(t)
+	held, other, lost, dead := f.Join("held", "web"), f.Join("other", "web"), f.Join("lost"), uuid.New()
+	link := f.Connect(held, nil)
+	report := link.Run("base")
+	f.Settle()
+	exec(f, "INSERT INTO servers VALUES (?, now() + interval '1 hour')", dead)
+	exec(f, "UPDATE node_states SET server_id = ? WHERE node_id IN (?, ?)", dead, held.ID, lost.ID)
+	var waiting sync.WaitGroup
+	must(0, f.DB.Transact(t.Context(), func(tx *database.Tx) error {
+		must(nodes.Lock(tx, []uuid.UUID{held.ID}))(t)
+		waiting.Go(func() {
+			if seq, err := link.Send(report); err != nil || seq != report.Seq {
+				t.Errorf("its own report gave %d, %v", seq, err)
+			}
+		})
+		exec(f, "UPDATE servers SET lease_until = now() WHERE id = ?", dead)
+		fleettest.Eventually(t, "the other lost node's offline events", 1, func() int { return len(lines(f, lost, "node.offline")) })
+		second := f.Connect(other, nil)
+		_, err := second.Send(second.Run("base"))
+		return err
+	}))(t)
+	waiting.Wait()
+	fleettest.Eventually(t, "its own offline events", 1, func() int { return len(lines(f, held, "node.offline")) })
 }

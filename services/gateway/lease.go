@@ -5,11 +5,14 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"drover/models"
 	"drover/services/database"
 	"drover/services/events"
 	"drover/services/jobs"
+	"drover/services/nodes"
 )
 
 // A node is online while its session's server holds a lease. That is one write
@@ -58,7 +61,13 @@ func (g *Gateway) resign(ctx context.Context) {
 	g.dropAll("the server is stopping")
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	if err := g.endServers(ctx, models.Info, "Offline: its server stopped", "id = ?", id); err != nil {
+	err := g.db.Transact(ctx, func(tx *database.Tx) error {
+		if err := tx.Exec("DELETE FROM servers WHERE id = ?", id).Error; err != nil {
+			return err
+		}
+		return endSessions(tx, gorm.Expr("server_id = ? ORDER BY node_id FOR UPDATE", id), models.Info, "Offline: its server stopped")
+	})
+	if err != nil {
 		g.log.Warn("could not mark this server's nodes offline; its lease will run out instead", "error", err)
 	}
 }
@@ -66,32 +75,33 @@ func (g *Gateway) resign(ctx context.Context) {
 // Worker ends the sessions of servers that died. A server never does that to
 // itself: after an outage of the database its agents are still there.
 func (g *Gateway) Worker() jobs.Worker {
-	const lost = "lease_until < now() AND id <> ?"
+	const lost, orphaned = "lease_until < now() AND id <> ?", "server_id IS NOT NULL AND server_id NOT IN (SELECT id FROM servers)"
 	return jobs.Worker{
 		Task: jobs.EndLostSessions, Every: jobs.SweepInterval,
 		Due: func(ctx context.Context) (due []uuid.UUID, err error) {
-			err = g.db.Read(ctx).Raw("SELECT ?::uuid FROM servers WHERE "+lost+" LIMIT 1", uuid.Nil, g.server()).Scan(&due).Error
+			err = g.db.Read(ctx).Raw(`
+				SELECT ?::uuid WHERE EXISTS (SELECT FROM servers WHERE `+lost+`)
+					OR (SELECT sum(nodes) FROM node_tallies WHERE domain_id = ANY (ARRAY(SELECT id FROM domains)) AND tag = ? AND `+orphaned+`) > 0`,
+				uuid.Nil, g.server(), nodes.EveryNode).Scan(&due).Error
 			return due, err
 		},
-		Run: func(ctx context.Context, _ models.Actor) error {
-			return g.endServers(ctx, models.Warning, "Offline: its server was lost", lost, g.server())
-		},
+		Run: jobs.Drain(g.db, func(tx *database.Tx, _ models.Actor) (more bool, err error) {
+			if err := tx.Exec("DELETE FROM servers WHERE "+lost, g.server()).Error; err != nil {
+				return false, err
+			}
+			// A server that hangs may hold some. They are left to a later sweep.
+			return false, endSessions(tx, gorm.Expr(orphaned+" FOR UPDATE SKIP LOCKED"), models.Warning, "Offline: its server was lost")
+		}),
 	}
 }
 
-func (g *Gateway) endServers(ctx context.Context, level models.Level, message, where string, id uuid.UUID) error {
-	return g.db.Transact(ctx, func(tx *database.Tx) error {
-		var ended []uuid.UUID
-		if err := tx.Raw("DELETE FROM servers WHERE "+where+" RETURNING id", id).Scan(&ended).Error; err != nil {
-			return err
-		}
-		var ids []uuid.UUID
-		err := tx.Raw("SELECT node_id FROM node_states WHERE server_id = ANY (?::uuid[]) ORDER BY node_id FOR UPDATE", database.Array(ended)).Scan(&ids).Error
-		if err != nil {
-			return err
-		}
-		return markOffline(tx, ids, level, message)
-	})
+// endSessions marks the nodes offline that a condition finds and locks.
+func endSessions(tx *database.Tx, locking clause.Expr, level models.Level, message string) error {
+	var ids []uuid.UUID
+	if err := tx.Raw("SELECT node_id FROM node_states WHERE ?", locking).Scan(&ids).Error; err != nil {
+		return err
+	}
+	return markOffline(tx, ids, level, message)
 }
 
 // markOffline ends the presence of locked nodes.

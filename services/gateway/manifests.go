@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 
 	"drover/models"
 	"drover/models/protocol"
@@ -94,14 +95,20 @@ func (g *Gateway) pushStale(ctx context.Context, again bool) error {
 	}
 	clear(g.stale)
 	g.mu.Unlock()
+	// One chunk is sent while the next is read. No session is in two.
+	var pushes errgroup.Group
+	pushes.SetLimit(2)
 	for from := 0; from < len(ids); from += chunk {
 		to := min(from+chunk, len(ids))
-		if err := g.push(ctx, sessions[from:to], ids[from:to], again); err != nil {
-			g.markStale(ids[from:], false)
+		pushes.Go(func() error {
+			err := g.push(ctx, sessions[from:to], ids[from:to], again)
+			if err != nil {
+				g.markStale(ids[from:to], false)
+			}
 			return err
-		}
+		})
 	}
-	return nil
+	return pushes.Wait()
 }
 
 // standing is what the database says of a connected node.
@@ -109,9 +116,25 @@ type standing struct {
 	ID       uuid.UUID
 	Name     string
 	Tags     models.Strings
-	Metadata spec.Values `gorm:"serializer:json"`
+	Metadata spec.Values
 	Session  int64
-	Frozen   bool
+}
+
+func (g *Gateway) standings(ctx context.Context, ids []uuid.UUID) (found map[uuid.UUID]standing, frozen bool, err error) {
+	found = make(map[uuid.UUID]standing, len(ids))
+	err = database.Each(g.db.Read(ctx).Raw(`
+		SELECT n.id, n.name, n.tags, n.metadata, s.session, (SELECT frozen_at IS NOT NULL FROM installation)
+		FROM nodes n JOIN node_states s ON s.node_id = n.id WHERE n.id = ANY (?::uuid[])`, database.Array(ids)), func(scan func(...any) error) error {
+		var node standing
+		var metadata []byte
+		err := scan(&node.ID, &node.Name, &node.Tags, &metadata, &node.Session, &frozen)
+		if err == nil {
+			err = json.Unmarshal(metadata, &node.Metadata)
+		}
+		found[node.ID] = node
+		return err
+	})
+	return found, frozen, err
 }
 
 func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID, again bool) error {
@@ -121,10 +144,7 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 	if err != nil {
 		return err
 	}
-	var rows []standing
-	err = g.db.Read(ctx).Raw(`
-		SELECT n.id, n.name, n.tags, n.metadata, s.session, (SELECT frozen_at IS NOT NULL FROM installation) AS frozen
-		FROM nodes n JOIN node_states s ON s.node_id = n.id WHERE n.id = ANY (?::uuid[])`, database.Array(ids)).Scan(&rows).Error
+	standings, frozen, err := g.standings(ctx, ids)
 	if err != nil {
 		return err
 	}
@@ -133,10 +153,7 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 	if err != nil {
 		return err
 	}
-	standings := make(map[uuid.UUID]standing, len(rows))
-	for _, row := range rows {
-		standings[row.ID] = row
-	}
+	enclosed := enclosures{}
 	served := make(map[uuid.UUID]*Session, len(sessions))
 	for _, s := range sessions {
 		switch node, exists := standings[s.Actor.ID]; {
@@ -144,21 +161,21 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 			s.link.Close(protocol.CloseRemoved, "this node was deleted")
 		case node.Session != s.Welcome.Session:
 			s.supersede()
-		case node.Frozen:
+		case frozen:
 			s.offerPauses(pauses[node.ID])
 			served[node.ID] = s
 		default:
 			s.offerPauses(pauses[node.ID])
-			if err := s.offer(node, sections[node.ID], again); err != nil {
+			if err := s.offer(ctx, node, sections[node.ID], enclosed, again); err != nil {
 				return err
 			}
 			served[node.ID] = s
 		}
 	}
-	return g.sendRequests(ctx, served, ids, len(rows) > 0 && rows[0].Frozen)
+	return g.sendRequests(ctx, served, ids, frozen)
 }
 
-func (s *Session) offer(node standing, sections []protocol.Section, again bool) error {
+func (s *Session) offer(ctx context.Context, node standing, sections []protocol.Section, enclosed enclosures, again bool) error {
 	body, err := json.Marshal(protocol.Node{ID: node.ID, Name: node.Name, Tags: node.Tags, Metadata: node.Metadata})
 	if err != nil {
 		return err
@@ -166,10 +183,14 @@ func (s *Session) offer(node standing, sections []protocol.Section, again bool) 
 	own := protocol.Section{Kind: protocol.SectionNode, Name: "node", Hash: protocol.Hash(body)}
 	manifest := protocol.NewManifest(append([]protocol.Section{own}, sections...))
 	s.mu.Lock()
-	changed := manifest.Checkpoint != s.manifest.Checkpoint
+	before := s.manifest
 	s.manifest, s.node = manifest, body
 	s.mu.Unlock()
-	if changed || again {
+	// Nobody knows what an agent has before its first manifest.
+	if before.Checkpoint != "" {
+		manifest.Contents = enclosed.enclose(ctx, s, before, manifest)
+	}
+	if manifest.Checkpoint != before.Checkpoint || again {
 		s.link.Push(manifest)
 	}
 	return nil

@@ -39,11 +39,7 @@ func (s *Session) Print(ctx context.Context, parts []protocol.Output) error {
 }
 
 func recordOutput(tx *database.Tx, calls []*database.Call[printout, struct{}]) error {
-	ids := make([]uuid.UUID, len(calls))
-	for i, call := range calls {
-		ids[i] = call.In.session.Actor.ID
-	}
-	states, err := nodes.Lock(tx, ids)
+	states, calls, err := nodes.LockCalls(tx, calls, func(p printout) uuid.UUID { return p.session.Actor.ID })
 	if err != nil {
 		return err
 	}

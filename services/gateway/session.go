@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -60,7 +61,7 @@ func (g *Gateway) Open(ctx context.Context, actor models.Actor, hello protocol.H
 		return nil, spec.Invalid("facts", "%s", err)
 	}
 	s = &Session{Actor: actor, gateway: g, serverID: g.server(), link: link}
-	if s.serverID == uuid.Nil {
+	if s.serverID == uuid.Nil || g.draining.Load() {
 		return nil, ErrNotReady
 	}
 	// Leaving early could leave a session stored that nobody would close.
@@ -69,12 +70,8 @@ func (g *Gateway) Open(ctx context.Context, actor models.Actor, hello protocol.H
 }
 
 func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protocol.Welcome]) error {
-	ids := make([]uuid.UUID, len(calls))
-	for i, call := range calls {
-		ids[i] = call.In.actor.ID
-	}
-	states, err := nodes.Lock(tx, ids)
-	if err != nil {
+	states, calls, err := nodes.LockCalls(tx, calls, func(a arrival) uuid.UUID { return a.actor.ID })
+	if err != nil || len(calls) == 0 {
 		return err
 	}
 	type row struct {
@@ -117,7 +114,7 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 		UPDATE node_states s SET session = r.session, server_id = r.server_id, observe = r.observe,
 			report_stream = r.stream, report_seq = r.seq, abilities = r.abilities, presence_at = now()
 		FROM json_each(?::json) e, json_to_record(e.value) AS r (node_id uuid, session bigint, server_id uuid, observe boolean, stream uuid, seq bigint, abilities jsonb)
-		WHERE s.node_id = r.node_id AND s.node_id = ANY (?::uuid[])`, database.JSON(rows), database.Array(ids)).Error
+		WHERE s.node_id = r.node_id AND s.node_id = ANY (?::uuid[])`, database.JSON(rows), database.Array(slices.Collect(maps.Keys(rows)))).Error
 	if err != nil {
 		return err
 	}
@@ -151,7 +148,7 @@ func (s *Session) Start() {
 	defer g.mu.Unlock()
 	other := g.sessions[s.Actor.ID]
 	switch {
-	case g.serverID != s.serverID:
+	case g.serverID != s.serverID, g.draining.Load():
 		s.link.Close(closeRestart, "the server is stopping")
 	case other != nil && other.Welcome.Session > s.Welcome.Session:
 		s.supersede()
@@ -177,8 +174,8 @@ func (s *Session) Close(ctx context.Context) {
 		delete(g.sessions, s.Actor.ID)
 	}
 	g.mu.Unlock()
-	// While the lease lives the node reads as online, so this must get through. If the lease ends, so do its sessions.
-	for g.server() == s.serverID {
+	// While the lease lives the node reads as online, so this must get through. A server that stops ends its sessions all together.
+	for g.server() == s.serverID && !g.draining.Load() {
 		if _, err := g.departures.Do(context.WithoutCancel(ctx), s); err == nil {
 			return
 		}
@@ -187,11 +184,7 @@ func (s *Session) Close(ctx context.Context) {
 }
 
 func depart(tx *database.Tx, calls []*database.Call[*Session, struct{}]) error {
-	ids := make([]uuid.UUID, len(calls))
-	for i, call := range calls {
-		ids[i] = call.In.Actor.ID
-	}
-	states, err := nodes.Lock(tx, ids)
+	states, calls, err := nodes.LockCalls(tx, calls, func(s *Session) uuid.UUID { return s.Actor.ID })
 	if err != nil {
 		return err
 	}

@@ -39,6 +39,9 @@ const (
 	RaiseAlerts      Task = "raise-alerts"
 	DeliverAlerts    Task = "deliver-alerts"
 	Operate          Task = "operate"
+	FlagOverdue      Task = "flag-overdue"
+	FoldTallies      Task = "fold-tallies"
+	Analyse          Task = "analyse"
 	Tidy             Task = "tidy"
 )
 
@@ -48,7 +51,7 @@ const SweepInterval = 2 * time.Second
 // Worker does one task.
 type Worker struct {
 	Task Task
-	// Every is the time between sweeps.
+	// Every is the time between sweeps, which one of the servers does.
 	Every time.Duration
 	// Due returns the domains in which the task has work, with uuid.Nil for work
 	// that belongs to none. It only reads, so that a quiet fleet writes nothing.
@@ -59,10 +62,12 @@ type Worker struct {
 
 // Queue holds the workers and feeds them.
 type Queue struct {
+	db      *database.DB
 	client  *river.Client[*sql.Tx]
 	log     *slog.Logger
 	workers map[Task]Worker
 	metrics metrics
+	turn    chan struct{}
 
 	mu sync.Mutex
 	// running holds the work under way on this server, and whether it was asked for again meanwhile.
@@ -84,7 +89,7 @@ func (args) Kind() string { return "task" }
 
 // New returns a queue with no workers.
 func New(db *database.DB, log *slog.Logger) (*Queue, error) {
-	q := &Queue{log: log, workers: map[Task]Worker{}, running: map[work]bool{}, metrics: newMetrics()}
+	q := &Queue{db: db, log: log, workers: map[Task]Worker{}, running: map[work]bool{}, metrics: newMetrics(), turn: make(chan struct{}, 1)}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(q.work))
 	var err error
@@ -175,22 +180,7 @@ func (q *Queue) Run(ctx context.Context) error {
 	if err := q.client.Start(context.WithoutCancel(ctx)); err != nil {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
-	var sweeps sync.WaitGroup
-	for _, w := range q.workers {
-		sweeps.Go(func() {
-			for ctx.Err() == nil {
-				if err := q.sweep(ctx, w); err != nil && ctx.Err() == nil {
-					q.log.Warn("could not look for due work", "task", w.Task, "error", err)
-				}
-				select {
-				case <-ctx.Done():
-				case <-time.After(w.Every):
-				}
-			}
-		})
-	}
-	<-ctx.Done()
-	sweeps.Wait()
+	q.sweepAll(ctx)
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
 	// Without a database River takes about this long to give up. What it leaves is swept up later.
@@ -198,28 +188,6 @@ func (q *Queue) Run(ctx context.Context) error {
 		q.log.Warn("did not wait for background work to end", "error", err)
 	}
 	return nil
-}
-
-func (q *Queue) sweep(ctx context.Context, w Worker) error {
-	domains, err := w.Due(ctx)
-	if err != nil {
-		return err
-	}
-	q.metrics.due.WithLabelValues(string(w.Task)).Set(float64(len(domains)))
-	for _, domainID := range domains {
-		if _, err := q.client.Insert(ctx, args{w.Task, models.System(domainID)}, nil); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// DueWhere returns a Due that reads its domains by a query.
-func DueWhere(db *database.DB, query string) func(context.Context) ([]uuid.UUID, error) {
-	return func(ctx context.Context) (domains []uuid.UUID, err error) {
-		err = db.Read(ctx).Raw(query).Scan(&domains).Error
-		return domains, err
-	}
 }
 
 // Drain returns a Run that does its work in one transaction after another, while there is more.
@@ -233,6 +201,3 @@ func Drain(db *database.DB, round func(*database.Tx, models.Actor) (more bool, e
 		}
 	}
 }
-
-// Always is the Due of housekeeping that runs at every sweep.
-func Always(context.Context) ([]uuid.UUID, error) { return []uuid.UUID{uuid.Nil}, nil }

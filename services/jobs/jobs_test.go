@@ -3,6 +3,7 @@ package jobs_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -79,4 +80,28 @@ func TestABusyTaskTakesOneWorkerAndRunsOnceMore(t *testing.T) {
 	if got := runs.Load(); got != 2 {
 		t.Errorf("it ran %d times", got)
 	}
+}
+
+func TestPeriodicWorkIsOneServersUntilThatStops(t *testing.T) {
+	t.Parallel()
+	url := dbtest.URL(t)
+	var sweeps, beats [2]atomic.Int32
+	var stops [2]context.CancelFunc
+	counter := func(task jobs.Task, n *atomic.Int32) jobs.Worker {
+		return jobs.Worker{Task: task, Every: 10 * time.Millisecond, Due: func(context.Context) ([]uuid.UUID, error) { n.Add(1); return nil, nil }}
+	}
+	for i := range sweeps {
+		queue := fleettest.Must(jobs.New(dbtest.Connect(t, url), dbtest.Quiet))(t)
+		// A task that only one server knows is that one's, as during an upgrade.
+		queue.Handle(counter("shared", &sweeps[i]), counter(jobs.Task(fmt.Sprint("own ", i)), &beats[i]))
+		var ctx context.Context
+		ctx, stops[i] = context.WithCancel(t.Context())
+		dbtest.Background(t, func(context.Context) error { return queue.Run(ctx) })
+		fleettest.Eventually(t, "its own task's sweeps", true, func() bool { return beats[i].Load() > 20 })
+	}
+	if sweeps[0].Load() == 0 || sweeps[1].Load() > 0 {
+		t.Errorf("they swept %d and %d times", sweeps[0].Load(), sweeps[1].Load())
+	}
+	stops[0]()
+	fleettest.Eventually(t, "the second taking over", true, func() bool { return sweeps[1].Load() > 0 })
 }

@@ -2,6 +2,7 @@ package nodes
 
 import (
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -20,6 +21,7 @@ type State struct {
 	ServerID     *uuid.UUID
 	ReportStream *uuid.UUID
 	ReportSeq    int64
+	Overdue      bool
 }
 
 // Ref names the node.
@@ -30,17 +32,39 @@ func (s State) Agent() models.Actor { return models.Agent(s.DomainID, s.NodeID, 
 
 // Lock locks those of the nodes that exist, and returns their states. Whoever
 // writes anything about a node calls it first; the one order rules out deadlock.
-func Lock(tx *database.Tx, ids []uuid.UUID) (map[uuid.UUID]*State, error) {
-	var rows []*State
-	err := tx.Raw(`
-		SELECT s.node_id, s.domain_id, n.name, s.session, s.server_id, s.report_stream, s.report_seq
-		FROM node_states s JOIN nodes n ON n.id = s.node_id
-		WHERE s.node_id = ANY (?::uuid[]) ORDER BY s.node_id FOR UPDATE OF s`, database.Array(ids)).Scan(&rows).Error
-	states := make(map[uuid.UUID]*State, len(rows))
-	for _, row := range rows {
-		states[row.NodeID] = row
+func Lock(tx *database.Tx, ids []uuid.UUID) (map[uuid.UUID]*State, error) { return lock(tx, ids, "") }
+
+// LockCalls is Lock for the calls of a batch, but waits for nobody. It returns those whose nodes are locked or gone, and puts the others off.
+func LockCalls[In, Out any](tx *database.Tx, calls []*database.Call[In, Out], node func(In) uuid.UUID) (map[uuid.UUID]*State, []*database.Call[In, Out], error) {
+	ids := make([]uuid.UUID, len(calls))
+	for i, call := range calls {
+		ids[i] = node(call.In)
 	}
-	return states, err
+	states, err := lock(tx, ids, "SKIP LOCKED")
+	if ids = slices.DeleteFunc(ids, func(id uuid.UUID) bool { return states[id] != nil }); err != nil || len(ids) == 0 {
+		return states, calls, err
+	}
+	var held []uuid.UUID
+	err = tx.Raw("SELECT node_id FROM node_states WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Scan(&held).Error
+	return states, slices.DeleteFunc(slices.Clone(calls), func(call *database.Call[In, Out]) bool {
+		if slices.Contains(held, node(call.In)) {
+			call.Err = database.ErrLocked
+		}
+		return call.Err != nil
+	}), err
+}
+
+func lock(tx *database.Tx, ids []uuid.UUID, how string) (map[uuid.UUID]*State, error) {
+	states := make(map[uuid.UUID]*State, len(ids))
+	return states, database.Each(tx.Raw(`
+		SELECT s.node_id, s.domain_id, n.name, s.session, s.server_id, s.report_stream, s.report_seq, s.overdue
+		FROM node_states s JOIN nodes n ON n.id = s.node_id
+		WHERE s.node_id = ANY (?::uuid[]) ORDER BY s.node_id FOR UPDATE OF s `+how, database.Array(ids)), func(scan func(...any) error) error {
+		s := &State{}
+		err := scan(&s.NodeID, &s.DomainID, &s.Name, &s.Session, &s.ServerID, &s.ReportStream, &s.ReportSeq, &s.Overdue)
+		states[s.NodeID] = s
+		return err
+	})
 }
 
 // NoticeTopic wakes every server when there are new notices.

@@ -14,6 +14,7 @@ import (
 	"drover/services/auth"
 	"drover/services/database"
 	"drover/services/events"
+	"drover/services/jobs"
 )
 
 // Enrol makes a node for an agent that holds a join token. It never takes over
@@ -49,6 +50,9 @@ type newNode struct {
 	PhysicalID     string
 	CredentialHash []byte
 	ProfileID      uuid.UUID
+	// These are there from the start, since each later version of the row goes into a dozen indexes.
+	Tags        models.Strings
+	Address, OS string
 }
 
 func (newNode) TableName() string { return "nodes" }
@@ -108,7 +112,7 @@ func (a *arrivals) add(in protocol.Enrolment, token models.Token, credential []b
 		ID: id, DomainID: token.DomainID, Name: in.Name, Status: models.NodeActive, StatusReason: "Joined by itself",
 		PhysicalID: id.String(), CredentialHash: credential, ProfileID: token.DomainID,
 	}
-	a.nodes = append(a.nodes, node)
+	node.Address, node.OS = summary(in.Facts)
 	a.facts[id] = in.Facts
 	a.byDomain[node.DomainID] = append(a.byDomain[node.DomainID], id)
 
@@ -122,6 +126,8 @@ func (a *arrivals) add(in protocol.Enrolment, token models.Token, credential []b
 			a.tags = append(a.tags, models.NodeTag{NodeID: id, Tag: tag, Source: models.TagByAgent})
 		}
 	}
+	node.Tags = slices.Sorted(slices.Values(all))
+	a.nodes = append(a.nodes, node)
 	message := "Joined with token " + token.Name
 	if len(all) > 0 {
 		message += fmt.Sprintf(", tagged %s", strings.Join(all, ", "))
@@ -141,10 +147,11 @@ func (s *Service) store(tx *database.Tx, batch arrivals) error {
 		}
 	}
 	for domainID, ids := range batch.byDomain {
-		if err := tx.Exec("INSERT INTO node_states (node_id, domain_id) SELECT unnest(?::uuid[]), ?", database.Array(ids), domainID).Error; err != nil {
+		err := tx.Exec("INSERT INTO node_states (node_id, domain_id, tags, enrolled, targets_due_at) SELECT id, domain_id, tags, true, now() FROM nodes WHERE id = ANY (?::uuid[])", database.Array(ids)).Error
+		if err != nil {
 			return err
 		}
-		if err := s.TagsChanged(tx, domainID, ids); err != nil {
+		if err := s.jobs.Enqueue(tx, jobs.Retarget, domainID); err != nil {
 			return err
 		}
 	}
@@ -154,14 +161,26 @@ func (s *Service) store(tx *database.Tx, batch arrivals) error {
 	return events.Record(tx, batch.events...)
 }
 
-// Authenticate returns the actor of the agent that holds a credential.
+// Authenticate returns the actor of the agent that holds a credential. A fleet that connects at once shares one query after another.
 func (s *Service) Authenticate(ctx context.Context, credential string) (models.Actor, error) {
-	var node newNode
-	if err := s.db.Read(ctx).Select("id, domain_id, name").Find(&node, "credential_hash = ?", auth.Hash(credential)).Error; err != nil {
-		return models.Actor{}, err
+	return s.credentials.Do(ctx, string(auth.Hash(credential)))
+}
+
+func authenticate(tx *database.Tx, calls []*database.Call[string, models.Actor]) error {
+	hashes := make([][]byte, len(calls))
+	for i, call := range calls {
+		hashes[i] = []byte(call.In)
 	}
-	if node.ID == uuid.Nil {
-		return models.Actor{}, models.Refuse(models.Unauthenticated, "no node has this credential; it was deleted, or this is another Drover")
+	var found []newNode
+	err := tx.Select("id, domain_id, name, credential_hash").Find(&found, "credential_hash = ANY (?::bytea[])", database.Array(hashes)).Error
+	actors := make(map[string]models.Actor, len(found))
+	for _, node := range found {
+		actors[string(node.CredentialHash)] = models.Agent(node.DomainID, node.ID, node.Name)
 	}
-	return models.Agent(node.DomainID, node.ID, node.Name), nil
+	for _, call := range calls {
+		if call.Out = actors[call.In]; call.Out.ID == uuid.Nil {
+			call.Err = models.Refuse(models.Unauthenticated, "no node has this credential; it was deleted, or this is another Drover")
+		}
+	}
+	return err
 }

@@ -113,6 +113,11 @@ func factsEvent(before, after spec.Values) (event models.Event, err error) {
 	return event, err
 }
 
+// summary returns what lists show of a node's facts.
+func summary(facts spec.Values) (address, system string) {
+	return models.Text(facts["ip"].Text(), maxSummary), models.Text(strings.TrimSpace(facts["os"].Text()+" "+facts["os_version"].Text()), maxSummary)
+}
+
 // writeFacts stores those that differ, and returns the ones that they replaced.
 func writeFacts(tx *database.Tx, facts map[uuid.UUID]spec.Values) (map[uuid.UUID]spec.Values, error) {
 	type row struct {
@@ -139,8 +144,8 @@ func writeFacts(tx *database.Tx, facts map[uuid.UUID]spec.Values) (map[uuid.UUID
 	for id, values := range facts {
 		text := []byte(spec.ObjectValue(values).Text())
 		if hash := protocol.Hash(text); hash != hashes[id] {
-			system := strings.TrimSpace(values["os"].Text() + " " + values["os_version"].Text())
-			rows = append(rows, row{id, hash, text, models.Text(values["ip"].Text(), maxSummary), models.Text(system, maxSummary)})
+			address, system := summary(values)
+			rows = append(rows, row{id, hash, text, address, system})
 			changed = append(changed, id)
 		}
 	}

@@ -22,7 +22,7 @@ func (s *Service) Rows(ctx context.Context, actor models.Actor, list query.List,
 	if err != nil {
 		return none, err
 	}
-	return query.RunView[models.NodeRow](s.db.Read(ctx), "node_readings", actor, schema, list)
+	return page[models.NodeRow](ctx, s, actor, schema, list)
 }
 
 // Grouped counts the nodes of a list by their values at a key of Language.

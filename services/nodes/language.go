@@ -7,8 +7,8 @@ import (
 
 // Language is the one in which nodes are filtered, and names their columns and groups. Each filter of Schema is a trait too.
 var Language = &query.Language{
-	Noun:   "node",
-	Search: []string{"name", "address", "os", "id", "array_to_string(tags, ' ')"},
+	Noun:  "node",
+	Words: "words",
 	Traits: []query.Trait{
 		{Name: "name", SQL: "name", Help: "Its name"},
 		{Name: "tag", Alias: "tags", Holds: query.HoldsTags, SQL: "tags", Help: "One of its tags"},

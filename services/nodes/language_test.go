@@ -66,7 +66,7 @@ func TestFiltersAsPeopleTypeThem(t *testing.T) {
 		"=1+1":             {"-tag:*", "! metadata.rack:*", `"=1"`},
 		"=1+1;db 1;web-2":  {"-facts.cpus>8"},
 		"=1+1;web-1;web-2": {"created_at<1h", "created_at>2020-03-01", "-index>0 -cluster:* -tag:db"},
-		"":                 {`name:"web-*"`, "name:web_1*", "name:%", "facts.absent.deeper>1", "or", "presence_at<1h", "os:deb"},
+		"":                 {"w*front", `name:"web-*"`, "name:web_1*", "name:%", "facts.absent.deeper>1", "or", "presence_at<1h", "os:deb"},
 	} {
 		for _, text := range texts {
 			if got := p.names(filtered(text)); got != want {
@@ -203,6 +203,17 @@ func TestSuggestions(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q goes on as %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestABareWordFindsAnIDOnlyByItsStart(t *testing.T) {
+	t.Parallel()
+	p := pasture{fleettest.New(t)}
+	id := p.Join("n").ID.String()
+	for text, want := range map[string]string{id: "n", strings.ToUpper(id[:8]): "n", id[:3]: "", id[9:]: "", "n*" + id[:8]: ""} {
+		if got := p.names(filtered(text)); got != want {
+			t.Errorf("%s finds %q, want %q", text, got, want)
 		}
 	}
 }

@@ -79,7 +79,7 @@ func Credential(tx *database.Tx, id uuid.UUID) (hash []byte, err error) {
 func SetCredential(tx *database.Tx, id uuid.UUID, hash []byte) error {
 	err := tx.Exec(`
 		WITH node AS (UPDATE nodes SET credential_hash = NULLIF( ?::bytea, '') WHERE id = ?)
-		UPDATE node_states SET session = session + 1, server_id = NULL, presence_at = now() WHERE node_id = ?`, hash, id, id).Error
+		UPDATE node_states SET session = session + 1, server_id = NULL, presence_at = now(), enrolled = ? WHERE node_id = ?`, hash, id, len(hash) > 0, id).Error
 	if err != nil {
 		return err
 	}

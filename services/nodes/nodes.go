@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/google/uuid"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"gorm.io/gorm"
 
 	"drover/models"
@@ -23,44 +24,52 @@ var Schema = query.Schema{
 	Fields: []query.Field{
 		Language.Field("A filter such as 'tag:web facts.cpus>8'; bare words are sought in the name, address, system, id and tags"),
 		query.ID("id", "id").Describe("Only those with these ids"),
-		query.Text("name", "name"),
+		query.Text("name", "name").Indexed(query.ByID),
 		query.Tag("tag", "tags"),
-		query.Choice("compliance", "compliance", Statuses...),
-		query.Flag("online", "online"),
+		query.Choice("compliance", "compliance", Statuses...).Indexed(byState),
+		query.Flag("online", "online").SortedBy(&query.Key{SQL: "connected", Type: "boolean"}).Indexed(byState),
 		query.Flag("enrolled", "enrolled").Describe("Whether the node has an agent, connected or not"),
 		query.Flag("bound", isBound).Describe("Whether the node has an active model"),
 		query.Flag("paused", "paused"),
 		query.Flag("overdue", "overdue"),
 		query.Flag("restless", "restless"),
-		query.Choice("status", "status", models.NodeActive.Choices()...),
+		query.Choice("status", "status", models.NodeActive.Choices()...).Indexed(query.ByID),
 		query.Ref("cluster", "cluster_id", "cluster"),
 		query.Flag("orphan", isOrphan).Describe("Whether the node is in no cluster"),
 		query.Ref("profile", "profile_id", "profile"),
 		query.Text("profile_type", "profile_type").Describe("Only those whose profile is of this type"),
-		query.Text("role", "role"),
+		query.Text("role", "role").Indexed(query.ByID),
 		query.Sorted("index", "index", "int"),
-		query.Sorted("updated_at", "updated_at", "timestamptz"),
+		query.Sorted("updated_at", "updated_at", "timestamptz").Indexed(query.ByID),
 		query.Text("address", "address"),
-		query.Text("os", "os"),
+		query.Text("os", "os").Indexed(query.ByID),
 		query.Sorted("presence_at", "COALESCE(presence_at, created_at)", "timestamptz"),
-		query.Sorted("created_at", "created_at", "timestamptz"),
+		query.Sorted("created_at", "created_at", "timestamptz").Indexed(query.ByID),
 	},
 	Sort:     []query.Order{{Field: "name"}},
 	Unique:   query.ByID,
 	Language: Language,
 }
 
+// byState is the id as node_states has it.
+var byState = []query.Key{{SQL: "state_id", Type: "uuid"}}
+
 // Service reads and edits nodes.
 type Service struct {
-	db         *database.DB
-	jobs       *jobs.Queue
-	enrolments *database.Batch[protocol.Enrolment, protocol.Enrolled]
+	db          *database.DB
+	jobs        *jobs.Queue
+	enrolments  *database.Batch[protocol.Enrolment, protocol.Enrolled]
+	credentials *database.Batch[string, models.Actor]
+	keys, tags  *lru.Cache[uuid.UUID, remembered]
 }
 
 // New returns the service.
 func New(db *database.DB, queue *jobs.Queue) *Service {
 	s := &Service{db: db, jobs: queue}
 	s.enrolments = database.NewBatch(db, 200, s.enrol)
+	s.credentials = database.NewBatch(db, 500, authenticate)
+	s.keys, _ = lru.New[uuid.UUID, remembered](rememberedDomains) // it fails only for a size below 1
+	s.tags, _ = lru.New[uuid.UUID, remembered](rememberedDomains)
 	return s
 }
 
@@ -78,7 +87,14 @@ func (s *Service) List(ctx context.Context, actor models.Actor, list query.List)
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Page[models.Node]{}, err
 	}
-	return query.RunView[models.Node](s.db.Read(ctx), "node_readings", actor, Schema, list)
+	return page[models.Node](ctx, s, actor, Schema, list)
+}
+
+// page reads at one moment, since a large list is found by its ids and then read.
+func page[T any](ctx context.Context, s *Service, actor models.Actor, schema query.Schema, list query.List) (models.Page[T], error) {
+	return database.View(ctx, s.db, func(db *gorm.DB) (models.Page[T], error) {
+		return query.RunView[T](db, "node_readings", actor, gauged(schema, db, actor), list)
+	})
 }
 
 // Get returns a node with its facts and the sources of its tags.
@@ -127,30 +143,14 @@ func WithFacts(db *gorm.DB, actor models.Actor, ids []uuid.UUID) (map[uuid.UUID]
 	return found, err
 }
 
-// TallyColumns counts rows by a column of compliance readings, into a models.Tally.
-func TallyColumns(column string) string {
-	return `count(*) FILTER (WHERE ` + column + ` = 'Compliant') AS compliant,
-		count(*) FILTER (WHERE ` + column + ` = 'NotCompliant') AS not_compliant,
-		count(*) FILTER (WHERE ` + column + ` = 'Failed') AS failed,
-		count(*) FILTER (WHERE ` + column + ` = 'Unknown') AS unknown`
-}
-
-// Fleet counts the domain's nodes.
-func (s *Service) Fleet(ctx context.Context, actor models.Actor) (fleet models.Fleet, err error) {
+// LatelyOffline returns the active nodes whose agents went away last, without their total.
+func (s *Service) LatelyOffline(ctx context.Context, actor models.Actor, limit int) (found []models.Node, err error) {
 	if err := actor.Need(spec.PermitRead); err != nil {
-		return fleet, err
+		return nil, err
 	}
-	err = readings(s.db.Read(ctx), actor).Select(TallyColumns("compliance") +
-		", count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE enrolled AND NOT online) AS offline").Scan(&fleet).Error
-	if err != nil {
-		return fleet, err
-	}
-	// The readings would look each node up in turn.
-	err = s.db.Read(ctx).Raw(`
-		SELECT (?), count(DISTINCT node_id) FILTER (WHERE revision IS NOT NULL AND overdue_at < now()), count(DISTINCT node_id) FILTER (WHERE restless <> '{}')
-		FROM assignments JOIN node_states USING (node_id) WHERE domain_id = ? AND (overdue_at < now() OR restless <> '{}')`,
-		pausesInForce(s.db.Read(ctx), actor.DomainID).Select("count(DISTINCT node_id)"), actor.DomainID).Row().Scan(&fleet.Paused, &fleet.Overdue, &fleet.Restless)
-	return fleet, err
+	err = readings(s.db.Read(ctx), actor).Where("NOT connected AND enrolled AND status = ?", models.NodeActive).
+		Order("presence_at DESC NULLS LAST, id").Limit(limit).Scan(&found).Error
+	return found, err
 }
 
 // Cells returns up to limit nodes, by name, for the overview's map.
@@ -160,19 +160,6 @@ func (s *Service) Cells(ctx context.Context, actor models.Actor, limit int) (cel
 	}
 	err = readings(s.db.Read(ctx), actor).Select("id, name, online, enrolled, compliance, tags").Order("lower(name), id").Limit(limit).Scan(&cells).Error
 	return cells, err
-}
-
-// Groups counts the nodes of the limit most used tags, for a map too large for one cell a node.
-func (s *Service) Groups(ctx context.Context, actor models.Actor, limit int) (groups []models.Group, err error) {
-	if err := actor.Need(spec.PermitRead); err != nil {
-		return nil, err
-	}
-	err = s.db.Read(ctx).Raw(`
-		SELECT COALESCE(tag, '') AS tag, `+TallyColumns("compliance")+`,
-			count(*) FILTER (WHERE online) AS online, count(*) FILTER (WHERE enrolled AND NOT online) AS offline
-		FROM node_readings LEFT JOIN unnest(tags) tag ON true
-		WHERE domain_id = ? GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?`, actor.DomainID, limit).Scan(&groups).Error
-	return groups, err
 }
 
 // ResolveFilter turns the names in a list's "node" filters into ids, so that a

@@ -28,7 +28,7 @@ func tagReadings(db *gorm.DB, actor models.Actor) *gorm.DB {
 		SELECT name, r.id, r.spec, COALESCE(r.version, 0) AS version,
 			COALESCE(CASE WHEN r.spec->>'value' IS NULL THEN had.nodes ELSE valued.nodes END, 0) AS nodes,
 			(SELECT count(*) FROM rule_faults WHERE rule_id = r.id) AS faults
-		FROM (SELECT tag AS name, count(*) AS nodes FROM nodes, unnest(tags) tag WHERE domain_id = ? GROUP BY tag) had
+		FROM (SELECT name, nodes FROM tag_counts WHERE domain_id = ?) had
 		FULL JOIN (SELECT * FROM tag_rules WHERE domain_id = ?) r USING (name)
 		LEFT JOIN (
 			SELECT given_by AS name, count(DISTINCT node_id) AS nodes FROM node_tags t JOIN nodes n ON n.id = t.node_id

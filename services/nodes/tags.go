@@ -130,11 +130,14 @@ func (s *Service) TagsChanged(tx *database.Tx, domainID uuid.UUID, ids []uuid.UU
 	return s.Changed(tx, domainID, ids)
 }
 
-// copyTags copies the locked nodes' tags to where lists and targets read them.
+// copyTags copies the locked nodes' tags to where lists, targets and tallies read them.
 func copyTags(tx *database.Tx, ids []uuid.UUID) error {
 	return tx.Exec(`
-		UPDATE nodes n SET tags = ARRAY(SELECT DISTINCT tag COLLATE "C" FROM node_tags WHERE node_id = n.id ORDER BY 1), updated_at = now()
-		WHERE id = ANY (?::uuid[])`, database.Array(ids)).Error
+		WITH copied AS (
+			UPDATE nodes n SET tags = ARRAY(SELECT DISTINCT tag COLLATE "C" FROM node_tags WHERE node_id = n.id ORDER BY 1), updated_at = now()
+			WHERE id = ANY (?::uuid[]) RETURNING id, tags
+		)
+		UPDATE node_states s SET tags = c.tags FROM copied c WHERE s.node_id = c.id AND s.tags <> c.tags`, database.Array(ids)).Error
 }
 
 // refuseRuleTags refuses to take off a tag that only a rule gives, and that would be back at once.

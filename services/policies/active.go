@@ -151,10 +151,10 @@ func (s *Service) Tally(ctx context.Context, actor models.Actor) (tally models.M
 		return tally, err
 	}
 	err = s.db.Read(ctx).Raw(`
-		SELECT count(*) FILTER (WHERE state = 'running') AS running, count(*) FILTER (WHERE state = 'waiting') AS waiting,
-			count(*) FILTER (WHERE state = 'complete') AS complete, count(*) FILTER (WHERE state = 'failed') AS failed,
-			count(*) FILTER (WHERE state IS NULL) AS unbound
-		FROM node_states s LEFT JOIN active_models a USING (node_id) WHERE s.domain_id = ?`, actor.DomainID).Scan(&tally).Error
+		SELECT `+database.Sum("state = 'running'")+` AS running, `+database.Sum("state = 'waiting'")+` AS waiting,
+			`+database.Sum("state = 'complete'")+` AS complete, `+database.Sum("state = 'failed'")+` AS failed,
+			(SELECT COALESCE(sum(nodes), 0) FROM node_tallies WHERE domain_id = ? AND tag = ?) - COALESCE(sum(nodes), 0) AS unbound
+		FROM model_tallies WHERE domain_id = ?`, actor.DomainID, nodes.EveryNode, actor.DomainID).Scan(&tally).Error
 	return tally, err
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // policyDue is the condition for a policy p that has changed, or has room for a node that it turned away.
-const policyDue = `(p.due_at IS NOT NULL OR p.turned_away AND (SELECT count(*) FROM active_models WHERE policy_id = p.id) < (p.spec->>'maximum')::int)`
+const policyDue = `(p.due_at IS NOT NULL OR p.turned_away AND (SELECT COALESCE(sum(nodes), 0) FROM model_tallies WHERE policy_id = p.id) < (p.spec->>'maximum')::int)`
 
 // unbound returns the domain's unbound nodes that meet a condition, in the order in which
 // they get scarce places: those named first, then those online, then the oldest. One whose

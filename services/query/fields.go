@@ -23,6 +23,8 @@ type Field struct {
 	// whole says that a comma is part of the value, not a list of alternatives.
 	whole bool
 	key   *Key
+	// indexed is the rest of the index that begins with key, if there is one.
+	indexed []Key
 	// json is the SQL for its value as jsonb; empty if the field takes no Comparison.
 	json  string
 	shape Shape
@@ -46,6 +48,12 @@ func (f Field) Describe(help string) Field {
 // SortedBy returns the field with another sort key, or with none if that is nil.
 func (f Field) SortedBy(key *Key) Field {
 	f.key = key
+	return f
+}
+
+// Indexed says that an index has the field's order, and then unique. That is the schema's Unique as the index's own table spells it.
+func (f Field) Indexed(unique []Key) Field {
+	f.indexed = unique
 	return f
 }
 

@@ -16,8 +16,8 @@ import (
 type Language struct {
 	// Noun is what one row is called.
 	Noun string
-	// Search has the columns in which a bare word is sought.
-	Search []string
+	// Words is the column in which a bare word is sought, beside the start of the id. It is in lower case, with a line for each part.
+	Words  string
 	Traits []Trait
 	// Usual are keys into nested traits, offered to someone who types only their last name.
 	Usual []string

@@ -87,6 +87,14 @@ func Get[T any](from *gorm.DB, noun, ref string) (T, error) {
 	return Take[T](from.Where("id = ?", id), noun, ref)
 }
 
+// ShortID is the condition that text is the id in a column, or its start.
+func ShortID(column, text string) clause.Expr {
+	if low, high, ok := idRange(text); ok {
+		return gorm.Expr(column+" BETWEEN ? AND ?", low, high)
+	}
+	return gorm.Expr("false")
+}
+
 // idRange returns the first and last ids that start with prefix.
 func idRange(prefix string) (low, high uuid.UUID, ok bool) {
 	digits := strings.ReplaceAll(prefix, "-", "")

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -35,8 +36,8 @@ func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error)
 	if err != nil {
 		return page, err
 	}
-	matching := from.Where(condition).Session(&gorm.Session{})
-	rest := matching
+	from = from.Session(&gorm.Session{})
+	matching, rest := from.Where(condition).Session(&gorm.Session{}), from
 	if list.Marker != "" {
 		after, err := afterMarker(keys, list.Marker)
 		if err != nil {
@@ -44,14 +45,26 @@ func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error)
 		}
 		rest = rest.Where(after)
 	}
+	var gauge Gauge
+	if schema.Gauge != nil && !list.Uncounted {
+		if gauge, err = schema.Gauge(matching, list.Filter); err != nil {
+			return page, err
+		}
+	}
 
 	var rows []struct {
 		Item    T `gorm:"embedded"`
 		Keyhole string
 	}
 	limit := min(cmp.Or(list.Limit, DefaultLimit), MaxLimit)
-	err = rest.Select(cmp.Or(schema.Columns, "*") + ", " + keyholeOf(keys) + " AS keyhole").
-		Order(orderOf(keys)).Limit(limit + 1).Scan(&rows).Error
+	if gauge.Of > 0 {
+		condition, err = gauge.shortlist(rest, condition, keys, limit+1)
+		rest = from
+	}
+	if err == nil {
+		err = rest.Where(condition).Select(cmp.Or(schema.Columns, "*") + ", " + keyholeOf(keys) + " AS keyhole").
+			Order(orderOf(keys)).Limit(limit + 1).Scan(&rows).Error
+	}
 	if pg := (*pgconn.PgError)(nil); list.Marker != "" && errors.As(err, &pg) && strings.HasPrefix(pg.Code, "22") {
 		return page, errMarker
 	} else if err != nil {
@@ -64,11 +77,14 @@ func Run[T any](from *gorm.DB, schema Schema, list List) (models.Page[T], error)
 	for _, row := range rows {
 		page.Items = append(page.Items, row.Item)
 	}
-	if list.Marker == "" && page.Next == "" {
+	switch {
+	case list.Marker == "" && page.Next == "", list.Uncounted:
 		page.Total = int64(len(rows))
-		return page, nil
+	case gauge.Exact || gauge.Matching > FewRows:
+		page.Total, page.Estimated = gauge.Matching, !gauge.Exact
+	default:
+		page.Total, page.Estimated, err = count(matching, schema.Large)
 	}
-	page.Total, page.Estimated, err = count(matching, schema.Large)
 	return page, err
 }
 
@@ -113,6 +129,9 @@ func afterMarker(keys []sortKey, marker string) (clause.Expr, error) {
 	if err != nil || !sealed || json.Unmarshal(text, &values) != nil || len(values) != len(keys) {
 		return clause.Expr{}, errMarker
 	}
+	if !slices.ContainsFunc(keys, func(key sortKey) bool { return key.descending != keys[0].descending }) {
+		return afterRow(keys, values), nil
+	}
 	compare := func(i int, op string) clause.Expr {
 		return gorm.Expr(fmt.Sprintf("%s %s ?::text::%s", keys[i].SQL, op, keys[i].Type), values[i])
 	}
@@ -123,6 +142,15 @@ func afterMarker(keys []sortKey, marker string) (clause.Expr, error) {
 		after = gorm.Expr("( ? AND ( ? OR ?))", compare(i, direction(keys[i], ">=", "<=")), compare(i, "<>"), after)
 	}
 	return after, nil
+}
+
+// afterRow is afterMarker for keys of one direction. An index starts right there, however many rows share the first key.
+func afterRow(keys []sortKey, values []string) clause.Expr {
+	columns, casts, vars := make([]string, len(keys)), make([]string, len(keys)), make([]any, len(keys))
+	for i, key := range keys {
+		columns[i], casts[i], vars[i] = key.SQL, " ?::text::"+key.Type, values[i]
+	}
+	return gorm.Expr("(("+strings.Join(columns, ", ")+") "+direction(keys[0], ">", "<")+" ("+strings.Join(casts, ",")+"))", vars...)
 }
 
 func count(matching *gorm.DB, large bool) (total int64, estimated bool, err error) {

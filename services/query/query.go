@@ -48,6 +48,11 @@ func (f Filter) Replace(field string, fn func(string) (string, error)) (_ Filter
 	return f, err
 }
 
+// Typed reports whether any part of the filter is a Term or a Comparison.
+func (f Filter) Typed() bool {
+	return f.Term != nil || f.Is != nil || slices.ContainsFunc(f.All, Filter.Typed) || slices.ContainsFunc(f.Any, Filter.Typed)
+}
+
 // Order is one sort key.
 type Order struct {
 	Field      string
@@ -62,6 +67,8 @@ type List struct {
 	Limit int
 	// Marker is the Next of the page before.
 	Marker string
+	// Uncounted is for a caller that shows no total. The page's is then only its own length.
+	Uncounted bool
 }
 
 // Where returns the list narrowed to rows whose field has one of the values.

@@ -23,6 +23,8 @@ type Schema struct {
 	Unique []Key
 	// Large says that counting every row may be too costly.
 	Large bool
+	// Gauge, if set, tells how many rows match a filter without counting them. The rows must have an id, and be read at one moment.
+	Gauge func(matching *gorm.DB, filter Filter) (Gauge, error)
 	// Language, if the list has one, reads its terms, and lets it sort by the entries of a trait.
 	Language *Language
 }
@@ -119,6 +121,8 @@ const maxValueLength = 4096
 type sortKey struct {
 	Key
 	descending bool
+	// indexed says that an index has the whole order which this key begins.
+	indexed bool
 }
 
 func (s Schema) sortKeys(orders []Order) ([]sortKey, error) {
@@ -129,6 +133,7 @@ func (s Schema) sortKeys(orders []Order) ([]sortKey, error) {
 		return nil, spec.Invalid("sort", "there are more sort keys than fields")
 	}
 	var keys []sortKey
+	unique := s.Unique
 	for _, order := range orders {
 		if s.Language != nil && strings.Contains(order.Field, ".") {
 			at, err := s.Language.named(order.Field)
@@ -136,7 +141,7 @@ func (s Schema) sortKeys(orders []Order) ([]sortKey, error) {
 				return nil, spec.Invalid("sort", "%s", err)
 			}
 			for _, key := range at.sortKeys() {
-				keys = append(keys, sortKey{key, order.Descending})
+				keys = append(keys, sortKey{Key: key, descending: order.Descending})
 			}
 			continue
 		}
@@ -144,12 +149,15 @@ func (s Schema) sortKeys(orders []Order) ([]sortKey, error) {
 		if err != nil {
 			return nil, spec.Invalid("sort", "%s", err)
 		}
-		keys = append(keys, sortKey{*field.key, order.Descending})
+		indexed := field.indexed != nil && len(orders) == 1
+		if keys = append(keys, sortKey{*field.key, order.Descending, indexed}); indexed {
+			unique = field.indexed
+		}
 	}
 	// Ties follow the last key's direction, so that one index serves both ways.
 	descending := keys[len(keys)-1].descending
-	for _, key := range s.Unique {
-		keys = append(keys, sortKey{key, descending})
+	for _, key := range unique {
+		keys = append(keys, sortKey{Key: key, descending: descending})
 	}
 	return keys, nil
 }

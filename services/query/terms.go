@@ -67,7 +67,6 @@ func (l Literal) fits(sql string) clause.Expr {
 func (l *Language) condition(t Term) (clause.Expr, error) {
 	parts := make([]clause.Expr, len(t.Values))
 	if len(t.Key) == 0 {
-		text := "lower(concat_ws(' ', " + strings.Join(l.Search, ", ") + "))"
 		for i, word := range t.Values {
 			if word.Text == "" {
 				return clause.Expr{}, faultAt(word.At, "these quotes hold nothing to search for")
@@ -76,9 +75,7 @@ func (l *Language) condition(t Term) (clause.Expr, error) {
 			if !word.Quoted && (strings.Contains(word.Text, "~") || strings.EqualFold(word.Text, "in")) {
 				return clause.Expr{}, faultAt(word.At, "there is no such operator: write name:web* or tag:web,db (to search for this word, put it in quotes)")
 			}
-			if parts[i] = gorm.Expr("strpos("+text+", lower(?)) > 0", word.Text); word.wild() {
-				parts[i] = gorm.Expr(text+" LIKE lower(?)", "%"+toLike.Replace(word.Text)+"%")
-			}
+			parts[i] = l.mentions(word)
 		}
 		return join(parts, "OR"), nil
 	}
@@ -102,6 +99,21 @@ func (l *Language) condition(t Term) (clause.Expr, error) {
 		return gorm.Expr("EXISTS (SELECT FROM "+s.elements()+" WHERE ?)", join(parts, "OR")), nil
 	}
 	return join(parts, "OR"), nil
+}
+
+// mentions is the condition for a bare word. An id counts only from its start, or any short word would find some by chance.
+func (l *Language) mentions(word Literal) clause.Expr {
+	if word.wild() {
+		return gorm.Expr(l.Words+" ~ lower(?)", strings.ReplaceAll(regexp.QuoteMeta(word.Text), `\*`, `[^\n]*`))
+	}
+	return gorm.Expr("( ? OR ?)", Holds(l.Words, word.Text), ShortID("id", word.Text))
+}
+
+var literally = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// Holds is the condition that a column in lower case has a text in it. An index of trigrams serves it.
+func Holds(column, text string) clause.Expr {
+	return gorm.Expr(column+" LIKE lower(?)", "%"+literally.Replace(text)+"%")
 }
 
 func (s spot) passes(op Operator, value Literal) (clause.Expr, error) {

@@ -11,6 +11,10 @@ type kind struct {
 	name, detail, path string
 	// sought are searched besides the name.
 	sought []string
+	// node is the column of a node, for a kind that has as many objects as there are nodes. Only the candidates are read.
+	node string
+	// plain says that it has no id, and nothing to seek but a name in lower case.
+	plain bool
 	// history is too long to search for words, and is found by id only.
 	history bool
 	// needs is the permission to read, unless it is given.
@@ -29,12 +33,12 @@ func definition(noun, table, description string) kind {
 // kinds is in the order in which equally good fits are offered.
 var kinds = []kind{
 	{
-		noun: "node", from: "nodes LEFT JOIN node_facts ON node_id = id", path: "'/nodes/' || id",
+		noun: "node", from: "nodes LEFT JOIN node_facts ON node_id = id", node: "id", path: "'/nodes/' || id",
 		detail: "concat_ws(' · ', NULLIF(address, ''), NULLIF(array_to_string(tags, ', '), ''))",
-		sought: []string{"address", "array_to_string(tags, ' ')", "physical_id", "facts->>'serial'", "facts->>'fqdn'", "jsonb_path_query_array(facts, 'lax $.nics[*].*')"},
+		sought: []string{"words", "hardware", "NULLIF(physical_id, id::text)"},
 	},
 	definition("cluster", "clusters", described),
-	{noun: tagNoun, from: "(SELECT DISTINCT NULL::uuid AS id, domain_id, tag AS name FROM nodes, unnest(tags) tag) tags", path: "'/nodes'"},
+	{noun: tagNoun, from: "(SELECT NULL::uuid AS id, * FROM tag_counts) tags", plain: true, path: "'/nodes'"},
 	{noun: "tag rule", from: "tag_rules", detail: described, sought: []string{described}, path: "'/tags/' || id"},
 	definition("configuration", "configurations", described),
 	definition("template", "templates", "description"),
@@ -50,8 +54,8 @@ var kinds = []kind{
 	},
 	{noun: "supervisor", from: "supervisors", detail: "hostname", sought: []string{"hostname"}, path: "'/supervisors/' || id"},
 	{
-		noun: "active model", from: "(SELECT a.id, a.domain_id, n.name, a.policy FROM active_models a JOIN nodes n ON n.id = a.node_id) bound",
-		detail: "policy", path: "'/active-models/' || id",
+		noun: "active model", from: "(SELECT a.id, a.domain_id, a.node_id, n.name, a.policy FROM active_models a JOIN nodes n ON n.id = a.node_id) bound",
+		node: "node_id", detail: "policy", path: "'/active-models/' || id",
 	},
 	{
 		noun: "plugin instance", from: "(SELECT i.id, i.domain_id, i.plugin_id, i.state, p.name FROM plugin_instances i JOIN plugins p ON p.id = i.plugin_id) running",

@@ -7,7 +7,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"drover/models"
@@ -23,6 +26,9 @@ const (
 	PerKind = 8
 )
 
+// atOnce is how many kinds are searched at a time.
+const atOnce = 3
+
 // Find returns what the actor may see and has all the words of text, the best fits first.
 // A first word may name the kind, as in "cluster web".
 func Find(ctx context.Context, db *database.DB, actor models.Actor, text string) ([]models.Hit, error) {
@@ -33,19 +39,28 @@ func Find(ctx context.Context, db *database.DB, actor models.Actor, text string)
 		return nil, spec.Invalid("q", "a search has at most %d bytes", MaxLength)
 	}
 	text = strings.ToLower(strings.Join(strings.Fields(models.Text(text, MaxLength)), " "))
-	var found []ranked
-	for _, k := range kinds {
+	byKind, near := make([][]ranked, len(kinds)), map[string]func() ([]uuid.UUID, error){}
+	var searches errgroup.Group
+	searches.SetLimit(atOnce)
+	for i, k := range kinds {
 		if text == "" || !actor.Can(cmp.Or(k.needs, spec.PermitRead)) {
 			continue
 		}
 		// Other kinds are still searched for all the words, since a node may be called "cluster head".
 		words, _ := strings.CutPrefix(text, k.noun+" ")
-		more, err := k.find(db.Read(ctx), actor, words, text)
-		if err != nil {
-			return nil, err
+		if near[words] == nil {
+			near[words] = sync.OnceValues(func() ([]uuid.UUID, error) { return candidates(db.Read(ctx), actor, words) })
 		}
-		found = append(found, more...)
+		nodes := near[words]
+		searches.Go(func() (err error) {
+			byKind[i], err = k.find(db.Read(ctx), actor, words, text, nodes)
+			return err
+		})
 	}
+	if err := searches.Wait(); err != nil {
+		return nil, err
+	}
+	found := slices.Concat(byKind...)
 	slices.SortStableFunc(found, func(a, b ranked) int { return cmp.Compare(a.Rank, b.Rank) })
 	hits := make([]models.Hit, len(found))
 	for i, r := range found {
@@ -62,7 +77,7 @@ type ranked struct {
 	Rank int
 }
 
-func (k kind) find(db *gorm.DB, actor models.Actor, words, whole string) (found []ranked, _ error) {
+func (k kind) find(db *gorm.DB, actor models.Actor, words, whole string, nodes func() ([]uuid.UUID, error)) (found []ranked, _ error) {
 	name := cmp.Or(k.name, "name")
 	schema := query.Schema{Fields: []query.Field{query.Ref("ref", "id", "''"), query.Search(append([]string{name}, k.sought...)...)}}
 	ways := []query.Filter{{Field: "ref", Values: []string{words}}}
@@ -72,6 +87,19 @@ func (k kind) find(db *gorm.DB, actor models.Actor, words, whole string) (found 
 	matches, err := schema.Condition(query.Filter{Any: ways})
 	if err != nil {
 		return nil, err
+	}
+	if k.plain {
+		matches = gorm.Expr("true")
+		for word := range strings.FieldsSeq(words) {
+			matches = gorm.Expr("? AND ?", matches, query.Holds(name, word))
+		}
+	}
+	if k.node != "" {
+		near, err := nodes()
+		if err != nil {
+			return nil, err
+		}
+		matches = gorm.Expr("("+k.node+" = ANY (?::uuid[]) OR ?) AND ?", database.Array(near), query.ShortID("id", words), matches)
 	}
 	err = db.Raw(`
 		SELECT ?::text AS kind, COALESCE(id::text, '') AS id, `+name+` AS name, left(COALESCE(`+cmp.Or(k.detail, "''")+`, ''), 120) AS detail, `+k.path+` AS path,

@@ -91,8 +91,8 @@ func addProgress(db *gorm.DB, configurations []models.Configuration) error {
 		models.Tally
 		Withheld int
 	}
-	err := db.Raw("SELECT configuration_id, "+nodes.TallyColumns("status")+`, count(*) FILTER (WHERE withheld) AS withheld
-		FROM assignments WHERE configuration_id = ANY (?::uuid[]) GROUP BY 1`, database.Array(ids)).Scan(&rows).Error
+	err := db.Raw("SELECT configuration_id, "+nodes.TallyColumns("status")+", "+database.Sum("withheld")+` AS withheld
+		FROM assignment_tallies WHERE configuration_id = ANY (?::uuid[]) GROUP BY 1`, database.Array(ids)).Scan(&rows).Error
 	if err != nil {
 		return err
 	}

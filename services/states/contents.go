@@ -78,36 +78,49 @@ func (s *Service) Content(ctx context.Context, domainID uuid.UUID, hash string) 
 
 // Sections implements gateway.Source: each of a node's configurations, oldest first, with its template and secrets.
 func (s *Service) Sections(ctx context.Context, nodeIDs []uuid.UUID) (map[uuid.UUID][]protocol.Section, error) {
-	rows, err := s.db.Read(ctx).Raw(`
-		SELECT a.node_id, a.serial, c.name, a.hash, r.template_name || '@' || r.template_version, r.template_hash, NULLIF(r.secrets, '{}')
-		FROM assignments a
-		JOIN configurations c ON c.id = a.configuration_id
-		JOIN revisions r ON (r.configuration_id, r.number) = (a.configuration_id, a.revision)
-		WHERE a.node_id = ANY (?::uuid[]) ORDER BY c.created_at, c.name`, database.Array(nodeIDs)).Rows()
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	sections := make(map[uuid.UUID][]protocol.Section, len(nodeIDs))
-	for rows.Next() {
-		var id uuid.UUID
-		configuration, template := protocol.Section{Kind: protocol.SectionConfiguration}, protocol.Section{Kind: protocol.SectionTemplate}
-		var secrets []byte
-		if err := rows.Scan(&id, &configuration.Serial, &configuration.Name, &configuration.Hash, &template.Name, &template.Hash, &secrets); err != nil {
+	return database.View(ctx, s.db, func(db *gorm.DB) (map[uuid.UUID][]protocol.Section, error) {
+		type given struct {
+			node   uuid.UUID
+			serial int64
+			hash   string
+		}
+		byEdition := map[editionKey][]given{}
+		err := database.Each(db.Raw("SELECT configuration_id, revision, node_id, serial, hash FROM assignments WHERE node_id = ANY (?::uuid[]) AND revision IS NOT NULL", database.Array(nodeIDs)),
+			func(scan func(...any) error) error {
+				var key editionKey
+				var g given
+				err := scan(&key.ConfigurationID, &key.Number, &g.node, &g.serial, &g.hash)
+				byEdition[key] = append(byEdition[key], g)
+				return err
+			})
+		if err != nil || len(byEdition) == 0 {
 			return nil, err
 		}
-		shared, err := appendSecrets([]protocol.Section{template}, secrets)
-		if err != nil {
-			return nil, err
-		}
-		for _, section := range shared {
-			if !slices.Contains(sections[id], section) {
-				sections[id] = append(sections[id], section)
-			}
-		}
-		sections[id] = append(sections[id], configuration)
-	}
-	return sections, rows.Err()
+		sections := make(map[uuid.UUID][]protocol.Section, len(nodeIDs))
+		return sections, database.Each(db.Raw(`
+			SELECT configuration_id, number, c.name, r.template_name || '@' || r.template_version, r.template_hash, NULLIF(r.secrets, '{}')
+			FROM json_to_recordset(?::json) AS k (configuration_id uuid, number int) JOIN revisions r USING (configuration_id, number)
+			JOIN configurations c ON c.id = configuration_id ORDER BY c.created_at, c.name`, database.JSON(slices.Collect(maps.Keys(byEdition)))),
+			func(scan func(...any) error) error {
+				var key editionKey
+				var name string
+				var secrets []byte
+				template := protocol.Section{Kind: protocol.SectionTemplate}
+				if err := scan(&key.ConfigurationID, &key.Number, &name, &template.Name, &template.Hash, &secrets); err != nil {
+					return err
+				}
+				shared, err := appendSecrets([]protocol.Section{template}, secrets)
+				for _, g := range byEdition[key] {
+					for _, section := range shared {
+						if !slices.Contains(sections[g.node], section) {
+							sections[g.node] = append(sections[g.node], section)
+						}
+					}
+					sections[g.node] = append(sections[g.node], protocol.Section{Kind: protocol.SectionConfiguration, Name: name, Hash: g.hash, Serial: g.serial})
+				}
+				return err
+			})
+	})
 }
 
 // appendSecrets adds a section for each of a revision's secrets, which come as they are stored, or nil.

@@ -31,10 +31,16 @@ func (c candidate) in(cluster string) bool {
 }
 
 func readCandidates(db *gorm.DB, ids []uuid.UUID) (candidates []candidate, err error) {
-	err = db.Raw(`
-		SELECT id, name, tags, ARRAY(SELECT tag FROM node_tags WHERE node_id = n.id AND source IN ('person', 'token')) AS vouched,
-			COALESCE(cluster_id::text, '') AS cluster_id, COALESCE((SELECT name FROM clusters WHERE id = cluster_id), '') AS cluster, cluster_vouched
-		FROM nodes n WHERE id = ANY (?::uuid[])`, database.Array(ids)).Scan(&candidates).Error
+	candidates = make([]candidate, 0, len(ids))
+	err = database.Each(db.Raw(`
+		SELECT id, name, tags, ARRAY(SELECT tag FROM node_tags WHERE node_id = n.id AND source IN ('person', 'token')),
+			COALESCE(cluster_id::text, ''), COALESCE((SELECT name FROM clusters WHERE id = cluster_id), ''), cluster_vouched
+		FROM nodes n WHERE id = ANY (?::uuid[])`, database.Array(ids)), func(scan func(...any) error) error {
+		var c candidate
+		err := scan(&c.ID, &c.Name, &c.Tags, &c.Vouched, &c.ClusterID, &c.Cluster, &c.ClusterVouched)
+		candidates = append(candidates, c)
+		return err
+	})
 	return candidates, err
 }
 

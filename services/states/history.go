@@ -22,7 +22,7 @@ const (
 // unsampled selects the counts of each domain whose last sample no longer holds.
 var unsampled = `
 	SELECT d.id AS domain_id, now.* FROM domains d
-	CROSS JOIN LATERAL (SELECT ` + nodes.TallyColumns("compliance") + ` FROM node_states WHERE domain_id = d.id) now
+	CROSS JOIN LATERAL (SELECT ` + nodes.TallyColumns("compliance") + ` FROM node_tallies WHERE domain_id = d.id AND tag = '` + nodes.EveryNode + `') now
 	LEFT JOIN LATERAL (SELECT * FROM compliance_samples WHERE domain_id = d.id ORDER BY time DESC LIMIT 1) last ON true
 	WHERE (now.compliant, now.not_compliant, now.failed, now.unknown) <>
 		(COALESCE(last.compliant, 0), COALESCE(last.not_compliant, 0), COALESCE(last.failed, 0), COALESCE(last.unknown, 0))`

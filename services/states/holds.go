@@ -95,11 +95,12 @@ func Outcomes(tx *database.Tx, holds []Hold) (outcomes []Outcome, err error) {
 }
 
 func holdsOn(db *gorm.DB, ids []uuid.UUID) (map[pair]*Hold, error) {
-	var rows []*Hold
-	err := db.Raw("SELECT * FROM holds WHERE node_id = ANY (?::uuid[])", database.Array(ids)).Scan(&rows).Error
-	holds := make(map[pair]*Hold, len(rows))
-	for _, hold := range rows {
-		holds[pair{hold.NodeID, hold.ConfigurationID}] = hold
-	}
-	return holds, err
+	holds := map[pair]*Hold{}
+	return holds, database.Each(db.Raw("SELECT node_id, configuration_id, reason, approved, tags, any_tag FROM holds WHERE node_id = ANY (?::uuid[])", database.Array(ids)),
+		func(scan func(...any) error) error {
+			h := &Hold{}
+			err := scan(&h.NodeID, &h.ConfigurationID, &h.Reason, &h.Approved, &h.Tags, &h.AnyTag)
+			holds[pair{h.NodeID, h.ConfigurationID}] = h
+			return err
+		})
 }

@@ -12,7 +12,6 @@ import (
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/database"
-	"drover/services/events"
 	"drover/services/gateway"
 	"drover/services/jobs"
 	"drover/services/nodes"
@@ -40,19 +39,18 @@ func (s *Service) Record(ctx context.Context, session *gateway.Session, reports 
 
 // standing is the part of an assignment that reports move.
 type standing struct {
-	NodeID          uuid.UUID       `json:"node_id"`
-	ConfigurationID uuid.UUID       `json:"configuration_id"`
-	Revision        int             `json:"-"`
-	Serial          int64           `json:"-"`
-	Status          protocol.Status `json:"status"`
-	Message         string          `json:"message"`
-	Held            protocol.Held   `json:"held"`
-	Restless        models.Strings  `json:"restless"`
-	Clash           string          `json:"clash"`
-	OverdueAt       *time.Time      `json:"overdue_at"`
-	Outcome         string          `json:"outcome"`
-	ReportID        *uuid.UUID      `json:"report_id"`
-	CheckedAt       *time.Time      `json:"checked_at"`
+	NodeID, ConfigurationID uuid.UUID
+	Revision                int
+	Serial                  int64
+	Status                  protocol.Status
+	Message                 string
+	Held                    protocol.Held
+	Restless                models.Strings
+	Clash                   string
+	OverdueAt               *time.Time
+	Outcome                 string
+	ReportID                *uuid.UUID
+	CheckedAt               *time.Time
 }
 
 // awaits reports whether a run was of what the node is given now. A node that has left has no standing.
@@ -65,37 +63,31 @@ func (s *standing) applied() bool {
 	return s.Status == protocol.Compliant || s.Status == protocol.NotCompliant && s.Held == ""
 }
 
-type storedReport struct {
-	models.Report
-	DomainID uuid.UUID `json:"domain_id"`
-}
-
 // intake gathers what a batch of deliveries leads to.
 type intake struct {
 	now            time.Time
 	configurations map[uuid.UUID]models.Configuration
 	standings      map[pair]*standing
 
-	reports []storedReport
+	reports []models.Report
 	events  []models.Event
 	moved   map[*standing]bool
-	// rerate lists the nodes whose compliance may have changed.
+	// rerate lists the nodes whose compliance or flags may have changed.
 	rerate []uuid.UUID
 }
 
 func (s *Service) storeReports(tx *database.Tx, calls []*database.Call[delivery, int64]) error {
-	var nodeIDs, configurationIDs []uuid.UUID
-	for _, call := range calls {
-		nodeIDs = append(nodeIDs, call.In.session.Actor.ID)
-		for _, report := range call.In.reports.Items {
-			configurationIDs = append(configurationIDs, report.ConfigurationID)
-		}
-	}
-	states, err := nodes.Lock(tx, nodeIDs)
-	if err != nil {
+	states, calls, err := nodes.LockCalls(tx, calls, func(d delivery) uuid.UUID { return d.session.Actor.ID })
+	if err != nil || len(calls) == 0 {
 		return err
 	}
-	in, err := newIntake(tx, nodeIDs, configurationIDs)
+	configurationIDs := map[uuid.UUID]bool{}
+	for _, call := range calls {
+		for _, report := range call.In.reports.Items {
+			configurationIDs[report.ConfigurationID] = true
+		}
+	}
+	in, err := newIntake(tx, slices.Collect(maps.Keys(states)), slices.Collect(maps.Keys(configurationIDs)))
 	if err != nil {
 		return err
 	}
@@ -140,9 +132,10 @@ func (s *Service) wakeWaiters(tx *database.Tx, ids []uuid.UUID) error {
 		DomainID uuid.UUID
 	}
 	err := tx.Raw(`
-		SELECT ? AS task, domain_id FROM holds JOIN node_states USING (node_id) WHERE node_id = ANY (?::uuid[])
+		SELECT ? AS task, domain_id FROM active_models WHERE due_at IS NOT NULL AND awaited_id IS NOT NULL AND node_id = ANY (?::uuid[])
 		UNION
-		SELECT ?, domain_id FROM rollouts JOIN rollout_nodes m USING (configuration_id) WHERE due_at IS NOT NULL AND node_id = ANY (?::uuid[]) AND m.state = 'working'`,
+		SELECT ?, domain_id FROM rollouts r WHERE due_at IS NOT NULL
+			AND EXISTS (SELECT FROM rollout_nodes WHERE configuration_id = r.configuration_id AND node_id = ANY (?::uuid[]) AND state = 'working')`,
 		jobs.Advance, database.Array(ids), jobs.RollOut, database.Array(ids)).Scan(&due).Error
 	for i := 0; i < len(due) && err == nil; i++ {
 		err = s.jobs.Enqueue(tx, due[i].Task, due[i].DomainID)
@@ -163,13 +156,14 @@ func newIntake(tx *database.Tx, nodeIDs, configurationIDs []uuid.UUID) (*intake,
 	for i, c := range configurations {
 		in.configurations[c.ID], known[i] = c, c.ID
 	}
-	var standings []*standing
-	err := tx.Raw("SELECT * FROM assignments WHERE node_id = ANY (?::uuid[]) AND configuration_id = ANY (?::uuid[])",
-		database.Array(nodeIDs), database.Array(known)).Scan(&standings).Error
-	for _, s := range standings {
+	return in, database.Each(tx.Raw(`
+		SELECT node_id, configuration_id, COALESCE(revision, 0), serial, status, message, held, restless, clash, overdue_at, outcome, report_id, checked_at
+		FROM assignments WHERE node_id = ANY (?::uuid[]) AND configuration_id = ANY (?::uuid[])`, database.Array(nodeIDs), database.Array(known)), func(scan func(...any) error) error {
+		s := &standing{}
+		err := scan(&s.NodeID, &s.ConfigurationID, &s.Revision, &s.Serial, &s.Status, &s.Message, &s.Held, &s.Restless, &s.Clash, &s.OverdueAt, &s.Outcome, &s.ReportID, &s.CheckedAt)
 		in.standings[pair{s.NodeID, s.ConfigurationID}] = s
-	}
-	return in, err
+		return err
+	})
 }
 
 // take decides what one new report leads to. A run that tells nothing new only moves a timestamp.
@@ -195,11 +189,12 @@ func (in *intake) take(node *nodes.State, report protocol.Report, at time.Time) 
 	if summary.repaired || summary.outcome != s.Outcome {
 		s.Outcome, s.ReportID = summary.outcome, new(in.add(node, c.Name, report, summary, at))
 	}
+	late := s.OverdueAt != nil && s.OverdueAt.Before(in.now)
+	if late != node.Overdue || s.awaits(report) && (s.Status != report.Status || len(s.Restless) != len(report.Restless)) {
+		in.rerate = append(in.rerate, node.NodeID)
+	}
 	if s.awaits(report) {
 		in.flag(s, node, c, report)
-		if s.Status != report.Status {
-			in.rerate = append(in.rerate, node.NodeID)
-		}
 		s.Status, s.Held, s.Message = report.Status, report.Held, ""
 		if s.Status != protocol.Compliant {
 			s.Message = summary.message
@@ -209,40 +204,11 @@ func (in *intake) take(node *nodes.State, report protocol.Report, at time.Time) 
 
 func (in *intake) add(node *nodes.State, configuration string, report protocol.Report, summary summary, at time.Time) uuid.UUID {
 	id := uuid.Must(uuid.NewV7())
-	in.reports = append(in.reports, storedReport{DomainID: node.DomainID, Report: models.Report{
-		ID: id, Time: at, NodeID: node.NodeID, NodeName: node.Name, ConfigurationID: report.ConfigurationID, Configuration: configuration,
+	in.reports = append(in.reports, models.Report{
+		ID: id, DomainID: node.DomainID, Time: at, NodeID: node.NodeID, NodeName: node.Name, ConfigurationID: report.ConfigurationID, Configuration: configuration,
 		Revision: report.Revision, Mode: report.Mode, Status: report.Status, Message: summary.message,
 		DurationMS: report.DurationMS, Resources: report.Resources, Held: report.Held, Restless: report.Restless, Clash: report.Clash,
-	}})
+	})
 	in.events = append(in.events, summary.event(configuration, report, in.now.Sub(at)).On(node.Ref()).About(id, configuration).By(node.Agent()))
 	return id
-}
-
-func (in *intake) store(tx *database.Tx) error {
-	if len(in.reports) > 0 {
-		err := tx.Exec(`
-			INSERT INTO reports (id, time, domain_id, node_id, node_name, configuration_id, configuration, revision, mode, status, message, duration_ms, resources, held, restless, clash)
-			SELECT * FROM json_to_recordset(?::json) AS r (id uuid, time timestamptz, domain_id uuid, node_id uuid, node text, configuration_id uuid,
-				configuration text, revision int, mode text, status text, message text, duration_ms bigint, resources json, held text, restless text[], clash text)`, database.JSON(in.reports)).Error
-		if err != nil {
-			return err
-		}
-	}
-	if len(in.moved) > 0 {
-		err := tx.Exec(`
-			UPDATE assignments a SET status = s.status, held = s.held, message = s.message, outcome = s.outcome, report_id = s.report_id, checked_at = s.checked_at,
-				restless = s.restless, clash = s.clash, overdue_at = s.overdue_at
-			FROM json_to_recordset(?::json) AS s (node_id uuid, configuration_id uuid, status text, held text, message text, outcome text, report_id uuid, checked_at timestamptz,
-				restless text[], clash text, overdue_at timestamptz)
-			WHERE (a.node_id, a.configuration_id) = (s.node_id, s.configuration_id)`, database.JSON(slices.Collect(maps.Keys(in.moved)))).Error
-		if err != nil {
-			return err
-		}
-	}
-	if len(in.rerate) > 0 {
-		if err := rateNodes(tx, in.rerate); err != nil {
-			return err
-		}
-	}
-	return events.Record(tx, in.events...)
 }

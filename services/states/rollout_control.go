@@ -68,33 +68,48 @@ func addRollouts(db *gorm.DB, configurations []models.Configuration, ids []uuid.
 	var rows []struct {
 		ConfigurationID uuid.UUID
 		models.Rollout
-		// Silent counts the online targets that have not reported.
-		Silent int
-		Frozen bool
+		// Unheard counts the targets that have not reported on what they are given.
+		Unheard int
+		Frozen  bool
 	}
 	err := db.Raw(`
 		SELECT r.*, r.from_revision AS "from", members.*, targets.*, (SELECT frozen_at IS NOT NULL FROM installation) AS frozen FROM rollouts r,
 		LATERAL (
-			SELECT count(*) FILTER (WHERE state = 'working') AS working, count(*) FILTER (WHERE state = 'succeeded') AS succeeded,
-				count(*) FILTER (WHERE state IN ('failed', 'excused')) AS failed, count(*) FILTER (WHERE state = 'skipped') AS skipped
-			FROM rollout_nodes WHERE configuration_id = r.configuration_id
+			SELECT `+database.Sum("state = 'working'")+` AS working, `+database.Sum("state = 'succeeded'")+` AS succeeded,
+				`+database.Sum("state IN ('failed', 'excused')")+` AS failed, `+database.Sum("state = 'skipped'")+` AS skipped
+			FROM rollout_tallies WHERE configuration_id = r.configuration_id
 		) members,
 		LATERAL (
-			SELECT count(*) FILTER (WHERE r.state <> 'complete' AND a.revision IS DISTINCT FROM r.revision) AS waiting,
-				count(*) FILTER (WHERE a.status = 'Unknown' AND a.revision IS NOT NULL AND (SELECT online FROM node_readings WHERE id = a.node_id)) AS silent
-			FROM assignments a WHERE a.configuration_id = r.configuration_id
+			SELECT `+database.Sum("r.state <> 'complete' AND a.revision IS DISTINCT FROM r.revision")+` AS waiting,
+				`+database.Sum("a.status = 'Unknown' AND a.revision IS NOT NULL")+` AS unheard
+			FROM assignment_tallies a WHERE a.configuration_id = r.configuration_id
 		) targets
 		WHERE r.configuration_id = ANY (?::uuid[])`, database.Array(ids)).Scan(&rows).Error
 	for _, row := range rows {
 		c := &configurations[slices.Index(ids, row.ConfigurationID)]
 		c.Rollout = row.Rollout
-		// What went to all at once is still on its way until they have all reported.
-		if row.State == models.RolloutComplete && row.Silent > 0 && (atOnce(c.Spec) || row.RolledBack) {
-			c.Rollout.State, c.Rollout.Waiting, c.Rollout.Reason = models.RolloutRunning, row.Silent, "waits for reports from "+models.Count(row.Silent, "node")
+		// What went to all at once is still on its way until all that are online have reported.
+		if row.State == models.RolloutComplete && row.Unheard > 0 && (atOnce(c.Spec) || row.RolledBack) {
+			if err := awaitReports(db, c); err != nil {
+				return err
+			}
 		}
 		if row.Frozen && c.Rollout.State == models.RolloutRunning {
 			c.Rollout.Reason = "Drover is frozen"
 		}
+	}
+	return err
+}
+
+func awaitReports(db *gorm.DB, c *models.Configuration) error {
+	var silent int
+	// The first condition is implied by the rest, but has an index.
+	err := db.Raw(`
+		SELECT count(*) FROM node_states s JOIN assignments a USING (node_id)
+		WHERE s.unheard AND s.server_id IS NOT NULL AND s.domain_id = ? AND s.server_id = ANY (ARRAY(SELECT id FROM servers WHERE lease_until > now()))
+			AND a.configuration_id = ? AND a.status = 'Unknown' AND a.revision IS NOT NULL`, c.DomainID, c.ID).Scan(&silent).Error
+	if silent > 0 {
+		c.Rollout.State, c.Rollout.Waiting, c.Rollout.Reason = models.RolloutRunning, silent, "waits for reports from "+models.Count(silent, "node")
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package states
 
 import (
 	"cmp"
+	"database/sql"
 	"fmt"
 	"time"
 
@@ -141,10 +142,13 @@ func (r *rollout) watch() (count memberCount, err error) {
 	if err := r.storeProgress(moved, requests, lines); err != nil {
 		return count, err
 	}
+	// The total is what failures are a share of. A member that has since left the targets still counts in it.
 	err = r.tx.Raw(`
-		SELECT count(*) FILTER (WHERE m.state = 'working') AS working, count(*) FILTER (WHERE m.state = 'failed') AS failed, count(*) AS total
-		FROM (SELECT * FROM rollout_nodes WHERE configuration_id = ?) m FULL JOIN (SELECT node_id FROM assignments WHERE configuration_id = ?) a USING (node_id)`,
-		r.c.ID, r.c.ID).Scan(&count).Error
+		SELECT `+database.Sum("state = 'working'")+` AS working, `+database.Sum("state = 'failed'")+` AS failed,
+			(SELECT `+database.Sum("true")+` FROM assignment_tallies WHERE configuration_id = @id) + CASE WHEN `+database.Sum("state = 'failed'")+` = 0 THEN 0 ELSE (
+				SELECT count(*) FROM rollout_nodes m WHERE configuration_id = @id
+					AND NOT EXISTS (SELECT FROM assignments WHERE (node_id, configuration_id) = (m.node_id, m.configuration_id))) END AS total
+		FROM rollout_tallies WHERE configuration_id = @id`, sql.Named("id", r.c.ID)).Scan(&count).Error
 	return count, err
 }
 

@@ -52,6 +52,7 @@ func (s *Service) Workers() []jobs.Worker {
 			Task: jobs.RollOut, Every: jobs.SweepInterval, Run: jobs.Drain(s.db, s.rollOut),
 			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM rollouts WHERE "+rolloutDue),
 		},
+		s.overdueWorker(),
 	}
 }
 

@@ -70,11 +70,11 @@ type pair struct {
 // placement is the part of an assignment that targets decide.
 type placement struct {
 	pair
-	Reason string `json:"reason"`
+	Reason string
 	// Revision is 0 for a target that is given nothing, and Message then says why.
-	Revision int    `json:"revision"`
-	Hash     string `json:"hash"`
-	Message  string `json:"message"`
+	Revision int
+	Hash     string
+	Message  string
 }
 
 // reconciler decides what each node gets of each configuration, and touches no database.
@@ -229,30 +229,25 @@ func placements(tx *database.Tx, configurations []models.Configuration, ids []uu
 	for i, c := range configurations {
 		configurationIDs[i] = c.ID
 	}
-	rows, err := tx.Raw(`
+	found := make(map[pair]placement, len(ids))
+	return found, database.Each(tx.Raw(`
 		SELECT node_id, configuration_id, reason, COALESCE(revision, 0), hash, CASE WHEN revision IS NULL THEN message ELSE '' END
-		FROM assignments WHERE node_id = ANY (?::uuid[]) AND configuration_id = ANY (?::uuid[])`, database.Array(ids), database.Array(configurationIDs)).Rows()
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	found := map[pair]placement{}
-	for rows.Next() {
+		FROM assignments WHERE node_id = ANY (?::uuid[]) AND configuration_id = ANY (?::uuid[])`, database.Array(ids), database.Array(configurationIDs)), func(scan func(...any) error) error {
 		var p placement
-		if err := rows.Scan(&p.NodeID, &p.ConfigurationID, &p.Reason, &p.Revision, &p.Hash, &p.Message); err != nil {
-			return nil, err
-		}
+		err := scan(&p.NodeID, &p.ConfigurationID, &p.Reason, &p.Revision, &p.Hash, &p.Message)
 		found[p.pair] = p
-	}
-	return found, rows.Err()
+		return err
+	})
 }
 
 // place writes and removes assignments of locked nodes, and tells their servers. Content
 // that the node may have had before comes with a new serial, so that it is applied and reported afresh.
 func place(tx *database.Tx, put []placement, drop []pair) error {
 	var ids []uuid.UUID
+	rows := database.NewRows("node_id uuid, configuration_id uuid, reason text, revision int, hash text, message text", len(put))
 	for _, p := range put {
 		ids = append(ids, p.NodeID)
+		rows.Add(p.NodeID, p.ConfigurationID, p.Reason, p.Revision, p.Hash, p.Message)
 	}
 	for _, p := range drop {
 		ids = append(ids, p.NodeID)
@@ -267,14 +262,14 @@ func place(tx *database.Tx, put []placement, drop []pair) error {
 		)
 		INSERT INTO assignments AS a (node_id, configuration_id, reason, revision, hash, message)
 		SELECT node_id, configuration_id, reason, NULLIF(revision, 0), hash, message
-		FROM json_to_recordset(?::json) AS p (node_id uuid, configuration_id uuid, reason text, revision int, hash text, message text)
+		FROM ?
 		ON CONFLICT (node_id, configuration_id) DO UPDATE SET reason = excluded.reason, revision = excluded.revision, hash = excluded.hash,
 			serial = CASE WHEN a.hash = excluded.hash OR a.revision < excluded.revision THEN a.serial ELSE excluded.serial END,
 			status = CASE WHEN a.hash = excluded.hash THEN a.status ELSE 'Unknown' END,
 			held = CASE WHEN a.hash = excluded.hash THEN a.held ELSE '' END,
 			clash = CASE WHEN a.hash = excluded.hash THEN a.clash ELSE '' END,
 			restless = CASE WHEN a.hash = excluded.hash THEN a.restless ELSE '{}' END,
-			message = CASE WHEN a.hash = excluded.hash AND a.hash <> '' THEN a.message ELSE excluded.message END`, database.JSON(drop), database.JSON(put)).Error
+			message = CASE WHEN a.hash = excluded.hash AND a.hash <> '' THEN a.message ELSE excluded.message END`, database.JSON(drop), rows.As("p")).Error
 	if err != nil {
 		return err
 	}
@@ -282,15 +277,4 @@ func place(tx *database.Tx, put []placement, drop []pair) error {
 		return err
 	}
 	return nodes.Notify(tx, ids)
-}
-
-// rateNodes sets the compliance of locked nodes to the worst of their configurations.
-func rateNodes(tx *database.Tx, ids []uuid.UUID) error {
-	return tx.Exec(`
-		UPDATE node_states s SET compliance = worst.status
-		FROM (
-			SELECT id, COALESCE((SELECT status FROM assignments WHERE node_id = id ORDER BY array_position(?::text[], status) LIMIT 1), 'Unknown') AS status
-			FROM (SELECT DISTINCT unnest(?::uuid[]) AS id) ids
-		) worst
-		WHERE s.node_id = worst.id AND s.compliance <> worst.status`, database.Array(nodes.Statuses), database.Array(ids)).Error
 }

@@ -19,7 +19,7 @@ func (s *Service) Unsettled(ctx context.Context, actor models.Actor) ([]models.C
 	var all []models.Configuration
 	err := query.InDomain(db, "configurations", actor).Where(`(
 		id IN (SELECT configuration_id FROM rollouts WHERE state <> 'complete')
-		OR EXISTS (SELECT FROM assignments WHERE configuration_id = configurations.id AND status = 'Unknown'))`).Order("lower(name)").Find(&all).Error
+		OR (SELECT sum(nodes) FROM assignment_tallies WHERE configuration_id = configurations.id AND status = 'Unknown') > 0)`).Order("lower(name)").Find(&all).Error
 	if err == nil {
 		err = addProgress(db, all)
 	}

@@ -34,7 +34,7 @@ type Data struct {
 	Samples []models.Sample
 	// Troubled are the first few failed or drifted configurations on nodes, and Offline the first few silent nodes.
 	Troubled models.Page[models.Assignment]
-	Offline  models.Page[models.Node]
+	Offline  []models.Node
 	// Stalled are the first few of Models that have failed or wait for a person.
 	Models   models.ModelTally
 	Stalled  models.Page[models.ActiveModel]
@@ -824,20 +824,20 @@ func fleetBars(groups []models.Group) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 45, ", ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 45, "<span class=\"secondary\">, ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var31 string
 			templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(g.Offline))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `overview/overview.templ`, Line: 241, Col: 83}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `overview/overview.templ`, Line: 241, Col: 107}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var31))
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, " offline</span> <span class=\"bar-cell\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 46, " offline</span></span> <span class=\"bar-cell\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -1314,7 +1314,7 @@ func attention(d Data) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if d.Offline.Next != "" {
+			if d.Fleet.Offline > len(d.Offline) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 84, "<a href=\"/nodes?online=false&enrolled=true\">All offline</a>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -1568,7 +1568,7 @@ func attention(d Data) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, n := range d.Offline.Items {
+		for _, n := range d.Offline {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 106, "<li id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -1649,7 +1649,7 @@ func attention(d Data) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(d.halted())+len(d.Clusters)+len(d.Sick.Items)+len(d.Conflicts.Items)+len(d.Stalled.Items)+len(d.Troubled.Items)+len(d.Offline.Items)+d.guarded()+d.pluginMatters() == 0 {
+		if len(d.halted())+len(d.Clusters)+len(d.Sick.Items)+len(d.Conflicts.Items)+len(d.Stalled.Items)+len(d.Troubled.Items)+len(d.Offline)+d.guarded()+d.pluginMatters() == 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 114, "<p class=\"quiet-line\">Nothing needs you. Halted roll-outs, short clusters, plugins in trouble, approvals, failures, drift and offline nodes appear here.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -125,15 +125,15 @@ func (s *Server) launch(ctx context.Context) (*process, error) {
 	if err := s.takeOver(ctx); err != nil {
 		return nil, err
 	}
-	fsync, connections := "on", "100"
+	fsync, connections, cache := "on", "100", s.folder.cacheFlags()
 	if s.opts.Disposable {
-		fsync, connections = "off", "300"
+		fsync, connections, cache = "off", "300", nil
 	}
-	running, err := s.spawn("postgres", "-D", s.folder.childPath(dataFolder),
+	running, err := s.spawn("postgres", append(cache, "-D", s.folder.childPath(dataFolder),
 		"-c", "listen_addresses=", "-c", "port=5432", "-c", `unix_socket_directories="`+s.folder.childPath("")+`"`,
 		"-c", "fsync="+fsync, "-c", "max_connections="+connections,
 		// Statements and the details of errors can quote users' data.
-		"-c", "log_min_error_statement=panic", "-c", "log_error_verbosity=terse", "-c", "log_checkpoints=off")
+		"-c", "log_min_error_statement=panic", "-c", "log_error_verbosity=terse", "-c", "log_checkpoints=off")...)
 	if err != nil {
 		return nil, err
 	}

@@ -32,8 +32,14 @@ func findPrograms(major string) (string, error) {
 	if len(found) > 0 {
 		return "", fmt.Errorf("the data is from PostgreSQL %s, but version %s is installed: install %[1]s, or upgrade the data with pg_upgrade", major, found[0])
 	}
-	return "", errors.New("PostgreSQL's programs were not found: install them (`apt install postgresql`, `dnf install postgresql-server` " +
+	return "", errors.New("PostgreSQL's programs were not found: install them (`apt install postgresql`, `dnf install postgresql-server postgresql-contrib` " +
 		"or `brew install postgresql`), name their folder in " + programsVariable + ", or use another server with --database-url")
+}
+
+// Program returns a command that runs another of PostgreSQL's programs.
+func Program(name string, args ...string) (*exec.Cmd, error) {
+	dir, err := findPrograms("")
+	return exec.Command(filepath.Join(dir, name), args...), err
 }
 
 func candidates() []string {

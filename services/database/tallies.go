@@ -1,0 +1,44 @@
+package database
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+)
+
+// tallies lists the tables to which triggers append changes of a count. Rows that share a subject are folded together.
+var tallies = []struct{ table, subject, rest string }{
+	{"node_tallies", "domain_id, tag", "compliance, server_id, enrolled, overdue, restless"},
+	{"assignment_tallies", "configuration_id", "status, revision, withheld"},
+	{"rollout_tallies", "configuration_id", "state"},
+	{"model_tallies", "policy_id", "state, domain_id"},
+}
+
+// Sum is the SQL for how many nodes the rows of a tally that meet a condition count.
+func Sum(condition string) string { return "COALESCE(sum(nodes) FILTER (WHERE " + condition + "), 0)" }
+
+// Unfolded returns the nil id if FoldTallies has work. It is the Due of a job.
+func (db *DB) Unfolded(ctx context.Context) (due []uuid.UUID, err error) {
+	tests := make([]string, len(tallies))
+	for i, t := range tallies {
+		tests[i] = "EXISTS (SELECT FROM " + t.table + " WHERE NOT folded)"
+	}
+	err = db.Read(ctx).Raw("SELECT '" + uuid.Nil.String() + "'::uuid WHERE " + strings.Join(tests, " OR ")).Scan(&due).Error
+	return due, err
+}
+
+// FoldTallies sums the tallies' new rows into their old ones. No count changes.
+func (db *DB) FoldTallies(ctx context.Context) error {
+	return db.Transact(ctx, func(tx *Tx) error {
+		err := tx.Lock("tallies")
+		for i := 0; i < len(tallies) && err == nil; i++ {
+			err = tx.Exec(fmt.Sprintf(`
+				WITH taken AS (DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[2]s FROM %[1]s WHERE NOT folded) RETURNING *)
+				INSERT INTO %[1]s (%[2]s, %[3]s, nodes, folded) SELECT %[2]s, %[3]s, sum(nodes), true FROM taken GROUP BY %[2]s, %[3]s HAVING sum(nodes) <> 0`,
+				tallies[i].table, tallies[i].subject, tallies[i].rest)).Error
+		}
+		return err
+	})
+}
