@@ -13,7 +13,7 @@ import (
 )
 
 // maxHandshakeWait ends before an agent gives up, so that no turn is spent on one that has left.
-const maxHandshakeWait = 10 * time.Second
+const maxHandshakeWait = 15 * time.Second
 
 var errNoTurn = errors.New("too many agents are connecting")
 

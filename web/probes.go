@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -13,18 +14,19 @@ import (
 
 // mountProbes adds the routes for load balancers and Prometheus. They need no
 // token, so they say nothing of any domain.
-func mountProbes(e *echo.Echo, s *services) {
+func mountProbes(e *echo.Echo, s *services, agents []prometheus.Collector) {
 	e.GET("/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.GET("/readyz", func(c echo.Context) error {
 		if !s.ready(c.Request().Context()) {
-			return c.String(http.StatusServiceUnavailable, "the database does not answer\n")
+			return c.String(http.StatusServiceUnavailable, "the server is stopping, or the database does not answer\n")
 		}
 		return c.String(http.StatusOK, "ok\n")
 	})
 
 	registry := prometheus.NewRegistry()
+	registry.MustRegister(agents...)
 	registry.MustRegister(
-		collectors.NewGoCollector(),
+		collectors.NewGoCollector(collectors.WithGoCollectorRuntimeMetrics(collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile("^/gc/heap/live:bytes$")})),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "drover_agents_connected", Help: "Agents connected to this server."},
 			func() float64 { return float64(s.gateway.Connected()) }),

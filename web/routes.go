@@ -38,7 +38,7 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 		console: console.New(all),
 		agents: agentapi.New(agentapi.Deps{
 			Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Supervisors: s.supervisors,
-			Operations: s.operations, Images: s.images, Binary: binary, Log: log,
+			Operations: s.operations, Images: s.images, Binary: binary, Log: log, MaxAgents: s.maxAgents,
 		}),
 	}
 	e := echo.New()
@@ -48,7 +48,7 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 		log.Error("a handler panicked", "route", c.Path(), "error", err, "stack", string(stack))
 		return err
 	}}))
-	mountProbes(e, s)
+	mountProbes(e, s, r.agents.Collectors())
 	r.agents.Mount(e)
 	r.console.API = api.Mount(e, all)
 	hanlon.Mount(e, hanlon.Deps{Auth: s.auth, Policies: s.policies, Log: log})

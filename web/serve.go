@@ -39,6 +39,9 @@ func Serve(ctx context.Context, opts cli.ServerOptions) error {
 				fmt.Fprintf(opts.Out, "Warning: they cannot reach %s to join once they are installed; set --listen or --advertise-url\n", s.listener.url)
 			}
 		}
+		if s.profiles != "" {
+			fmt.Fprintf(opts.Out, "Profiles are at %s\n", s.profiles)
+		}
 		fmt.Fprintf(opts.Out, "Drover is serving %s\n", s.listener.url)
 		if !s.first {
 			return nil
@@ -61,6 +64,8 @@ type server struct {
 	boot     bootPorts
 	// loops are what only some servers run, beside the services.
 	loops []func(context.Context) error
+	// profiles is the URL of Go's profiles, if they are served.
+	profiles string
 	// first says that this start set the database up.
 	first bool
 }
@@ -91,6 +96,13 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	defer s.boot.close()
 	if err := s.boot.open(opts); err != nil {
 		return err
+	}
+	if opts.ProfileListen != "" {
+		var loop func(context.Context) error
+		if loop, s.profiles, err = serveProfiles(opts.ProfileListen); err != nil {
+			return err
+		}
+		s.loops = append(s.loops, loop)
 	}
 	db, closeDatabase, err := s.folder.openDatabase(ctx, opts)
 	if err != nil {
@@ -124,7 +136,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	if s.first, err = s.folder.furnish(ctx, s.auth, authority, s.listener.localURL); err != nil {
 		return err
 	}
-	s.loops = append(s.loops, s.auth.Run)
+	s.loops = append(s.loops, s.auth.Run, s.tendMemory)
 	s.loops = append(s.loops, s.boot.loops(boot.Deps{Netboot: s.netboot, OpenImage: s.images.Open, Init: binary.Reader(), Log: opts.Log})...)
 	return s.serve(ctx, opts.Log, newRoutes(s.services, binary, s.boot.http != nil, opts.Log), ready)
 }
@@ -172,6 +184,7 @@ func (s *server) serve(ctx context.Context, log *slog.Logger, routes *routes, re
 	<-ctx.Done()
 	greeting.Wait()
 	log.Info("stopping")
+	s.gateway.Drain(context.WithoutCancel(ctx))
 	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
 	defer cancel()
 	defer time.AfterFunc(requestGrace, endRequests).Stop()

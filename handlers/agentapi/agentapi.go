@@ -12,7 +12,10 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/labstack/echo/v4"
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
 
 	"drover/handlers/problem"
 	"drover/models"
@@ -40,6 +43,8 @@ type Deps struct {
 	Images      *images.Service
 	Binary      *Binary
 	Log         *slog.Logger
+	// MaxAgents is how many may be connected, or 0 for as many as the process has descriptors for.
+	MaxAgents int
 }
 
 // Handler serves the agents' routes.
@@ -47,12 +52,33 @@ type Handler struct {
 	Deps
 	upgrader websocket.Upgrader
 	sockets  sync.WaitGroup
+	crew     crew
+	encoding sync.Mutex
+	frames   *lru.Cache[string, []byte]
+
+	places, arriving quota
+	turnedAway       *prometheus.CounterVec
+	warning          rate.Sometimes
 }
 
 // New returns the handler.
 func New(deps Deps) *Handler {
 	// Small buffers, and none for writing while idle, keep a quiet agent cheap.
-	return &Handler{Deps: deps, upgrader: websocket.Upgrader{ReadBufferSize: 512, WriteBufferPool: &sync.Pool{}, HandshakeTimeout: writeTimeout}}
+	h := &Handler{Deps: deps, upgrader: websocket.Upgrader{ReadBufferSize: 512, WriteBufferPool: &sync.Pool{}, HandshakeTimeout: writeTimeout}}
+	h.crew = newCrew()
+	h.frames, _ = lru.New[string, []byte](cachedFrames) // it fails only for a size below 1
+	h.places.limit, h.arriving.limit, h.warning.Interval = capacity(deps.MaxAgents), maxArriving, time.Minute
+	h.turnedAway = prometheus.NewCounterVec(prometheus.CounterOpts{Name: "drover_agents_turned_away_total", Help: "Agents that were told to try again."}, []string{"reason"})
+	return h
+}
+
+// Collectors returns the handler's metrics.
+func (h *Handler) Collectors() []prometheus.Collector {
+	h.turnedAway.WithLabelValues("busy")
+	h.turnedAway.WithLabelValues("full")
+	limit := prometheus.NewGauge(prometheus.GaugeOpts{Name: "drover_agents_limit", Help: "Agents that this server takes."})
+	limit.Set(float64(h.places.limit))
+	return []prometheus.Collector{h.turnedAway, limit}
 }
 
 // Mount adds the routes.
@@ -86,6 +112,11 @@ func (h *Handler) problems(next echo.HandlerFunc) echo.HandlerFunc {
 		if p.Status == http.StatusInternalServerError && c.Request().Context().Err() == nil {
 			h.Log.Error("an agent's request failed", "path", c.Path(), "error", err)
 		}
+		if p.Status == http.StatusServiceUnavailable {
+			// The agent comes back on a new connection, which a proxy may send elsewhere.
+			c.Response().Header().Set(echo.HeaderConnection, "close")
+			c.Response().Header().Set(echo.HeaderRetryAfter, "1")
+		}
 		return p.Write(c.Response())
 	}
 }
@@ -101,7 +132,7 @@ func (h *Handler) enrol(c echo.Context) error {
 	if err := json.Unmarshal(body, &in); err != nil {
 		return problem.New(http.StatusBadRequest, "the body is not an enrolment in JSON")
 	}
-	enrolled, err := h.Nodes.Enrol(c.Request().Context(), in)
+	enrolled, err := admit(h, func() (protocol.Enrolled, error) { return h.Nodes.Enrol(c.Request().Context(), in) })
 	if err != nil {
 		return err
 	}
@@ -113,7 +144,7 @@ func (h *Handler) authenticate(c echo.Context) (models.Actor, error) {
 	if !given {
 		return models.Actor{}, problem.New(http.StatusUnauthorized, "the request has no bearer credential; a proxy may have dropped its Authorization header")
 	}
-	actor, err := h.Nodes.Authenticate(c.Request().Context(), credential)
+	actor, err := admit(h, func() (models.Actor, error) { return h.Nodes.Authenticate(c.Request().Context(), credential) })
 	if models.Refused(err, models.Unauthenticated) {
 		unknown := problem.From(err)
 		unknown.Type = protocol.ProblemUnknownNode
@@ -127,10 +158,21 @@ func (h *Handler) connect(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	// The upgrader answers a request that it refuses.
-	if conn, err := h.upgrader.Upgrade(c.Response(), c.Request(), nil); err == nil {
-		// Returning frees the request's buffers for as long as the socket lives.
-		h.sockets.Go(func() { h.converse(context.Background(), actor, newSocket(conn)) })
+	if !h.Gateway.Ready() {
+		return problem.New(http.StatusServiceUnavailable, gateway.ErrNotReady.Error())
 	}
+	if !h.places.take() {
+		return h.full()
+	}
+	conn, err := h.upgrader.Upgrade(c.Response(), c.Request(), nil)
+	if err != nil {
+		h.places.release()
+		return nil //nolint:nilerr // the upgrader answers a request that it refuses
+	}
+	// Returning frees the request's buffers for as long as the socket lives.
+	h.sockets.Go(func() {
+		defer h.places.release()
+		h.converse(actor, newSocket(conn))
+	})
 	return nil
 }

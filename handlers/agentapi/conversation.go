@@ -2,7 +2,9 @@ package agentapi
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/gorilla/websocket"
 
@@ -12,78 +14,150 @@ import (
 	"drover/services/gateway"
 )
 
+// conversation is one socket's state. Its goroutine only reads and writes, and so keeps a small stack however long it idles.
+// A worker does what each message asks and never touches the socket, so no agent can hold one up.
+type conversation struct {
+	*Handler
+	actor   models.Actor
+	socket  *socket
+	session *gateway.Session
+	// replies are the frames that the last message is answered with.
+	replies [][]byte
+}
+
 // converse serves one socket until it ends.
-func (h *Handler) converse(ctx context.Context, actor models.Actor, s *socket) {
-	session, err := h.greet(ctx, actor, s)
+func (h *Handler) converse(actor models.Actor, s *socket) {
+	c := &conversation{Handler: h, actor: actor, socket: s}
+	err := c.turn()
 	if err == nil {
-		defer session.Close(ctx)
-		if err = s.send(protocol.Message{Welcome: &session.Welcome}); err == nil {
-			session.Start()
-		}
+		c.session.Start()
 	}
 	for err == nil {
-		var message protocol.Message
-		if message, err = s.read(); err == nil {
-			err = h.answer(ctx, session, s, message)
-		}
+		err = c.turn()
 	}
 	s.Close(h.farewell(actor, err))
 	<-s.closed
+	if c.session != nil {
+		c.session.Close(context.Background())
+	}
 }
 
-func (h *Handler) greet(ctx context.Context, actor models.Actor, s *socket) (*gateway.Session, error) {
-	message, err := s.read()
+// turn reads a message, and answers it.
+func (c *conversation) turn() error {
+	frame, err := c.socket.read()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if message.Hello == nil {
-		return nil, spec.Invalid("", "the first message must be a hello")
+	err = c.crew.do(func() error { return c.take(frame.Bytes()) })
+	recycle(frame)
+	for i := 0; i < len(c.replies) && err == nil; i++ {
+		err = c.socket.write(c.replies[i])
 	}
-	return h.Gateway.Open(ctx, actor, *message.Hello, s)
+	c.replies = nil
+	return err
 }
 
-func (h *Handler) answer(ctx context.Context, session *gateway.Session, s *socket, message protocol.Message) error {
-	switch {
+func (c *conversation) take(frame []byte) error {
+	var message protocol.Message
+	if err := json.Unmarshal(frame, &message); err != nil {
+		return spec.Invalid("", "a frame is not a message in JSON")
+	}
+	if c.session == nil {
+		return c.greet(context.Background(), message.Hello)
+	}
+	return c.answer(context.Background(), message)
+}
+
+func (c *conversation) reply(message protocol.Message) error {
+	frame, err := json.Marshal(message)
+	c.replies = append(c.replies, frame)
+	return err
+}
+
+func (c *conversation) greet(ctx context.Context, hello *protocol.Hello) error {
+	if hello == nil {
+		return spec.Invalid("", "the first message must be a hello")
+	}
+	session, err := c.Gateway.Open(ctx, c.actor, *hello, c.socket)
+	if err != nil {
+		return err
+	}
+	c.session = session
+	return c.reply(protocol.Message{Welcome: &session.Welcome})
+}
+
+func (c *conversation) answer(ctx context.Context, message protocol.Message) error {
+	switch session := c.session; {
 	case message.Reports != nil:
-		seq, err := h.States.Record(ctx, session, *message.Reports)
+		c.socket.calm()
+		seq, err := c.States.Record(ctx, session, *message.Reports)
 		if err != nil {
 			return err
 		}
-		return s.send(protocol.Message{Ack: &protocol.Ack{Seq: seq}})
+		return c.reply(protocol.Message{Ack: &protocol.Ack{Seq: seq}})
 	case message.Answer != nil:
-		return h.States.Answer(ctx, session, *message.Answer)
+		c.socket.calm()
+		return c.States.Answer(ctx, session, *message.Answer)
 	case message.Outcome != nil:
-		return h.Operations.Hear(ctx, session, *message.Outcome)
+		return c.Operations.Hear(ctx, session, *message.Outcome)
 	case message.Facts != nil:
 		return session.SetFacts(ctx, message.Facts)
 	case message.Pauses != nil:
 		return session.SetPauses(ctx, *message.Pauses)
 	case message.InventoryOffer != nil:
-		want, err := h.Inventory.Offer(ctx, session, *message.InventoryOffer)
+		want, err := c.Inventory.Offer(ctx, session, *message.InventoryOffer)
 		if err != nil {
 			return err
 		}
-		return s.send(protocol.Message{InventoryWant: &want})
+		return c.reply(protocol.Message{InventoryWant: &want})
 	case message.Inventory != nil:
-		return h.Inventory.Store(ctx, session, *message.Inventory)
+		return c.Inventory.Store(ctx, session, *message.Inventory)
 	case message.Output != nil:
 		return session.Print(ctx, message.Output)
 	case message.Supervisor != nil:
-		return h.Supervisors.Report(ctx, session, *message.Supervisor)
+		return c.Supervisors.Report(ctx, session, *message.Supervisor)
 	case message.PluginOutput != nil:
-		return h.Supervisors.Print(ctx, session, *message.PluginOutput)
+		return c.Supervisors.Print(ctx, session, *message.PluginOutput)
 	case message.Fetch != nil:
-		for _, hash := range message.Fetch.Hashes {
-			body, err := session.Content(ctx, hash)
-			if err == nil && body != nil {
-				err = s.send(protocol.Message{Content: &protocol.Content{Hash: hash, Body: body}})
-			}
-			if err != nil {
-				return err
-			}
+		return c.supply(ctx, message.Fetch.Hashes)
+	}
+	return nil
+}
+
+// A content of largeContent bytes or more is encoded once, so a fleet that fetches it, or stalls on it, holds one copy.
+const (
+	largeContent = 8 << 10
+	cachedFrames = 16
+)
+
+// supply answers each hash once, so that the replies are no larger than the manifest's contents.
+func (c *conversation) supply(ctx context.Context, hashes []string) error {
+	slices.Sort(hashes)
+	for _, hash := range slices.Compact(hashes) {
+		body, err := c.session.Content(ctx, hash)
+		if err != nil {
+			return err
+		} else if body != nil {
+			c.replies = append(c.replies, c.encode(protocol.Content{Hash: hash, Body: body}))
 		}
 	}
 	return nil
+}
+
+func (h *Handler) encode(content protocol.Content) []byte {
+	large := len(content.Body) >= largeContent
+	if large {
+		h.encoding.Lock()
+		defer h.encoding.Unlock()
+		if frame, known := h.frames.Get(content.Hash); known {
+			return frame
+		}
+	}
+	frame, _ := json.Marshal(protocol.Message{Content: &content}) // text and bytes always encode
+	if large {
+		h.frames.Add(content.Hash, frame)
+	}
+	return frame
 }
 
 // farewell chooses the close frame for whatever ended a conversation.

@@ -1,6 +1,7 @@
 package agentapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"sync"
@@ -10,7 +11,6 @@ import (
 
 	"drover/models"
 	"drover/models/protocol"
-	"drover/models/spec"
 )
 
 const (
@@ -58,9 +58,12 @@ func newSocket(conn *websocket.Conn) *socket {
 	conn.SetPongHandler(func(string) error { return s.expect() })
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.ping = time.AfterFunc(protocol.PingInterval, s.sendPing)
+	s.ping = time.AfterFunc(untilPing(), s.sendPing)
 	return s
 }
+
+// untilPing ends on a whole second. Waking the process costs more than a ping, so those of one second go together.
+func untilPing() time.Duration { return protocol.PingInterval - time.Duration(time.Now().Nanosecond()) }
 
 func (s *socket) expect() error {
 	s.mu.Lock()
@@ -97,30 +100,48 @@ func (s *socket) sendPing() {
 	case time.Now().Before(s.alertUntil.Add(alertSilence)):
 		s.ping.Reset(alertPing)
 	default:
-		s.ping.Reset(protocol.PingInterval)
+		s.ping.Reset(untilPing())
 	}
 }
 
 // gone is a failure of the connection itself, which needs no log line.
 type gone struct{ error }
 
-func (s *socket) read() (message protocol.Message, err error) {
+// buffers holds some for reading, of up to largestKept bytes.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+const largestKept = 64 << 10
+
+func recycle(frame *bytes.Buffer) {
+	if frame.Reset(); frame.Cap() <= largestKept {
+		buffers.Put(frame)
+	}
+}
+
+// read returns the next frame, which the caller may recycle.
+func (s *socket) read() (*bytes.Buffer, error) {
 	if err := s.expect(); err != nil {
-		return message, gone{err}
+		return nil, gone{err}
 	}
-	_, frame, err := s.conn.ReadMessage()
+	_, reader, err := s.conn.NextReader()
 	if err != nil {
-		return message, gone{err}
+		return nil, gone{err}
 	}
-	if err := json.Unmarshal(frame, &message); err != nil {
-		return message, spec.Invalid("", "a frame is not a message in JSON")
+	frame := buffers.Get().(*bytes.Buffer)
+	if _, err := frame.ReadFrom(reader); err != nil {
+		return nil, gone{err}
 	}
-	if message.Reports != nil || message.Answer != nil {
-		s.mu.Lock()
-		s.alertUntil = time.Time{}
-		s.mu.Unlock()
+	return frame, nil
+}
+
+// calm ends an alert, since the agent has reported or answered.
+func (s *socket) calm() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.alertUntil.IsZero() && s.ping != nil {
+		s.ping.Reset(untilPing())
 	}
-	return message, nil
+	s.alertUntil = time.Time{}
 }
 
 func (s *socket) send(message protocol.Message) error {
@@ -128,6 +149,10 @@ func (s *socket) send(message protocol.Message) error {
 	if err != nil {
 		return err
 	}
+	return s.write(frame)
+}
+
+func (s *socket) write(frame []byte) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	transit := time.Duration(len(frame)/slowestLink) * time.Second

@@ -116,6 +116,7 @@ func TestSilenceIsNoticedSoonerAfterAChange(t *testing.T) {
 		"a request":         {func(l *line) { l.Ask(protocol.Request{}) }, alertSilence},
 		"a report since": {func(l *line) {
 			push("second")(l)
+			l.calm()
 			_ = l.agent.WriteJSON(protocol.Message{Reports: &protocol.Reports{}})
 		}, protocol.SilenceLimit},
 	} {

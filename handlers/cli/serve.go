@@ -48,6 +48,10 @@ type ServerOptions struct {
 	BootURL, IPXEDir                  string
 	// BootDomain names the domain that takes machines which nobody has declared.
 	BootDomain string
+	// MaxAgents is how many may be connected. Zero is as many as the limit on open files allows.
+	MaxAgents int
+	// ProfileListen is where Go's profiles are served, if anywhere.
+	ProfileListen string
 	// Retention is how long events and reports are kept.
 	Retention time.Duration
 	// Out takes what is meant for the person who started the server.
@@ -95,6 +99,9 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 			if opts.SupervisorTimeout = time.Duration(supervisorTimeout); opts.SupervisorTimeout < time.Second {
 				return errors.New("--supervisor-timeout must be at least 1 second")
 			}
+			if opts.MaxAgents < 0 {
+				return errors.New("--max-agents cannot be negative")
+			}
 			opts.Out, opts.Log = cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 			return serve(cmd.Context(), opts)
 		},
@@ -123,6 +130,8 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 	flags.StringVar(&opts.ProxyDHCP, "proxy-dhcp", "", "the network `interface` on which to tell machines what to boot, beside the site's DHCP server (default: off)")
 	flags.StringVar(&opts.IPXEDir, "ipxe-dir", "/usr/lib/ipxe", "the `folder` with undionly.kpxe and snponly.efi")
 	flags.TextVar(&supervisorTimeout, "supervisor-timeout", supervisorTimeout, "the `time` after which a supervisor that is still PENDING, or unheard, is DISCONNECTED")
+	flags.IntVar(&opts.MaxAgents, "max-agents", 0, "the `number` of agents that this server takes (default: its limit on open files, less 1,000)")
+	flags.StringVar(&opts.ProfileListen, "profile-listen", "", "a loopback `address` at which to serve Go's CPU and memory profiles (default: off)")
 	flags.TextVar(&retention, "retention", retention, "the `time` for which events, reports and actions are kept")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd

@@ -1,8 +1,7 @@
 // Package live keeps open console pages current over websockets.
 //
-// Nothing is queued for a browser. A wake-up only marks its page stale; the page's
-// own goroutine then renders the present state and sends the parts that differ.
-// So a slow browser skips states, and delays nobody else.
+// A page is rendered once for all the browsers that show it, and nothing is queued for any.
+// Each is sent what has changed since its last message, so a slow one skips states, and delays nobody else.
 package live
 
 import (
@@ -27,8 +26,9 @@ type Hub struct {
 	stopped chan struct{}
 	serving sync.WaitGroup
 
-	// mu keeps a socket from joining while Run begins to wait for them all.
-	mu sync.Mutex
+	// mu keeps a socket from joining while Run begins to wait for them all, and comes before any feed's.
+	mu    sync.Mutex
+	feeds map[string]*feed
 }
 
 // NewHub returns a hub with no sockets, for pages served at origin.
@@ -39,6 +39,7 @@ func NewHub(origin string) *Hub {
 		refresh: 5 * time.Second,
 		renders: make(chan struct{}, maxRenders),
 		stopped: make(chan struct{}),
+		feeds:   map[string]*feed{},
 	}
 }
 

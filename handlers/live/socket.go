@@ -16,8 +16,6 @@ const (
 	closeGone = 4000
 	// patience is how long a browser may take to accept a message or answer a ping.
 	patience = 30 * time.Second
-	// backOff is how many times longer than its last render a page rests before the next.
-	backOff = 4
 	// maxIncoming bounds what a browser may send. It has nothing to say.
 	maxIncoming = 512
 )
@@ -33,21 +31,27 @@ type Part struct {
 	HTML string `json:"html"`
 }
 
-// Frame is one rendering of a page.
-type Frame struct {
-	Parts []Part
+// Render draws a page's live parts. It is never called twice at once.
+type Render func(context.Context) ([]Part, error)
+
+// Page is what a browser shows.
+type Page struct {
+	// Key is alike for pages that render alike. Only one of those is rendered.
+	Key string
+	// Subscribe returns a channel that is ready when the page is stale, and a function that ends the subscription.
+	Subscribe func() (<-chan struct{}, func())
+	Render    Render
 }
 
-// Render draws a page's live parts. A socket never calls it twice at once.
-type Render func(context.Context) (Frame, error)
+// Admit returns the page that a browser may see now.
+type Admit func(context.Context) (Page, error)
 
 // Wanted reports whether a request asks for a page's socket rather than for the page.
 func Wanted(r *http.Request) bool { return websocket.IsWebSocketUpgrade(r) }
 
-// Serve upgrades a request and keeps its page current until either side leaves,
-// rendering at once and then whenever stale yields.
+// Serve upgrades a request and keeps its page current until either side leaves. It calls admit at once and at each beat.
 // It returns an error only if rendering failed; the browser has been answered in any case.
-func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, stale <-chan struct{}, render Render) error {
+func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, admit Admit) error {
 	if !h.join() {
 		http.Error(w, "The server is stopping.", http.StatusServiceUnavailable)
 		return nil
@@ -85,7 +89,7 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, stale <-chan struct{
 		}
 	}()
 
-	switch err := h.follow(ctx, conn, stale, render); {
+	switch err := h.relay(ctx, conn, admit); {
 	case errors.Is(err, ErrGone):
 		hangUp(conn, closeGone)
 	case err != nil && ctx.Err() == nil:
@@ -105,73 +109,44 @@ func (h *Hub) listen(conn *websocket.Conn) {
 	}
 }
 
-// follow renders and sends until the browser leaves, which is no error, or a render fails.
-func (h *Hub) follow(ctx context.Context, conn *websocket.Conn, stale <-chan struct{}, render Render) error {
+// relay sends a page's changes until the browser leaves, which is no error, or a render fails.
+func (h *Hub) relay(ctx context.Context, conn *websocket.Conn, admit Admit) error {
+	page, err := admit(ctx)
+	if err != nil {
+		return err
+	}
+	r := h.follow(page)
+	defer func() { h.leave(r) }()
 	tick := time.NewTicker(h.refresh)
 	defer tick.Stop()
-	sent := map[string]string{}
-	// A beat is sent even if nothing changed, so that each side can tell quiet from dead.
-	for beat := true; ; {
-		started := time.Now()
-		frame, err := h.render(ctx, render)
-		if err != nil {
-			return err
-		}
-		rest := max(h.pause, min(backOff*time.Since(started), h.refresh))
-		if parts := unsent(frame.Parts, sent); (beat || len(parts) > 0) && !send(conn, parts, beat) {
-			return nil
-		}
+	for open := true; open; {
 		select {
-		case <-time.After(rest):
-		case <-ctx.Done():
-			return nil
-		}
-		// A beat that is due goes first, or a page that is always stale would never be pinged.
-		select {
+		case <-r.wake:
+			message, err := r.next()
+			if err != nil {
+				return err
+			}
+			open = message == nil || conn.SetWriteDeadline(time.Now().Add(patience)) == nil && conn.WritePreparedMessage(message) == nil
 		case <-tick.C:
-			beat = true
-			continue
-		default:
-			beat = false
-		}
-		select {
-		case <-stale:
-		case <-tick.C:
-			beat = true
+			if page, err = admit(ctx); err != nil {
+				return err
+			}
+			if page.Key != r.feed.key {
+				h.leave(r)
+				r = h.follow(page)
+			}
+			open = beat(conn)
 		case <-ctx.Done():
 			return nil
 		}
 	}
+	return nil
 }
 
-func (h *Hub) render(ctx context.Context, render Render) (Frame, error) {
-	select {
-	case h.renders <- struct{}{}:
-		defer func() { <-h.renders }()
-		return render(ctx)
-	case <-ctx.Done():
-		return Frame{}, ctx.Err()
-	}
-}
-
-// unsent returns the parts that the browser lacks, and notes them in sent.
-func unsent(parts []Part, sent map[string]string) []Part {
-	changed := []Part{}
-	for _, part := range parts {
-		if last, ok := sent[part.ID]; !ok || last != part.HTML {
-			sent[part.ID] = part.HTML
-			changed = append(changed, part)
-		}
-	}
-	return changed
-}
-
-func send(conn *websocket.Conn, parts []Part, ping bool) (ok bool) {
+// beat sends no parts, and a ping, so that each side can tell quiet from dead.
+func beat(conn *websocket.Conn) (ok bool) {
 	deadline := time.Now().Add(patience)
-	if conn.SetWriteDeadline(deadline) != nil || conn.WriteJSON(parts) != nil {
-		return false
-	}
-	return !ping || conn.WriteControl(websocket.PingMessage, nil, deadline) == nil
+	return conn.SetWriteDeadline(deadline) == nil && conn.WriteJSON([]Part{}) == nil && conn.WriteControl(websocket.PingMessage, nil, deadline) == nil
 }
 
 func hangUp(conn *websocket.Conn, code int) {
