@@ -32,7 +32,7 @@ test-all: test-packages
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
-	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi
+	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi haproxy
 	@sh .ci/need unpack:prometheus ansible-core bash-completion zsh fish
 	@sh .ci/need qemu-system-x86 ipxe ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
 
@@ -40,7 +40,7 @@ test-packages:
 BENCH ?= .
 bench:
 	@sh .ci/need postgresql chromium cfengine3 curl zstd fdisk
-	go test -p 1 ./e2e/bench ./services/agent/discovery -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m
+	go test -p 1 ./e2e/bench ./services/agent/discovery -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 90m
 
 # Rewrites docs/images from the demo.
 screenshots:

@@ -43,10 +43,15 @@ func (s *server) signIn() *browser {
 
 // get fails unless the answer is the page itself, and not the way to sign in.
 func (b *browser) get(path string) ([]byte, error) {
-	req, err := http.NewRequest(http.MethodGet, b.url+path, nil)
+	return b.request(http.MethodGet, path, "")
+}
+
+func (b *browser) request(method, path, content string) ([]byte, error) {
+	req, err := http.NewRequest(method, b.url+path, strings.NewReader(content))
 	if err != nil {
 		return nil, err
 	}
+	req.Header.Set("Content-Type", "application/json")
 	if strings.HasPrefix(path, "/api/") {
 		req.Header.Set("Authorization", "Bearer "+b.token)
 	}
@@ -56,7 +61,7 @@ func (b *browser) get(path string) ([]byte, error) {
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
-	if err == nil && (resp.StatusCode != http.StatusOK || resp.Request.URL.Path != req.URL.Path) {
+	if err == nil && (resp.StatusCode/100 != 2 || resp.Request.URL.Path != req.URL.Path) {
 		err = fmt.Errorf("%s gave %s at %s: %.200s", path, resp.Status, resp.Request.URL.Path, body)
 	}
 	return body, err
@@ -81,14 +86,28 @@ type visit struct {
 	updates int
 }
 
+func (v visit) String() string {
+	var parts []string
+	for _, page := range pages {
+		parts = append(parts, fmt.Sprintf("%s %d and %d", page, quantile(v.loads[page], 0.5).Milliseconds(), quantile(v.loads[page], 1).Milliseconds()))
+	}
+	return fmt.Sprintf("The console meanwhile had %d live updates. Its median and slowest loads, in ms: %s", v.updates, strings.Join(parts, "; "))
+}
+
+// watch opens a page's live socket.
+func (b *browser) watch(path string) *websocket.Conn {
+	b.tb.Helper()
+	dialer := websocket.Dialer{TLSClientConfig: protocol.TLSConfig("127.0.0.1", b.fingerprint), Jar: b.client.Jar, EnableCompression: true}
+	conn, resp, err := dialer.Dial("ws"+strings.TrimPrefix(b.url, "http")+path, nil)
+	check(b.tb, err)
+	check(b.tb, resp.Body.Close())
+	return conn
+}
+
 // browse keeps loading pages, and holds the overview's live socket, until the function that it returns is called.
 func (b *browser) browse() func() visit {
 	b.tb.Helper()
-	dialer := websocket.Dialer{TLSClientConfig: protocol.TLSConfig("127.0.0.1", b.fingerprint), Jar: b.client.Jar, EnableCompression: true}
-	conn, resp, err := dialer.Dial("ws"+strings.TrimPrefix(b.url, "http")+"/", nil)
-	check(b.tb, err)
-	check(b.tb, resp.Body.Close())
-
+	conn := b.watch("/")
 	ctx, stop := context.WithCancel(b.tb.Context())
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	v := visit{loads: map[string][]time.Duration{}}

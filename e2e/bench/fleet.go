@@ -1,8 +1,7 @@
 // Package bench simulates a fleet of agents, and measures Drover under it.
 //
-// A simulated agent speaks the real protocol over its own socket and resolves its
-// templates. It has no disk: every resource is changed by its first apply and
-// found unchanged from then on. It keeps no schedule, and answers no request.
+// A simulated agent speaks the real protocol over its own socket. It has no disk: every
+// resource is changed by its first apply and found unchanged from then on. It keeps no schedule.
 package bench
 
 import (
@@ -25,6 +24,25 @@ type Config struct {
 	// Agents are numbered from First, and a number decides a machine's name and facts.
 	Agents, First int
 	Tags          []string
+	// Bare is for the baseline's server. The agents then only hold sockets, and send each message back.
+	Bare bool
+}
+
+// Run is what a simulated run finds.
+type Run string
+
+// The runs.
+const (
+	// Repairs one file, with a diff of 200 bytes.
+	Repairs      Run = "repairing"
+	FindsNothing Run = "unchanged"
+)
+
+// Order has every agent run its first configuration some times. It sends Together reports in a message, once the last is acknowledged.
+type Order struct {
+	Run      Run `json:"run"`
+	Times    int `json:"times"`
+	Together int `json:"together"`
 }
 
 // Status counts agents, and what they have done since the start.
@@ -47,8 +65,9 @@ type Fleet struct {
 	secret string
 	client http.Client
 	dialer websocket.Dialer
-	// templates holds each decoded template by its hash, once for all agents.
-	templates sync.Map
+	// plans holds a *plan for each configuration's hash, once for all agents.
+	plans    sync.Map
+	machines []*machine
 
 	mu     sync.Mutex
 	status Status
@@ -67,20 +86,23 @@ func New(cfg Config) (*Fleet, error) {
 	secret, fingerprint := protocol.SplitToken(cfg.JoinToken)
 	// As with real agents, no connection or TLS session is used twice.
 	trust := func() *tls.Config { return protocol.AgentTLSConfig(address.Hostname(), fingerprint) }
-	return &Fleet{
+	f := &Fleet{
 		cfg: cfg, secret: secret,
 		client: http.Client{Timeout: requestTimeout, Transport: &http.Transport{TLSClientConfig: trust(), DisableKeepAlives: true}},
 		dialer: websocket.Dialer{TLSClientConfig: trust(), HandshakeTimeout: requestTimeout, ReadBufferSize: 512, WriteBufferPool: &sync.Pool{}},
-	}, nil
+	}
+	for i := range cfg.Agents {
+		f.machines = append(f.machines, newMachine(f, cfg.First+i))
+	}
+	return f, nil
 }
 
 // Run starts every agent at once. It returns when ctx ends, or with the first
 // refusal or breach of the protocol that any agent meets.
 func (f *Fleet) Run(ctx context.Context) error {
 	agents, ctx := errgroup.WithContext(ctx)
-	for i := range f.cfg.Agents {
+	for _, a := range f.machines {
 		agents.Go(func() error {
-			a := newMachine(f, f.cfg.First+i)
 			if err := a.run(ctx); err != nil {
 				return fmt.Errorf("%s: %w", a.name, err)
 			}
@@ -88,6 +110,18 @@ func (f *Fleet) Run(ctx context.Context) error {
 		})
 	}
 	return agents.Wait()
+}
+
+// Give passes an order to every agent that is connected.
+func (f *Fleet) Give(order Order) {
+	for _, m := range f.machines {
+		m.mu.Lock()
+		if m.session != nil {
+			m.order = order
+			_ = m.session.flush() // its reader meets any error
+		}
+		m.mu.Unlock()
+	}
 }
 
 // Status returns the counts as they stand.

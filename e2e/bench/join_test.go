@@ -2,8 +2,11 @@ package bench
 
 import (
 	"errors"
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 )
 
 const fleetFile = "testdata/fleet.yaml"
@@ -18,6 +21,25 @@ func (b *browser) join(agents int) (simulator, Status) {
 		return errors.Join(b.counts("active-models?state=complete", agents), b.counts("nodes?compliance=Compliant", agents))
 	})
 	return sim, status
+}
+
+// save changes the configuration that every node has.
+func (b *browser) save() {
+	b.tb.Helper()
+	b.changes++
+	_, err := b.request(http.MethodPut, "/api/v1/configurations/web",
+		fmt.Sprintf(`{"template": "web", "mode": "ApplyAndAutoCorrect", "rollout": "none", "parameters": {"Release": "r%d"}}`, b.changes))
+	check(b.tb, err)
+}
+
+// change returns how long a change takes to save, and until all its reports are stored.
+func (b *browser) change(sim simulator, agents int) (saved, stored time.Duration) {
+	b.tb.Helper()
+	acked, began := sim.status().Acked, time.Now()
+	b.save()
+	saved = time.Since(began)
+	sim.awaitStatus("all have reported", func(s Status) bool { return s.Acked >= acked+agents })
+	return saved, time.Since(began)
 }
 
 func TestAFleetSetsItselfUpAndOutlivesARestart(t *testing.T) {

@@ -30,6 +30,9 @@ func fatal(format string, args ...any) error {
 // run enrols, and then holds one session after another until ctx ends.
 func (m *machine) run(ctx context.Context) error {
 	step := m.enrol
+	if m.fleet.cfg.Bare {
+		step = m.connect
+	}
 	for attempt := 0; ; attempt++ {
 		began := time.Now()
 		m.welcomed = false
@@ -105,7 +108,9 @@ func (m *machine) connect(ctx context.Context) error {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	defer func() {
-		if m.welcomed {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.session = nil; m.welcomed {
 			m.fleet.count(func(s *Status) { s.Connected-- })
 		}
 	}()
@@ -114,14 +119,23 @@ func (m *machine) connect(ctx context.Context) error {
 	pong := conn.PingHandler()
 	conn.SetPingHandler(func(data string) error { return errors.Join(s.expect(), pong(data)) })
 	conn.SetReadLimit(protocol.MaxServerMessage)
+	if m.fleet.cfg.Bare {
+		return s.echo()
+	}
 	err = s.send(protocol.Message{Hello: &protocol.Hello{Protocol: protocol.Version, Facts: m.facts(), Stream: m.stream}})
 	for err == nil {
 		var message protocol.Message
+		var frame []byte
 		if err = s.expect(); err == nil {
-			err = conn.ReadJSON(&message)
+			_, frame, err = conn.ReadMessage()
 		}
 		if err == nil {
+			err = json.Unmarshal(frame, &message)
+		}
+		if err == nil {
+			m.mu.Lock()
 			err = s.handle(message)
+			m.mu.Unlock()
 		}
 	}
 	if websocket.IsCloseError(err, websocket.ClosePolicyViolation) {

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -64,13 +62,7 @@ type logRig struct {
 
 func startLogRig(b *testing.B) *logRig {
 	r := &logRig{server: startServer(b, fleetFile)}
-	// The folder's own path may be too long for a socket's.
-	folder, err := os.Open(filepath.Join(r.data, "postgres"))
-	check(b, err)
-	b.Cleanup(func() { folder.Close() })
-	r.db, err = database.Open(b.Context(), fmt.Sprintf("postgres:///postgres?host=/proc/self/fd/%d&port=5432&user=drover", folder.Fd()), slog.New(slog.DiscardHandler))
-	check(b, err)
-	b.Cleanup(r.db.Close)
+	r.db = r.database()
 	dbtest.Background(b, r.db.Hints.Run)
 	r.admin = dbtest.Admin(b, r.db)
 

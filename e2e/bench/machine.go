@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -21,6 +22,12 @@ type machine struct {
 	number           int
 	name, credential string
 	welcomed         bool
+
+	// mu is held while a message or an order is handled.
+	mu      sync.Mutex
+	session *session
+	// order is what is left of the last.
+	order Order
 
 	cache map[string][]byte
 	// held is the sections of the manifest in effect.
@@ -39,19 +46,10 @@ func newMachine(f *Fleet, number int) *machine {
 // converge puts a whole manifest into effect. Like the real agent, it runs the
 // configurations that are new, and all of them if the node itself has changed.
 func (m *machine) converge(manifest protocol.Manifest) error {
-	var node protocol.Node
-	rerun := false
-	for _, section := range manifest.Sections {
-		if section.Kind == protocol.SectionNode {
-			rerun = !slices.Contains(m.held, section)
-			if err := json.Unmarshal(m.cache[section.Hash], &node); err != nil {
-				return err
-			}
-		}
-	}
+	rerun := slices.ContainsFunc(manifest.Sections, func(s protocol.Section) bool { return s.Kind == protocol.SectionNode && !slices.Contains(m.held, s) })
 	for _, section := range manifest.Sections {
 		if fresh := !slices.Contains(m.held, section); section.Kind == protocol.SectionConfiguration && (fresh || rerun) {
-			if err := m.report(section, node, fresh); err != nil {
+			if err := m.report(section, fresh, FindsNothing); err != nil {
 				return err
 			}
 		}
@@ -75,39 +73,39 @@ func (m *machine) answer(request protocol.Request) *protocol.Answer {
 	return answer
 }
 
+// obey queues the next reports of the machine's order, once its queue is empty.
+func (m *machine) obey() error {
+	at := slices.IndexFunc(m.held, func(s protocol.Section) bool { return s.Kind == protocol.SectionConfiguration })
+	if len(m.queue) > 0 || at < 0 {
+		return nil
+	}
+	for range min(m.order.Times, max(m.order.Together, 1)) {
+		m.order.Times--
+		if err := m.report(m.held[at], false, m.order.Run); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // report queues the outcome of one run.
-func (m *machine) report(section protocol.Section, node protocol.Node, fresh bool) error {
-	var c protocol.Configuration
-	if err := json.Unmarshal(m.cache[section.Hash], &c); err != nil {
+func (m *machine) report(section protocol.Section, fresh bool, run Run) error {
+	p, err := m.plan(section.Hash)
+	if err != nil {
 		return err
 	}
-	r := protocol.Report{ConfigurationID: c.ID, Revision: c.Revision, Serial: section.Serial, Time: time.Now().UTC(), DurationMS: 5, Mode: protocol.Apply, Status: protocol.Compliant}
+	r := protocol.Report{ConfigurationID: p.ID, Revision: p.Revision, Serial: section.Serial, Time: time.Now().UTC(), DurationMS: 5, Mode: protocol.Apply, Status: protocol.Compliant}
 	switch {
-	case !fresh && c.Mode == spec.ApplyOnly:
+	case !fresh && p.Mode == spec.ApplyOnly:
 		return nil
-	case !fresh && c.Mode == spec.ApplyAndMonitor, c.Mode == spec.MonitorOnly:
+	case !fresh && p.Mode == spec.ApplyAndMonitor, p.Mode == spec.MonitorOnly:
 		r.Mode = protocol.Monitor
 	}
-	t, err := m.template(c.Template)
-	if err != nil {
-		return err
-	}
-	scope := template.Scope{Parameters: c.Parameters, Node: node, Facts: m.facts(), Secrets: map[string]string{}}
-	for name, hash := range c.Secrets {
-		var secret protocol.Secret
-		if err := json.Unmarshal(m.cache[hash], &secret); err != nil {
-			return fmt.Errorf("the secret %s: %w", name, err)
-		}
-		scope.Secrets[name] = secret.Value
-	}
-	list, err := template.Resolve(t, scope)
-	if err != nil {
-		r.Status, r.Message = protocol.Failed, err.Error()
-	}
-	for _, resource := range list {
-		result := protocol.ResourceResult{Name: resource.Name(), Result: protocol.ResultUnchanged}
-		if fresh && r.Mode == protocol.Apply {
-			result.Result, result.Message, result.Diff = protocol.ResultRepaired, "created", m.diff(resource.Name())
+	for i, name := range p.resources {
+		result := protocol.ResourceResult{Name: name, Result: protocol.ResultUnchanged}
+		// A later revision changes only the first.
+		if r.Mode == protocol.Apply && (fresh && p.Revision == 1 || i == 0 && (fresh || run == Repairs)) {
+			result.Result, result.Message, result.Diff = protocol.ResultRepaired, "written", m.diff(name)
 		}
 		r.Resources = append(r.Resources, result)
 	}
@@ -118,20 +116,44 @@ func (m *machine) report(section protocol.Section, node protocol.Node, fresh boo
 	return nil
 }
 
-func (m *machine) template(hash string) (t spec.Template, err error) {
-	if m.cache[hash] == nil {
-		return t, fmt.Errorf("the manifest lacks the template %s", hash)
+// plan is a configuration with the names of its resources.
+type plan struct {
+	protocol.Configuration
+	resources []string
+}
+
+// plan resolves a configuration for the first machine that has it, so that the simulator leaves the processors to the server.
+func (m *machine) plan(hash string) (*plan, error) {
+	if known, ok := m.fleet.plans.Load(hash); ok {
+		return known.(*plan), nil
 	}
-	if known, ok := m.fleet.templates.Load(hash); ok {
-		return known.(spec.Template), nil
+	var p plan
+	var t spec.Template
+	if err := json.Unmarshal(m.cache[hash], &p.Configuration); err != nil {
+		return nil, err
 	}
-	if err = json.Unmarshal(m.cache[hash], &t); err == nil {
-		m.fleet.templates.Store(hash, t)
+	if err := json.Unmarshal(m.cache[p.Template], &t); err != nil {
+		return nil, fmt.Errorf("the template %s: %w", p.Template, err)
 	}
-	return t, err
+	scope := template.Scope{Parameters: p.Parameters, Node: protocol.Node{Name: m.name}, Facts: m.facts(), Secrets: map[string]string{}}
+	for name, hash := range p.Secrets {
+		var secret protocol.Secret
+		if err := json.Unmarshal(m.cache[hash], &secret); err != nil {
+			return nil, fmt.Errorf("the secret %s: %w", name, err)
+		}
+		scope.Secrets[name] = secret.Value
+	}
+	list, err := template.Resolve(t, scope)
+	for _, resource := range list {
+		p.resources = append(p.resources, resource.Name())
+	}
+	if err == nil {
+		m.fleet.plans.Store(hash, &p)
+	}
+	return &p, err
 }
 
 // diff returns about 200 bytes, as the first write of a small file gives.
 func (m *machine) diff(name string) string {
-	return fmt.Sprintf("--- /dev/null\n+++ %s\n@@ -0,0 +1,6 @@\n+# Managed by Drover. Changes are undone.\n+name = %s\n+listen = 0.0.0.0:8080\n+workers = 16\n+log_level = info\n+keepalive = 75\n", name, m.name)
+	return fmt.Sprintf("--- /dev/null\n+++ %s\n@@ -0,0 +1,6 @@\n+# Managed by Drover. Changes are undone.\n+name = %s\n+listen = 0.0.0.0:8080\n+workers = 16\n+log_level = info\n+keepalive = 75\n+max_connections = 4096\n", name, m.name)
 }

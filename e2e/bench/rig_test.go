@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"crypto/x509"
 	"crypto/x509/pkix"
-	"encoding/json"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -23,6 +21,8 @@ import (
 	"time"
 
 	"drover/models/protocol"
+	"drover/services/database"
+	"drover/services/database/dbtest"
 )
 
 // patience bounds every wait. It is a limit for a stuck run, not a measure of speed.
@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(programs)
-	if out, err := exec.Command("go", "build", "-o", programs, "drover", "./simulator").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", programs, "drover", "./simulator", "./bare").CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, out)
 	}
 	m.Run()
@@ -54,8 +54,8 @@ func check(tb testing.TB, err error) {
 type child struct {
 	cmd  *exec.Cmd
 	done chan struct{}
-	// line is the last that it printed on standard output.
-	line atomic.Pointer[string]
+	// first and line are the first and last that it printed on standard output.
+	first, line atomic.Pointer[string]
 }
 
 func program(name string, env []string, args ...string) *exec.Cmd {
@@ -75,6 +75,7 @@ func launch(tb testing.TB, cmd *exec.Cmd) *child {
 	go func() {
 		defer close(c.done)
 		for lines := bufio.NewScanner(out); lines.Scan(); {
+			c.first.CompareAndSwap(nil, new(lines.Text()))
 			c.line.Store(new(lines.Text()))
 		}
 		_ = cmd.Wait()
@@ -109,6 +110,18 @@ func (c *child) await(tb testing.TB, what string, check func() error) {
 	}
 }
 
+// awaitLine returns the first line that it has printed, once there is one.
+func (c *child) awaitLine(tb testing.TB) string {
+	tb.Helper()
+	c.await(tb, "it prints", func() error {
+		if c.line.Load() == nil {
+			return errors.New("it has printed nothing")
+		}
+		return nil
+	})
+	return *c.first.Load()
+}
+
 // server is `drover serve` as it is shipped, on TLS and its private PostgreSQL.
 type server struct {
 	*child
@@ -117,12 +130,22 @@ type server struct {
 	// certificate is a file that also holds the key. The tokens carry the fingerprint of its authority.
 	certificate, fingerprint string
 	url, token, joinToken    string
+	flags                    []string
+	// profiler is the URL of its profiles.
+	profiler string
+	db       *database.DB
+	changes  int
 }
 
 // startServer starts an empty server and applies a fleet file.
 func startServer(tb testing.TB, fleet string) *server {
 	tb.Helper()
-	s := &server{tb: tb, data: tb.TempDir()}
+	return startServerIn(tb, tb.TempDir(), fleet)
+}
+
+func startServerIn(tb testing.TB, data, fleet string) *server {
+	tb.Helper()
+	s := &server{tb: tb, data: data}
 	s.certificate, s.fingerprint = newCertificate(tb)
 	s.start("127.0.0.1:0")
 	if out, err := program("drover", []string{"DROVER_URL=" + s.url, "DROVER_TOKEN=" + s.token}, "apply", "-f", fleet).CombinedOutput(); err != nil {
@@ -133,13 +156,9 @@ func startServer(tb testing.TB, fleet string) *server {
 
 func (s *server) start(listen string) {
 	s.tb.Helper()
-	s.child = launch(s.tb, program("drover", nil, "serve", "--data", s.data, "--listen", listen, "--tls-cert", s.certificate, "--tls-key", s.certificate))
-	s.await(s.tb, "it serves", func() error {
-		if s.line.Load() == nil {
-			return errors.New("it has printed nothing")
-		}
-		return nil
-	})
+	args := []string{"serve", "--data", s.data, "--listen", listen, "--profile-listen", "127.0.0.1:0", "--tls-cert", s.certificate, "--tls-key", s.certificate}
+	s.child = launch(s.tb, program("drover", nil, append(args, s.flags...)...))
+	s.profiler = strings.TrimPrefix(s.awaitLine(s.tb), "Profiles are at ")
 	read := func(name string) string {
 		text, err := os.ReadFile(filepath.Join(s.data, name))
 		check(s.tb, err)
@@ -150,6 +169,32 @@ func (s *server) start(listen string) {
 		return secret + "." + s.fingerprint
 	}
 	s.url, s.token, s.joinToken = read("server.url"), token("admin.token"), token("join.token")
+}
+
+// databaseURL is the address of its private PostgreSQL, for any process.
+func (s *server) databaseURL() string {
+	// The folder's own path may be too long for a socket's.
+	folder, err := os.Open(filepath.Join(s.data, "postgres"))
+	check(s.tb, err)
+	s.tb.Cleanup(func() { folder.Close() })
+	return fmt.Sprintf("postgres:///postgres?host=/proc/%d/fd/%d&port=5432&user=drover", os.Getpid(), folder.Fd())
+}
+
+func (s *server) database() *database.DB {
+	if s.db == nil {
+		var err error
+		s.db, err = database.Open(s.tb.Context(), s.databaseURL(), dbtest.Quiet)
+		check(s.tb, err)
+		s.tb.Cleanup(s.db.Close)
+	}
+	return s.db
+}
+
+// number returns what a query finds in its database.
+func (s *server) number(query string) (n int) {
+	s.tb.Helper()
+	check(s.tb, s.database().Pool.QueryRow(s.tb.Context(), query).Scan(&n))
+	return n
 }
 
 // newCertificate makes a chain like that of Drover's own authority, which it does not use on loopback.
@@ -169,30 +214,4 @@ func newCertificate(tb testing.TB) (path, fingerprint string) {
 	path = filepath.Join(tb.TempDir(), "server.pem")
 	check(tb, os.WriteFile(path, append(file, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret})...), 0o600))
 	return path, protocol.Hash(der)
-}
-
-// simulator is the simulator in a process of its own.
-type simulator struct {
-	*child
-	tb testing.TB
-}
-
-func (s *server) simulate(agents int) simulator {
-	s.tb.Helper()
-	cmd := program("simulator", []string{"DROVER_JOIN_TOKEN=" + s.joinToken}, "-server", s.url, "-agents", strconv.Itoa(agents), "-every", "20ms")
-	return simulator{launch(s.tb, cmd), s.tb}
-}
-
-func (s simulator) awaitStatus(what string, wanted func(Status) bool) (status Status) {
-	s.tb.Helper()
-	s.await(s.tb, what, func() error {
-		if line := s.line.Load(); line != nil {
-			check(s.tb, json.Unmarshal([]byte(*line), &status))
-		}
-		if !wanted(status) {
-			return fmt.Errorf("the agents stand at %+v", status)
-		}
-		return nil
-	})
-	return status
 }

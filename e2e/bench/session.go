@@ -31,14 +31,36 @@ func (s *session) send(message protocol.Message) error {
 	return s.conn.WriteJSON(message)
 }
 
+func (s *session) begin() {
+	s.welcomed = true
+	s.fleet.count(func(status *Status) { status.Connected, status.Sessions = status.Connected+1, status.Sessions+1 })
+}
+
+// echo is all that a bare agent does.
+func (s *session) echo() error {
+	s.begin()
+	for {
+		if err := s.expect(); err != nil {
+			return err
+		}
+		kind, message, err := s.conn.ReadMessage()
+		if err == nil {
+			err = s.conn.WriteMessage(kind, message)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
 func (s *session) handle(message protocol.Message) error {
 	switch {
 	case message.Welcome != nil:
 		if last := s.seq - int64(len(s.queue)); message.Welcome.Acked < last || message.Welcome.Acked > s.seq {
 			return fatal("the server has stored %d reports, having acknowledged %d of %d", message.Welcome.Acked, last, s.seq)
 		}
-		s.welcomed = true
-		s.fleet.count(func(status *Status) { status.Connected, status.Sessions = status.Connected+1, status.Sessions+1 })
+		s.begin()
+		s.session = s
 		return s.acknowledge(message.Welcome.Acked)
 	case !s.welcomed:
 		return fatal("the first message is not a welcome")
@@ -66,6 +88,9 @@ func (s *session) acknowledge(seq int64) error {
 
 // flush sends the next batch, unless one is on its way.
 func (s *session) flush() error {
+	if err := s.obey(); err != nil {
+		return fatal("%s", err)
+	}
 	if s.sent != 0 || len(s.queue) == 0 {
 		return nil
 	}
@@ -75,6 +100,12 @@ func (s *session) flush() error {
 }
 
 func (s *session) offer(manifest protocol.Manifest) error {
+	for _, content := range manifest.Contents {
+		if protocol.Hash(content.Body) != content.Hash {
+			return fatal("the enclosed content of %s has another hash", content.Hash)
+		}
+		s.cache[content.Hash] = content.Body
+	}
 	s.pending, s.missing = manifest, nil
 	for _, section := range manifest.Sections {
 		if s.cache[section.Hash] == nil && !slices.Contains(s.missing, section.Hash) {

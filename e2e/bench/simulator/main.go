@@ -1,5 +1,5 @@
 // Simulator runs a fleet of simulated agents until it is stopped, and prints
-// their counts as a line of JSON whenever those change.
+// their counts as a line of JSON whenever those change. It reads orders, in JSON, from its input.
 package main
 
 import (
@@ -25,6 +25,7 @@ func main() {
 		cfg.Tags = append(cfg.Tags, tag)
 		return nil
 	})
+	flag.BoolVar(&cfg.Bare, "bare", false, "only hold sockets to the baseline's server")
 	every := flag.Duration("every", time.Second, "the least time between two lines")
 	flag.Parse()
 	if err := run(cfg, *every); err != nil {
@@ -44,6 +45,12 @@ func run(cfg bench.Config, every time.Duration) error {
 	defer stop()
 	ended := make(chan error, 1)
 	go func() { ended <- fleet.Run(ctx) }()
+	go func() {
+		var order bench.Order
+		for input := json.NewDecoder(os.Stdin); input.Decode(&order) == nil; {
+			fleet.Give(order)
+		}
+	}()
 	var last bench.Status
 	for tick := time.Tick(every); ; {
 		select {

@@ -12,9 +12,11 @@ spec:
 kind: StateTemplate
 name: web
 spec:
+  Parameters:
+    Release: {Type: String}
   States:
     - ResourceType: File
-      Properties: {DestinationPath: /etc/motd, Contents: "{{ node.name }} in {{ facts.site }}\n"}
+      Properties: {DestinationPath: /etc/motd, Contents: "{{ node.name }} in {{ facts.site }}, release {{ Release }}\n"}
     - ResourceType: File
       Properties: {DestinationPath: /etc/web/web.conf, Contents: "listen={{ facts.ip }}\nworkers={{ facts.cpus }}\n"}
     - ResourceType: File
@@ -25,6 +27,8 @@ name: web
 spec:
   template: web
   mode: ApplyAndAutoCorrect
+  parameters: {Release: first}
+  rollout: none
 ---
 kind: Model
 name: web
