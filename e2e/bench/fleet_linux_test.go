@@ -23,7 +23,7 @@ const (
 	// settling lets both servers get over the storm that brought their agents.
 	settling = 45 * time.Second
 	// idling is as long as Go goes between two collections at most.
-	idling   = 4 * protocol.PingInterval
+	idling = 4 * protocol.PingInterval
 	// takes is how often a short case is run. Its figure is the median.
 	takes = 3
 )

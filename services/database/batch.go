@@ -14,7 +14,7 @@ const (
 	maxLanes = 3
 )
 
-// ErrLocked, as a call's Err, has it tried again in a later batch. The others then need not wait for a row that someone holds.
+// ErrLocked is the Err of a call that is to be tried again in a later batch. The others then need not wait for a row that someone holds.
 var ErrLocked = errors.New("another transaction holds its row")
 
 // Call is one caller's part of a batch. The batch's function sets Out, or Err to
