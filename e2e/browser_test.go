@@ -223,9 +223,24 @@ func (b *tab) pointAway() {
 	b.do(chromedp.MouseEvent(chromedp.MouseMoved, 1, 1))
 }
 
+// click aims again if a late answer has moved the element from under the pointer. The page does not see such a miss.
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	b.do(chromedp.MouseClickXY(b.point(selector)))
+	eventually(b.t, "a click hits "+selector, func() error {
+		x, y := b.point(selector)
+		script[bool](b, `{
+			const aim = window.aim = {missed: false, over: new AbortController()};
+			for (const kind of ["mousedown", "mouseup", "click"]) addEventListener(kind, (event) => {
+				if (kind === "mousedown") aim.missed = !document.querySelector(%s)?.contains(event.target);
+				if (aim.missed) event.preventDefault(), event.stopImmediatePropagation();
+			}, {capture: true, signal: aim.over.signal});
+			true;
+		}`, selector)
+		b.do(chromedp.MouseClickXY(x, y))
+		// A click that has left the page did not miss.
+		missed, _ := evaluate[bool](b, `window.aim?.over.abort(), window.aim?.missed === true`)
+		return holds(!missed)
+	})
 	b.pointAway()
 }
 
