@@ -32,7 +32,12 @@ func (s *Service) advance(tx *database.Tx, actor models.Actor) (more bool, err e
 		return false, err
 	}
 	var ids []uuid.UUID
-	err = tx.Raw("SELECT node_id FROM active_models a WHERE domain_id = ? AND "+runDue+" LIMIT ?", actor.DomainID, advanceChunk).Scan(&ids).Error
+	// A report brings the time forward, so the index finds most. The second look reads every model that waits.
+	for _, first := range []string{"a.due_at <= now()", "true"} {
+		if err == nil && len(ids) == 0 {
+			err = tx.Raw("SELECT node_id FROM active_models a WHERE domain_id = ? AND "+first+" AND "+runDue+" LIMIT ?", actor.DomainID, advanceChunk).Scan(&ids).Error
+		}
+	}
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}

@@ -122,7 +122,7 @@ func (s *Service) storeReports(tx *database.Tx, calls []*database.Call[delivery,
 	return s.wakeWaiters(tx, in.rerate)
 }
 
-// wakeWaiters has active models and roll-outs look at the nodes whose status has changed.
+// wakeWaiters has active models and roll-outs look at the locked nodes whose status has changed.
 func (s *Service) wakeWaiters(tx *database.Tx, ids []uuid.UUID) error {
 	if len(ids) == 0 {
 		return nil
@@ -132,11 +132,14 @@ func (s *Service) wakeWaiters(tx *database.Tx, ids []uuid.UUID) error {
 		DomainID uuid.UUID
 	}
 	err := tx.Raw(`
-		SELECT ? AS task, domain_id FROM active_models WHERE due_at IS NOT NULL AND awaited_id IS NOT NULL AND node_id = ANY (?::uuid[])
+		WITH woken AS (
+			UPDATE active_models SET due_at = now() WHERE due_at > now() AND awaited_id IS NOT NULL AND node_id = ANY (?::uuid[]) RETURNING domain_id
+		)
+		SELECT ? AS task, domain_id FROM woken
 		UNION
 		SELECT ?, domain_id FROM rollouts r WHERE due_at IS NOT NULL
 			AND EXISTS (SELECT FROM rollout_nodes WHERE configuration_id = r.configuration_id AND node_id = ANY (?::uuid[]) AND state = 'working')`,
-		jobs.Advance, database.Array(ids), jobs.RollOut, database.Array(ids)).Scan(&due).Error
+		database.Array(ids), jobs.Advance, jobs.RollOut, database.Array(ids)).Scan(&due).Error
 	for i := 0; i < len(due) && err == nil; i++ {
 		err = s.jobs.Enqueue(tx, due[i].Task, due[i].DomainID)
 	}
