@@ -46,8 +46,8 @@ func New(db *database.DB, queue *jobs.Queue, key *secrets.Key, opts Options) *Se
 // that receivers which do not answer hold up at most one of the queue's workers.
 func (s *Service) Workers() []jobs.Worker {
 	return []jobs.Worker{
-		{Task: jobs.RaiseAlerts, Every: jobs.SweepInterval, Due: jobs.DueWhere(s.db, domainsWithNews), Run: s.raise},
-		{Task: jobs.DeliverAlerts, Every: jobs.SweepInterval, Due: jobs.DueWhere(s.db, anyDeliveryDue), Run: s.deliver},
+		{Task: jobs.RaiseAlerts, Every: jobs.SweepInterval, Due: domainsWithNews, Run: s.raise},
+		{Task: jobs.DeliverAlerts, Every: jobs.SweepInterval, Due: anyDeliveryDue, Run: s.deliver},
 	}
 }
 

@@ -128,7 +128,7 @@ func TestTwoHundredNodesGoingOfflineSendOneAlertWhichAReceiverThatWasDownGetsLat
 	}
 	fleettest.Eventually(t, "what is pending", 0, func() int { return must(f.Alerts.Receiver(t.Context(), f.Admin, "pager"))(t).Pending })
 	for _, w := range f.Alerts.Workers() {
-		if due := must(w.Due(t.Context()))(t); len(due) > 0 {
+		if f.HasWork(w) {
 			t.Errorf("%s has work in a quiet fleet", w.Task)
 		}
 	}

@@ -14,10 +14,11 @@ import (
 	"drover/services/clusters/driver"
 	"drover/services/database"
 	"drover/services/events"
+	"drover/services/jobs"
 )
 
 const (
-	// checkPoll is how late a check may be.
+	// checkPoll is how late a check may be. With none near, the wait is a sweep's.
 	checkPoll = 500 * time.Millisecond
 	// A server checks so many clusters at once, and so many members of each.
 	maxRounds, maxProbes = 8, 16
@@ -27,13 +28,20 @@ func (s *Service) runChecks(ctx context.Context) {
 	var rounds sync.WaitGroup
 	defer rounds.Wait()
 	over, running := make(chan uuid.UUID, maxRounds), []uuid.UUID{}
-	for {
+	for wait := checkPoll; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case id := <-over:
 			running = slices.DeleteFunc(running, func(other uuid.UUID) bool { return other == id })
-		case <-time.After(checkPoll):
+		case <-time.After(wait):
+		}
+		// If the look fails, so does the claim, which says so.
+		near := true
+		_ = s.db.Read(ctx).Raw("SELECT EXISTS (SELECT FROM clusters WHERE check_due_at < now() + make_interval(secs => ?))", jobs.SweepInterval.Seconds()).Scan(&near).Error
+		if wait = checkPoll; !near {
+			wait = jobs.SweepInterval
+			continue
 		}
 		due, err := s.claimChecks(ctx, running)
 		if err != nil && ctx.Err() == nil {

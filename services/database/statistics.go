@@ -1,21 +1,14 @@
 package database
 
-import (
-	"context"
-
-	"github.com/google/uuid"
-)
+import "context"
 
 // outgrown has the tables that are more than three times as large as the planner believes. Autovacuum looks once a minute, and
 // in that time a joining fleet makes the plans for a small table ruinous. From 8 MB on, the planner takes a table for large.
 const outgrown = `FROM pg_class WHERE relkind = 'r' AND relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'nodes'::regclass) AND pg_has_role(relowner, 'USAGE')
 	AND relpages < 1000 AND pg_relation_size(oid) / 8192 > 3 * relpages + 8`
 
-// Outgrown returns the nil id if Analyse has work. It is the Due of a job.
-func (db *DB) Outgrown(ctx context.Context) (due []uuid.UUID, err error) {
-	err = db.Read(ctx).Raw("SELECT '" + uuid.Nil.String() + "'::uuid " + outgrown + " LIMIT 1").Scan(&due).Error
-	return due, err
-}
+// Outgrown is the condition under which Analyse has work.
+const Outgrown = "EXISTS (SELECT " + outgrown + ")"
 
 // Analyse renews the statistics of the tables that have outgrown theirs, and with them every server's plans.
 func (db *DB) Analyse(ctx context.Context) error {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-
-	"github.com/google/uuid"
 )
 
 // tallies lists the tables to which triggers append changes of a count. Rows that share a subject are folded together.
@@ -19,14 +17,13 @@ var tallies = []struct{ table, subject, rest string }{
 // Sum is the SQL for how many nodes the rows of a tally that meet a condition count.
 func Sum(condition string) string { return "COALESCE(sum(nodes) FILTER (WHERE " + condition + "), 0)" }
 
-// Unfolded returns the nil id if FoldTallies has work. It is the Due of a job.
-func (db *DB) Unfolded(ctx context.Context) (due []uuid.UUID, err error) {
+// Unfolded returns the condition under which FoldTallies has work.
+func Unfolded() string {
 	tests := make([]string, len(tallies))
 	for i, t := range tallies {
 		tests[i] = "EXISTS (SELECT FROM " + t.table + " WHERE NOT folded)"
 	}
-	err = db.Read(ctx).Raw("SELECT '" + uuid.Nil.String() + "'::uuid WHERE " + strings.Join(tests, " OR ")).Scan(&due).Error
-	return due, err
+	return strings.Join(tests, " OR ")
 }
 
 // FoldTallies sums the tallies' new rows into their old ones. No count changes.

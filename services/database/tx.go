@@ -131,6 +131,9 @@ func IsDuplicate(err error) bool { return code(err) == "23505" }
 // IsReferenced reports whether err broke a foreign key.
 func IsReferenced(err error) bool { return code(err) == "23503" || code(err) == "23001" }
 
+// IsRefusal reports whether err is PostgreSQL's answer, and not a failure to reach it.
+func IsRefusal(err error) bool { return code(err) != "" }
+
 func code(err error) string {
 	var pg *pgconn.PgError
 	if errors.As(err, &pg) {

@@ -175,3 +175,10 @@ func (f *Fleet) Settle() {
 		return due
 	})
 }
+
+// HasWork reports whether a sweep would enqueue a worker's task.
+func (f *Fleet) HasWork(w jobs.Worker) (due bool) {
+	f.T.Helper()
+	Must(0, f.DB.Read(f.T.Context()).Raw("SELECT EXISTS ("+w.Due+")").Scan(&due).Error)(f.T)
+	return due
+}

@@ -75,18 +75,13 @@ func (g *Gateway) resign(ctx context.Context) {
 // Worker ends the sessions of servers that died. A server never does that to
 // itself: after an outage of the database its agents are still there.
 func (g *Gateway) Worker() jobs.Worker {
-	const lost, orphaned = "lease_until < now() AND id <> ?", "server_id IS NOT NULL AND server_id NOT IN (SELECT id FROM servers)"
+	const lost, orphaned = "lease_until < now()", "server_id IS NOT NULL AND server_id NOT IN (SELECT id FROM servers)"
 	return jobs.Worker{
 		Task: jobs.EndLostSessions, Every: jobs.SweepInterval,
-		Due: func(ctx context.Context) (due []uuid.UUID, err error) {
-			err = g.db.Read(ctx).Raw(`
-				SELECT ?::uuid WHERE EXISTS (SELECT FROM servers WHERE `+lost+`)
-					OR (SELECT sum(nodes) FROM node_tallies WHERE domain_id = ANY (ARRAY(SELECT id FROM domains)) AND tag = ? AND `+orphaned+`) > 0`,
-				uuid.Nil, g.server(), nodes.EveryNode).Scan(&due).Error
-			return due, err
-		},
+		Due: jobs.When(`EXISTS (SELECT FROM servers WHERE ` + lost + `) OR (SELECT sum(nodes) FROM node_tallies
+			WHERE domain_id = ANY (ARRAY(SELECT id FROM domains)) AND tag = '` + nodes.EveryNode + `' AND ` + orphaned + `) > 0`),
 		Run: jobs.Drain(g.db, func(tx *database.Tx, _ models.Actor) (more bool, err error) {
-			if err := tx.Exec("DELETE FROM servers WHERE "+lost, g.server()).Error; err != nil {
+			if err := tx.Exec("DELETE FROM servers WHERE "+lost+" AND id <> ?", g.server()).Error; err != nil {
 				return false, err
 			}
 			// A server that hangs may hold some. They are left to a later sweep.

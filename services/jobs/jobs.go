@@ -53,9 +53,9 @@ type Worker struct {
 	Task Task
 	// Every is the time between sweeps, which one of the servers does.
 	Every time.Duration
-	// Due returns the domains in which the task has work, with uuid.Nil for work
-	// that belongs to none. It only reads, so that a quiet fleet writes nothing.
-	Due func(context.Context) ([]uuid.UUID, error)
+	// Due is a query without parameters for the domains in which the task has work; see also [When].
+	// It only reads, so that a quiet fleet writes nothing.
+	Due string
 	// Run does the work that is due in the actor's domain.
 	Run func(context.Context, models.Actor) error
 }
@@ -67,7 +67,6 @@ type Queue struct {
 	log     *slog.Logger
 	workers map[Task]Worker
 	metrics metrics
-	turn    chan struct{}
 
 	mu sync.Mutex
 	// running holds the work under way on this server, and whether it was asked for again meanwhile.
@@ -76,8 +75,8 @@ type Queue struct {
 
 // work is a task in a domain.
 type work struct {
-	task     Task
-	domainID uuid.UUID
+	Task     Task
+	DomainID uuid.UUID
 }
 
 type args struct {
@@ -89,16 +88,16 @@ func (args) Kind() string { return "task" }
 
 // New returns a queue with no workers.
 func New(db *database.DB, log *slog.Logger) (*Queue, error) {
-	q := &Queue{db: db, log: log, workers: map[Task]Worker{}, running: map[work]bool{}, metrics: newMetrics(), turn: make(chan struct{}, 1)}
+	q := &Queue{db: db, log: log, workers: map[Task]Worker{}, running: map[work]bool{}, metrics: newMetrics()}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(q.work))
 	var err error
 	q.client, err = river.NewClient(riverdatabasesql.NewWithPgxListener(db.SQL, db.Pool), &river.Config{
-		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}},
-		Workers: workers,
-		// An insert within one cooldown of the last sends no NOTIFY, and waits for the poll.
-		FetchCooldown:     5 * time.Millisecond,
-		FetchPollInterval: 200 * time.Millisecond,
+		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 4}},
+		Workers:       workers,
+		FetchCooldown: 5 * time.Millisecond,
+		// Every insert notifies, so the poll only makes good a broken connection.
+		FetchPollInterval: 5 * time.Second,
 		// The sweep does the retrying.
 		MaxAttempts:                 1,
 		CompletedJobRetentionPeriod: time.Minute,
@@ -126,8 +125,20 @@ func (q *Queue) Handle(workers ...Worker) {
 
 // Enqueue has a task run in a domain once tx commits.
 func (q *Queue) Enqueue(tx *database.Tx, task Task, domainID uuid.UUID) error {
-	_, err := q.client.InsertTx(tx.Context(), tx.SQL(), args{task, models.System(domainID)}, nil)
-	return err
+	if _, err := q.client.InsertTx(tx.Context(), tx.SQL(), args{task, models.System(domainID)}, nil); err != nil {
+		return err
+	}
+	// River does not notify of an insert within one cooldown of the last, even if it commits much later.
+	return tx.Exec(`SELECT pg_notify(current_schema() || '.river_insert', '{"queue": "` + river.QueueDefault + `"}')`).Error
+}
+
+func (q *Queue) enqueueNow(ctx context.Context, all ...work) error {
+	return q.db.Transact(ctx, func(tx *database.Tx) (err error) {
+		for i := 0; i < len(all) && err == nil; i++ {
+			err = q.Enqueue(tx, all[i].Task, all[i].DomainID)
+		}
+		return err
+	})
 }
 
 func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
@@ -143,7 +154,7 @@ func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
 	}
 	defer func() {
 		if q.end(key) {
-			_, _ = q.client.Insert(ctx, job.Args, nil) // if it is lost, the sweep finds the work
+			_ = q.enqueueNow(ctx, key) // if it is lost, the sweep finds the work
 		}
 	}()
 	task, began := string(w.Task), time.Now()

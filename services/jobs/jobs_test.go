@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 
 	"drover/models"
 	"drover/services/database"
@@ -25,7 +27,7 @@ func TestAJobRunsInItsDomainOnlyIfItsTransactionCommits(t *testing.T) {
 	queue := fleettest.Must(jobs.New(db, dbtest.Quiet))(t)
 	ran := make(chan uuid.UUID, 2)
 	queue.Handle(jobs.Worker{
-		Task: "test", Every: time.Hour, Due: jobs.DueWhere(db, "SELECT id FROM domains WHERE false"),
+		Task: "test", Every: time.Hour, Due: "SELECT id FROM domains WHERE false",
 		Run: func(_ context.Context, actor models.Actor) error { ran <- actor.DomainID; return nil },
 	})
 	dbtest.Background(t, queue.Run)
@@ -61,7 +63,7 @@ func TestABusyTaskTakesOneWorkerAndRunsOnceMore(t *testing.T) {
 	var runs atomic.Int32
 	release := make(chan struct{})
 	queue.Handle(jobs.Worker{
-		Task: "busy", Every: time.Hour, Due: jobs.DueWhere(db, "SELECT id FROM domains WHERE false"),
+		Task: "busy", Every: time.Hour, Due: "SELECT id FROM domains WHERE false",
 		Run: func(context.Context, models.Actor) error { runs.Add(1); <-release; return nil },
 	})
 	dbtest.Background(t, queue.Run)
@@ -87,13 +89,15 @@ func TestPeriodicWorkIsOneServersUntilThatStops(t *testing.T) {
 	url := dbtest.URL(t)
 	var sweeps, beats [2]atomic.Int32
 	var stops [2]context.CancelFunc
-	counter := func(task jobs.Task, n *atomic.Int32) jobs.Worker {
-		return jobs.Worker{Task: task, Every: 10 * time.Millisecond, Due: func(context.Context) ([]uuid.UUID, error) { n.Add(1); return nil, nil }}
+	// Any server may run a job, so the sweeps are told apart by the domain that they find.
+	counter := func(task jobs.Task, server byte, n *[2]atomic.Int32) jobs.Worker {
+		return jobs.Worker{Task: task, Every: 10 * time.Millisecond, Due: fmt.Sprintf("SELECT '%s'::uuid", uuid.UUID{server}),
+			Run: func(_ context.Context, actor models.Actor) error { n[actor.DomainID[0]].Add(1); return nil }}
 	}
 	for i := range sweeps {
 		queue := fleettest.Must(jobs.New(dbtest.Connect(t, url), dbtest.Quiet))(t)
 		// A task that only one server knows is that one's, as during an upgrade.
-		queue.Handle(counter("shared", &sweeps[i]), counter(jobs.Task(fmt.Sprint("own ", i)), &beats[i]))
+		queue.Handle(counter("shared", byte(i), &sweeps), counter(jobs.Task(fmt.Sprint("own ", i)), byte(i), &beats))
 		var ctx context.Context
 		ctx, stops[i] = context.WithCancel(t.Context())
 		dbtest.Background(t, func(context.Context) error { return queue.Run(ctx) })
@@ -105,3 +109,45 @@ func TestPeriodicWorkIsOneServersUntilThatStops(t *testing.T) {
 	stops[0]()
 	fleettest.Eventually(t, "the second taking over", true, func() bool { return sweeps[1].Load() > 0 })
 }
+
+func TestAQueryThatFailsStopsNoOtherSweep(t *testing.T) {
+	t.Parallel()
+	queue := fleettest.Must(jobs.New(dbtest.New(t), dbtest.Quiet))(t)
+	var runs atomic.Int32
+	count := func(context.Context, models.Actor) error { runs.Add(1); return nil }
+	queue.Handle(
+		jobs.Worker{Task: "broken", Every: 20 * time.Millisecond, Due: jobs.When("1 / 0 = 1"), Run: count},
+		jobs.Worker{Task: "sound", Every: 20 * time.Millisecond, Due: jobs.Always, Run: count},
+	)
+	dbtest.Background(t, queue.Run)
+	fleettest.Eventually(t, "a third run", true, func() bool { return runs.Load() >= 3 })
+}
+
+// The channel and the payload are River's, so an upgrade could change them and leave jobs to its slow poll.
+func TestEnqueueNotifiesAsRiverDoes(t *testing.T) {
+	t.Parallel()
+	db := dbtest.New(t)
+	queue := fleettest.Must(jobs.New(db, dbtest.Quiet))(t)
+	conn := fleettest.Must(db.Pool.Acquire(t.Context()))(t).Hijack()
+	defer conn.Close(t.Context())
+	fleettest.Must(conn.Exec(t.Context(), `LISTEN "public.river_insert"`))(t)
+	plain := fleettest.Must(river.NewClient(riverdatabasesql.NewWithPgxListener(db.SQL, db.Pool), &river.Config{}))(t)
+	fleettest.Must(plain.Insert(t.Context(), plainArgs{}, nil))(t)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	want := fleettest.Must(conn.WaitForNotification(ctx))(t).Payload
+
+	// The first insert is rolled back, and uses up River's own notification for a cooldown.
+	for range 20 {
+		for _, dryRun := range []bool{true, false} {
+			fleettest.Must(database.Try(ctx, db, dryRun, func(tx *database.Tx) (int, error) { return 0, queue.Enqueue(tx, "test", uuid.Nil) }))(t)
+		}
+		if got := fleettest.Must(conn.WaitForNotification(ctx))(t).Payload; got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+}
+
+type plainArgs struct{}
+
+func (plainArgs) Kind() string { return "plain" }

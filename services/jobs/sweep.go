@@ -2,6 +2,10 @@ package jobs
 
 import (
 	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,72 +15,85 @@ import (
 	"drover/services/database"
 )
 
+// Always is the Due of housekeeping that runs at every sweep.
+var Always = When("true")
+
+// When returns the Due of work that belongs to no domain, and is due while a condition holds.
+func When(condition string) string {
+	return "SELECT '" + uuid.Nil.String() + "'::uuid WHERE " + condition
+}
+
 // sweepAll runs, until ctx ends, the sweeps that no other server does. So periodic work is enqueued once.
 func (q *Queue) sweepAll(ctx context.Context) {
+	tasks, beat := slices.Sorted(maps.Keys(q.workers)), time.Second
 	var names []string
-	for task := range q.workers {
-		names = append(names, string(task))
+	for _, task := range tasks {
+		names, beat = append(names, string(task)), min(beat, q.workers[task].Every)
 	}
 	duties := database.NewDuties(ctx, q.db, names)
-	var sweeps sync.WaitGroup
-	defer sweeps.Wait()
-	for _, w := range q.workers {
-		sweeps.Go(func() { q.keepSweeping(ctx, w, duties) })
-	}
-	duties.Run(ctx)
-}
+	var keeper sync.WaitGroup
+	defer keeper.Wait()
+	keeper.Go(func() { duties.Run(ctx) })
 
-func (q *Queue) keepSweeping(ctx context.Context, w Worker, duties *database.Duties) {
-	for ctx.Err() == nil {
-		wait := w.Every
-		if !duties.Holds(string(w.Task)) {
-			wait = min(wait, time.Second)
-			q.metrics.due.DeleteLabelValues(string(w.Task))
-		} else if err := q.sweep(ctx, w); err != nil && ctx.Err() == nil {
-			q.log.Warn("could not look for due work", "task", w.Task, "error", err)
+	// Counting beats keeps tasks of one interval together, and so the statements few enough to stay prepared.
+	swept := map[Task]bool{}
+	for n, beats := time.Duration(0), time.Tick(beat); ; n++ {
+		var now []Task
+		for _, task := range tasks {
+			held := duties.Holds(string(task))
+			if !held {
+				q.metrics.due.DeleteLabelValues(string(task))
+			} else if !swept[task] || n%(q.workers[task].Every/beat) == 0 {
+				now = append(now, task)
+			}
+			swept[task] = held
 		}
+		q.sweep(ctx, now)
 		select {
 		case <-ctx.Done():
-		case <-time.After(wait):
+			return
+		case <-beats:
 		}
 	}
 }
 
-func (q *Queue) sweep(ctx context.Context, w Worker) error {
-	// Their timers ring together, and each would keep a connection open. So they take turns, unless one is slow.
-	select {
-	case q.turn <- struct{}{}:
-		defer func() { <-q.turn }()
-	case <-time.After(100 * time.Millisecond):
+// sweep asks about all the tasks in one statement. In a quiet fleet, each exchange with the database costs more than its query.
+func (q *Queue) sweep(ctx context.Context, tasks []Task) {
+	if len(tasks) == 0 {
+		return
 	}
-	domains, err := w.Due(ctx)
-	if err != nil {
-		return err
+	queries := make([]string, len(tasks))
+	for i, task := range tasks {
+		queries[i] = fmt.Sprintf("SELECT '%s' AS task, domain_id FROM (%s) due (domain_id)", task, q.workers[task].Due)
 	}
-	q.metrics.due.WithLabelValues(string(w.Task)).Set(float64(len(domains)))
-	for _, domainID := range domains {
-		if _, err := q.client.Insert(ctx, args{w.Task, models.System(domainID)}, nil); err != nil {
-			return err
+	var due []work
+	err := q.db.Read(ctx).Raw(strings.Join(queries, " UNION ALL ")).Scan(&due).Error
+	if err == nil && len(due) > 0 {
+		err = q.enqueueNow(ctx, due...)
+	}
+	switch {
+	case err == nil:
+		domains := map[Task]float64{}
+		for _, w := range due {
+			domains[w.Task]++
 		}
+		for _, task := range tasks {
+			q.metrics.due.WithLabelValues(string(task)).Set(domains[task])
+		}
+	case len(tasks) > 1 && database.IsRefusal(err):
+		// One task's fault must not stop the others.
+		for _, task := range tasks {
+			q.sweep(ctx, []Task{task})
+		}
+	case ctx.Err() == nil:
+		q.log.Warn("could not look for due work", "tasks", tasks, "error", err)
 	}
-	return nil
 }
-
-// DueWhere returns a Due that reads its domains by a query.
-func DueWhere(db *database.DB, query string) func(context.Context) ([]uuid.UUID, error) {
-	return func(ctx context.Context) (domains []uuid.UUID, err error) {
-		err = db.Read(ctx).Raw(query).Scan(&domains).Error
-		return domains, err
-	}
-}
-
-// Always is the Due of housekeeping that runs at every sweep.
-func Always(context.Context) ([]uuid.UUID, error) { return []uuid.UUID{uuid.Nil}, nil }
 
 // Upkeep returns the workers that keep the database quick.
 func Upkeep(db *database.DB) []Worker {
 	return []Worker{
-		{Task: FoldTallies, Every: SweepInterval, Due: db.Unfolded, Run: func(ctx context.Context, _ models.Actor) error { return db.FoldTallies(ctx) }},
-		{Task: Analyse, Every: SweepInterval, Due: db.Outgrown, Run: func(ctx context.Context, _ models.Actor) error { return db.Analyse(ctx) }},
+		{Task: FoldTallies, Every: SweepInterval, Due: When(database.Unfolded()), Run: func(ctx context.Context, _ models.Actor) error { return db.FoldTallies(ctx) }},
+		{Task: Analyse, Every: SweepInterval, Due: When(database.Outgrown), Run: func(ctx context.Context, _ models.Actor) error { return db.Analyse(ctx) }},
 	}
 }

@@ -103,7 +103,7 @@ func (s *Service) password(ctx context.Context, actor models.Actor, name string)
 func (s *Service) Worker() jobs.Worker {
 	const due = "FROM machines WHERE power_wanted <> '{}' AND (SELECT frozen_at IS NULL FROM installation)"
 	return jobs.Worker{
-		Task: jobs.SwitchPower, Every: jobs.SweepInterval, Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id "+due),
+		Task: jobs.SwitchPower, Every: jobs.SweepInterval, Due: "SELECT DISTINCT domain_id " + due,
 		Run: func(ctx context.Context, actor models.Actor) error {
 			var ids []uuid.UUID
 			if err := s.db.Read(ctx).Raw("SELECT node_id "+due+" AND domain_id = ? LIMIT ?", actor.DomainID, powerChunk).Scan(&ids).Error; err != nil {

@@ -19,7 +19,7 @@ type Follower func(tx *database.Tx, actor models.Actor, ids []uuid.UUID) error
 func (s *Service) Worker(followers ...Follower) jobs.Worker {
 	return jobs.Worker{
 		Task: jobs.Retarget, Every: jobs.SweepInterval,
-		Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM node_states WHERE targets_due_at <= now()"),
+		Due: "SELECT DISTINCT domain_id FROM node_states WHERE targets_due_at <= now()",
 		Run: jobs.Drain(s.db, func(tx *database.Tx, actor models.Actor) (more bool, err error) {
 			if err := tx.FollowDefinitions(actor); err != nil {
 				return false, err

@@ -182,7 +182,7 @@ const pauseRanOut = "NOT over AND ends_at <= now()"
 func (s *Service) PauseWorker() jobs.Worker {
 	const round = 200
 	return jobs.Worker{
-		Task: jobs.EndPauses, Every: jobs.SweepInterval, Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM pauses WHERE "+pauseRanOut),
+		Task: jobs.EndPauses, Every: jobs.SweepInterval, Due: "SELECT DISTINCT domain_id FROM pauses WHERE " + pauseRanOut,
 		Run: jobs.Drain(s.db, func(tx *database.Tx, actor models.Actor) (bool, error) {
 			var ids []uuid.UUID
 			if err := tx.Raw("SELECT DISTINCT node_id FROM pauses WHERE domain_id = ? AND "+pauseRanOut+" LIMIT ?", actor.DomainID, round).Scan(&ids).Error; err != nil {

@@ -40,7 +40,7 @@ const due = `ended_at IS NULL AND (state = 'cancelling' OR (SELECT frozen_at IS 
 func (s *Service) Worker() jobs.Worker {
 	return jobs.Worker{
 		Task: jobs.Operate, Every: jobs.SweepInterval, Run: jobs.Drain(s.db, advanceAll),
-		Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM operations o WHERE "+due),
+		Due: "SELECT DISTINCT domain_id FROM operations o WHERE " + due,
 	}
 }
 

@@ -29,11 +29,11 @@ func (s *Service) Workers() []jobs.Worker {
 	return []jobs.Worker{
 		{
 			Task: jobs.Bind, Every: jobs.SweepInterval, Run: jobs.Drain(s.db, s.followTable),
-			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM policies p WHERE "+policyDue),
+			Due: "SELECT DISTINCT domain_id FROM policies p WHERE " + policyDue,
 		},
 		{
 			Task: jobs.Advance, Every: jobs.SweepInterval, Run: jobs.Drain(s.db, s.advance),
-			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM active_models a WHERE "+runDue),
+			Due: "SELECT DISTINCT domain_id FROM active_models a WHERE " + runDue,
 		},
 	}
 }

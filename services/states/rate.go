@@ -38,7 +38,7 @@ const (
 // overdueWorker marks the nodes that time alone has made overdue.
 func (s *Service) overdueWorker() jobs.Worker {
 	return jobs.Worker{
-		Task: jobs.FlagOverdue, Every: 10 * time.Second, Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id "+unflagged),
+		Task: jobs.FlagOverdue, Every: 10 * time.Second, Due: "SELECT DISTINCT domain_id " + unflagged,
 		Run: jobs.Drain(s.db, func(tx *database.Tx, actor models.Actor) (more bool, err error) {
 			var ids []uuid.UUID
 			if err := tx.Raw("SELECT node_id "+unflagged+" AND domain_id = ? ORDER BY node_id LIMIT ? FOR UPDATE", actor.DomainID, flagChunk).Scan(&ids).Error; err != nil {

@@ -46,11 +46,11 @@ func (s *Service) Workers() []jobs.Worker {
 	return []jobs.Worker{
 		{
 			Task: jobs.SampleCompliance, Every: sampleInterval, Run: s.sample,
-			Due: jobs.DueWhere(s.db, "SELECT domain_id FROM ("+unsampled+") due"),
+			Due: "SELECT domain_id FROM (" + unsampled + ") due",
 		},
 		{
 			Task: jobs.RollOut, Every: jobs.SweepInterval, Run: jobs.Drain(s.db, s.rollOut),
-			Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM rollouts WHERE "+rolloutDue),
+			Due: "SELECT DISTINCT domain_id FROM rollouts WHERE " + rolloutDue,
 		},
 		s.overdueWorker(),
 	}

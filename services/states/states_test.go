@@ -250,7 +250,7 @@ func TestHistoryKeepsOnlyChanges(t *testing.T) {
 	if diff := cmp.Diff([]models.Tally{{Unknown: 1}, {Compliant: 1}}, slices.Compact(got)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if due := must(sampler.Due(t.Context()))(t); len(due) > 0 {
+	if f.HasWork(sampler) {
 		t.Error("a quiet fleet is still due a sample")
 	}
 }

@@ -66,8 +66,8 @@ func New(db *database.DB, queue *jobs.Queue, vault *secrets.Vault, timeout time.
 // Workers returns the service's background work.
 func (s *Service) Workers() []jobs.Worker {
 	return []jobs.Worker{
-		{Task: jobs.PlacePlugins, Every: time.Second, Run: jobs.Drain(s.db, s.placeDue), Due: jobs.DueWhere(s.db, "SELECT DISTINCT domain_id FROM plugins p WHERE "+pluginDue)},
-		{Task: jobs.WatchSupervisors, Every: min(s.timeout/4, jobs.SweepInterval), Run: s.watch, Due: s.watchDue},
+		{Task: jobs.PlacePlugins, Every: time.Second, Run: jobs.Drain(s.db, s.placeDue), Due: "SELECT DISTINCT domain_id FROM plugins p WHERE " + pluginDue},
+		{Task: jobs.WatchSupervisors, Every: min(s.timeout/4, jobs.SweepInterval), Run: s.watch, Due: s.watchDue()},
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/gateway"
+	"drover/services/jobs"
 )
 
 // lapse is a supervisor whose time has run out.
@@ -22,16 +23,21 @@ type lapse struct {
 	Unheard bool
 }
 
-// lapses returns those that have been PENDING or unheard for the timeout. After an outage of the server they have time to return.
-func (s *Service) lapses(db *gorm.DB) (lapsed []lapse, err error) {
-	var found []lapse
-	err = db.Raw(`
+// overdue is the query for those that have been PENDING or unheard for the timeout.
+func (s *Service) overdue() string {
+	return fmt.Sprintf(`
 		SELECT id, domain_id, unheard, CASE WHEN unheard THEN since ELSE state_at END AS since FROM (
 			SELECT id, domain_id, state, state_at, silent, GREATEST(last_seen_at, state_at) AS since,
-				NOT online AND (GREATEST(last_seen_at, state_at) < now() - make_interval(secs => ?) OR runtime <> '' AND node_id IS NULL) AS unheard
+				NOT online AND (GREATEST(last_seen_at, state_at) < %[1]s OR runtime <> '' AND node_id IS NULL) AS unheard
 			FROM supervisor_readings WHERE state <> 'DISCONNECTED'
-		) s WHERE unheard AND (state <> 'DISABLED' OR NOT silent) OR state = 'PENDING' AND state_at < now() - make_interval(secs => ?)`,
-		s.timeout.Seconds(), s.timeout.Seconds()).Scan(&found).Error
+		) s WHERE unheard AND (state <> 'DISABLED' OR NOT silent) OR state = 'PENDING' AND state_at < %[1]s`,
+		fmt.Sprintf("now() - make_interval(secs => %f)", s.timeout.Seconds()))
+}
+
+// lapses returns the overdue. After an outage of the server they have time to return.
+func (s *Service) lapses(db *gorm.DB) (lapsed []lapse, err error) {
+	var found []lapse
+	err = db.Raw(s.overdue()).Scan(&found).Error
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
@@ -47,16 +53,8 @@ func (s *Service) lapses(db *gorm.DB) (lapsed []lapse, err error) {
 // reconnect outlasts an agent's longest back-off, and the cycle of Cloudforet's supervisor.
 const reconnect = 12 * time.Second
 
-func (s *Service) watchDue(ctx context.Context) ([]uuid.UUID, error) {
-	lapsed, err := s.lapses(s.db.Read(ctx))
-	unread := false
-	if err == nil && len(lapsed) == 0 {
-		err = s.db.Read(ctx).Raw("SELECT EXISTS (SELECT FROM plugin_instances WHERE follow_until < now())").Scan(&unread).Error
-	}
-	if err != nil || len(lapsed) == 0 && !unread {
-		return nil, err
-	}
-	return []uuid.UUID{uuid.Nil}, nil
+func (s *Service) watchDue() string {
+	return jobs.When("EXISTS (" + s.overdue() + ") OR EXISTS (SELECT FROM plugin_instances WHERE follow_until < now())")
 }
 
 // watch ends the time of supervisors that have lapsed, and the following of logs that nobody reads any more.
