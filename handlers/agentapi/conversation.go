@@ -87,16 +87,15 @@ func (c *conversation) greet(ctx context.Context, hello *protocol.Hello) error {
 }
 
 func (c *conversation) answer(ctx context.Context, message protocol.Message) error {
+	c.socket.heard(message)
 	switch session := c.session; {
 	case message.Reports != nil:
-		c.socket.calm()
 		seq, err := c.States.Record(ctx, session, *message.Reports)
 		if err != nil {
 			return err
 		}
 		return c.reply(protocol.Message{Ack: &protocol.Ack{Seq: seq}})
 	case message.Answer != nil:
-		c.socket.calm()
 		return c.States.Answer(ctx, session, *message.Answer)
 	case message.Outcome != nil:
 		return c.Operations.Hear(ctx, session, *message.Outcome)

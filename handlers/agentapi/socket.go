@@ -134,8 +134,11 @@ func (s *socket) read() (*bytes.Buffer, error) {
 	return frame, nil
 }
 
-// calm ends an alert, since the agent has reported or answered.
-func (s *socket) calm() {
+// heard ends an alert if the agent has reported or answered. Anything else may come while a change is still being applied.
+func (s *socket) heard(message protocol.Message) {
+	if message.Reports == nil && message.Answer == nil {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.alertUntil.IsZero() && s.ping != nil {

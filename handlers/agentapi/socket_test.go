@@ -107,6 +107,13 @@ func TestSilenceIsNoticedSoonerAfterAChange(t *testing.T) {
 	push := func(checkpoint string) func(*line) {
 		return func(l *line) { l.Push(protocol.Manifest{Checkpoint: checkpoint}) }
 	}
+	since := func(message protocol.Message) func(*line) {
+		return func(l *line) {
+			push("second")(l)
+			l.heard(message)
+			_ = l.agent.WriteJSON(message)
+		}
+	}
 	for name, c := range map[string]struct {
 		before func(*line)
 		limit  time.Duration
@@ -114,11 +121,9 @@ func TestSilenceIsNoticedSoonerAfterAChange(t *testing.T) {
 		"the same manifest": {push("first"), protocol.SilenceLimit},
 		"a new manifest":    {push("second"), alertSilence},
 		"a request":         {func(l *line) { l.Ask(protocol.Request{}) }, alertSilence},
-		"a report since": {func(l *line) {
-			push("second")(l)
-			l.calm()
-			_ = l.agent.WriteJSON(protocol.Message{Reports: &protocol.Reports{}})
-		}, protocol.SilenceLimit},
+		"a report since":    {since(protocol.Message{Reports: &protocol.Reports{}}), protocol.SilenceLimit},
+		"an answer since":   {since(protocol.Message{Answer: &protocol.Answer{}}), protocol.SilenceLimit},
+		"only output since": {since(protocol.Message{Output: []protocol.Output{{}}}), alertSilence},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
