@@ -48,7 +48,7 @@ func (s *Service) Fleet(ctx context.Context, actor models.Actor) (fleet models.F
 		return fleet, err
 	}
 	db := s.db.Read(ctx)
-	paused := query.InDomain(db, "pauses", actor).Where("NOT over AND ends_at > now()").Select("count(DISTINCT node_id)")
+	paused := pausesInForce(db, actor.DomainID).Select("count(DISTINCT node_id)")
 	err = counts(db, actor).Where("tag = ?", EveryNode).Select(fleetColumns+", (?) AS paused", paused).Scan(&fleet).Error
 	return fleet, err
 }

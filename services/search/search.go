@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"drover/models"
 	"drover/models/spec"
@@ -79,20 +80,9 @@ type ranked struct {
 
 func (k kind) find(db *gorm.DB, actor models.Actor, words, whole string, nodes func() ([]uuid.UUID, error)) (found []ranked, _ error) {
 	name := cmp.Or(k.name, "name")
-	schema := query.Schema{Fields: []query.Field{query.Ref("ref", "id", "''"), query.Search(append([]string{name}, k.sought...)...)}}
-	ways := []query.Filter{{Field: "ref", Values: []string{words}}}
-	if !k.history {
-		ways = append(ways, query.Filter{Field: "q", Values: []string{words}})
-	}
-	matches, err := schema.Condition(query.Filter{Any: ways})
+	matches, err := k.condition(name, words)
 	if err != nil {
 		return nil, err
-	}
-	if k.plain {
-		matches = gorm.Expr("true")
-		for word := range strings.FieldsSeq(words) {
-			matches = gorm.Expr("? AND ?", matches, query.Holds(name, word))
-		}
 	}
 	if k.node != "" {
 		near, err := nodes()
@@ -107,4 +97,21 @@ func (k kind) find(db *gorm.DB, actor models.Actor, words, whole string, nodes f
 		FROM `+k.from+` WHERE domain_id = ? AND ? ORDER BY rank, lower(`+name+`), 2 LIMIT ?`,
 		k.noun, words, whole, words, words, actor.DomainID, matches, PerKind).Scan(&found).Error
 	return found, err
+}
+
+// condition holds for the objects that have all the words. Their name is the SQL given.
+func (k kind) condition(name, words string) (clause.Expr, error) {
+	if k.plain {
+		matches := gorm.Expr("true")
+		for word := range strings.FieldsSeq(words) {
+			matches = gorm.Expr("? AND ?", matches, query.Holds(name, word))
+		}
+		return matches, nil
+	}
+	schema := query.Schema{Fields: []query.Field{query.Ref("ref", "id", "''"), query.Search(append([]string{name}, k.sought...)...)}}
+	ways := []query.Filter{{Field: "ref", Values: []string{words}}}
+	if !k.history {
+		ways = append(ways, query.Filter{Field: "q", Values: []string{words}})
+	}
+	return schema.Condition(query.Filter{Any: ways})
 }

@@ -79,20 +79,7 @@ func (s *Service) Content(ctx context.Context, domainID uuid.UUID, hash string) 
 // Sections implements gateway.Source: each of a node's configurations, oldest first, with its template and secrets.
 func (s *Service) Sections(ctx context.Context, nodeIDs []uuid.UUID) (map[uuid.UUID][]protocol.Section, error) {
 	return database.View(ctx, s.db, func(db *gorm.DB) (map[uuid.UUID][]protocol.Section, error) {
-		type given struct {
-			node   uuid.UUID
-			serial int64
-			hash   string
-		}
-		byEdition := map[editionKey][]given{}
-		err := database.Each(db.Raw("SELECT configuration_id, revision, node_id, serial, hash FROM assignments WHERE node_id = ANY (?::uuid[]) AND revision IS NOT NULL", database.Array(nodeIDs)),
-			func(scan func(...any) error) error {
-				var key editionKey
-				var g given
-				err := scan(&key.ConfigurationID, &key.Number, &g.node, &g.serial, &g.hash)
-				byEdition[key] = append(byEdition[key], g)
-				return err
-			})
+		byEdition, err := recipients(db, nodeIDs)
 		if err != nil || len(byEdition) == 0 {
 			return nil, err
 		}
@@ -111,16 +98,39 @@ func (s *Service) Sections(ctx context.Context, nodeIDs []uuid.UUID) (map[uuid.U
 				}
 				shared, err := appendSecrets([]protocol.Section{template}, secrets)
 				for _, g := range byEdition[key] {
-					for _, section := range shared {
-						if !slices.Contains(sections[g.node], section) {
-							sections[g.node] = append(sections[g.node], section)
-						}
-					}
-					sections[g.node] = append(sections[g.node], protocol.Section{Kind: protocol.SectionConfiguration, Name: name, Hash: g.hash, Serial: g.serial})
+					sections[g.node] = append(appendMissing(sections[g.node], shared), protocol.Section{Kind: protocol.SectionConfiguration, Name: name, Hash: g.hash, Serial: g.serial})
 				}
 				return err
 			})
 	})
+}
+
+// recipient is a node that is given a revision.
+type recipient struct {
+	node   uuid.UUID
+	serial int64
+	hash   string
+}
+
+func recipients(db *gorm.DB, nodeIDs []uuid.UUID) (map[editionKey][]recipient, error) {
+	byEdition := map[editionKey][]recipient{}
+	rows := db.Raw("SELECT configuration_id, revision, node_id, serial, hash FROM assignments WHERE node_id = ANY (?::uuid[]) AND revision IS NOT NULL", database.Array(nodeIDs))
+	return byEdition, database.Each(rows, func(scan func(...any) error) error {
+		var key editionKey
+		var r recipient
+		err := scan(&key.ConfigurationID, &key.Number, &r.node, &r.serial, &r.hash)
+		byEdition[key] = append(byEdition[key], r)
+		return err
+	})
+}
+
+func appendMissing(sections, more []protocol.Section) []protocol.Section {
+	for _, section := range more {
+		if !slices.Contains(sections, section) {
+			sections = append(sections, section)
+		}
+	}
+	return sections
 }
 
 // appendSecrets adds a section for each of a revision's secrets, which come as they are stored, or nil.
