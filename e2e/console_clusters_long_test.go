@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"drover/models"
 	"drover/models/spec"
 )
@@ -104,17 +102,8 @@ func TestClusterPagesKeepMarkupAsTextAndOfferAReaderNothing(t *testing.T) {
 		"/actions": "#actions", action: "#target", node: "#details", "/nodes": "#nodes .role",
 	}
 	edited := map[string]string{"/clusters/c/edit": "#edit-config-node-name-format", "/profiles/p/edit": "#edit-properties-facts", node + "/edit": "#edit-role"}
-	for _, pages := range []map[string]string{shown, edited} {
-		for path, selector := range pages {
-			b.open(path)
-			b.awaitMarkup(selector)
-			b.do(chromedp.EmulateViewport(390, 800))
-			if extra := script[int](b, "document.documentElement.scrollWidth - innerWidth"); extra > 0 {
-				t.Errorf("%s is %d px too wide for a phone", path, extra)
-			}
-			b.do(chromedp.EmulateViewport(1360, 900))
-		}
-	}
+	b.showsMarkupAndFits(shown)
+	b.showsMarkupAndFits(edited)
 
 	call[models.Freeze](s, http.MethodPut, "/freeze", `{}`)
 	b.open("/clusters/c")
@@ -154,17 +143,8 @@ func TestEditorsKeepWhatConcernsClusters(t *testing.T) {
 {kind: StateConfiguration, name: c, spec: {template: t, targets: {cluster: web}, overrides: [{cluster: later, parameters: {text: b}}]}}
 ---
 {kind: Model, name: m, spec: {steps: [{join: plain}, {apply: c}]}}`)
-	before := s.cli("export")
 	b := s.browse(s.token)
-	for _, path := range []string{"/clusters/web", "/clusters/plain", "/profiles/v2", "/configurations/c", "/models/m"} {
-		b.open(path + "/edit")
-		b.awaitText("#preview", "Nothing that nodes see has changed")
-		b.click("#save")
-		b.awaitText("#toasts", "Saved")
-	}
-	if after := s.cli("export"); after != before {
-		t.Errorf("saving changed\n%s\ninto\n%s", before, after)
-	}
+	b.savesUnchanged(s, "/clusters/web", "/clusters/plain", "/profiles/v2", "/configurations/c", "/models/m")
 	b.open("/configurations/c")
 	b.awaitText("#override-list", "Cluster later")
 

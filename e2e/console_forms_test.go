@@ -106,6 +106,21 @@ func (b *tab) submitRefused(button string) {
 	b.awaitCount("body[data-refused]", 1)
 }
 
+// savesUnchanged saves the editors of some pages as they open, and insists that the export stays the same.
+func (b *tab) savesUnchanged(s *server, paths ...string) {
+	b.t.Helper()
+	before := s.cli("export")
+	for _, path := range paths {
+		b.open(path + "/edit")
+		b.awaitText("#preview", "Nothing that nodes see has changed")
+		b.click("#save")
+		b.awaitText("#toasts", "Saved")
+	}
+	if after := s.cli("export"); after != before {
+		b.t.Errorf("saving changed\n%s\ninto\n%s", before, after)
+	}
+}
+
 func TestAnEditChangesOnlyWhatWasEdited(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)

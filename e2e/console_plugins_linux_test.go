@@ -218,17 +218,8 @@ spec:
     - {supervise: {runtime: docker, labels: {zone: eu, note: "a=b"}}, attempts: 2}
     - supervise: kubernetes
 `)
-	before := s.cli("export")
 	b := s.browse(s.token)
-	for _, path := range []string{"/plugins/full", "/models/host"} {
-		b.open(path + "/edit")
-		b.awaitText("#preview", "Nothing that nodes see has changed")
-		b.click("#save")
-		b.awaitText("#toasts", "Saved")
-	}
-	if after := s.cli("export"); after != before {
-		t.Errorf("saving changed\n%s\ninto\n%s", before, after)
-	}
+	b.savesUnchanged(s, "/plugins/full", "/models/host")
 
 	b.open("/models/new")
 	b.fill("#edit-name", "new-host")

@@ -16,6 +16,20 @@ import (
 
 const markup = "<img src=x onerror=alert(1)>"
 
+// showsMarkupAndFits opens pages by path, awaits the markup at each one's selector, and insists that it fits a phone.
+func (b *tab) showsMarkupAndFits(pages map[string]string) {
+	b.t.Helper()
+	for path, selector := range pages {
+		b.open(path)
+		b.awaitMarkup(selector)
+		b.do(chromedp.EmulateViewport(390, 800))
+		if extra := script[int](b, "document.documentElement.scrollWidth - innerWidth"); extra > 0 {
+			b.t.Errorf("%s is %d px too wide for a phone", path, extra)
+		}
+		b.do(chromedp.EmulateViewport(1360, 900))
+	}
+}
+
 // awaitMarkup waits until each selector shows the markup as text, and fails if the page has made an element of it.
 func (b *tab) awaitMarkup(selectors ...string) {
 	b.t.Helper()
@@ -96,15 +110,7 @@ spec: {description: MARKUP, default: true, model: m}
 		"/settings": "#tokens", "/settings/join-tokens": "#tokens", "/settings/sessions": "#tokens", "/settings/domains": "#frozen",
 		"/settings/freeze": "#thaw", "/settings/fleet-file": "#frozen",
 	}
-	for path, selector := range pages {
-		b.open(path)
-		b.awaitMarkup(selector)
-		b.do(chromedp.EmulateViewport(390, 800))
-		if extra := script[int](b, "document.documentElement.scrollWidth - innerWidth"); extra > 0 {
-			t.Errorf("%s is %d px too wide for a phone", path, extra)
-		}
-		b.do(chromedp.EmulateViewport(1360, 900))
-	}
+	b.showsMarkupAndFits(pages)
 	b.navigate(s.url + "/nodes/" + url.PathEscape(markup+"?"))
 	b.awaitMarkup("#problem")
 
