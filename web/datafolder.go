@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"drover/handlers/cli"
+	"drover/models/protocol"
 	"drover/services/agent/durable"
 	"drover/services/auth"
 	"drover/services/database"
@@ -96,8 +97,7 @@ func (f *dataFolder) openDatabase(ctx context.Context, opts cli.ServerOptions) (
 // Whoever can start the server owns it, so a missing admin token is simply made again.
 func (f *dataFolder) furnish(ctx context.Context, tokens *auth.Service, authority *secrets.Authority, url string) (bool, error) {
 	// A forgotten --database-url must not put an empty Drover in the real one's place, which agents would take for their deletion.
-	own := strings.TrimSpace(string(authority.PEM()))
-	if known, err := f.read(authorityFile); err == nil && known != own {
+	if known, err := f.read(authorityFile); err == nil && !authority.Wrote([]byte(known)) {
 		return false, fmt.Errorf("%s belongs to another database: check --database-url, or, to start afresh with this one, delete %s",
 			f.path, f.file(authorityFile))
 	}
@@ -113,5 +113,20 @@ func (f *dataFolder) furnish(ctx context.Context, tokens *auth.Service, authorit
 	if err != nil {
 		return false, fmt.Errorf("make the first tokens: %w", err)
 	}
-	return first, errors.Join(f.write(cli.URLFile, url), f.write(authorityFile, own))
+	return first, errors.Join(f.write(cli.URLFile, url), f.trust(authority))
+}
+
+// trust writes the authority's certificates, and puts their fingerprints on the folder's tokens.
+func (f *dataFolder) trust(authority *secrets.Authority) error {
+	for _, name := range []string{cli.AdminTokenFile, cli.JoinTokenFile} {
+		token, err := f.read(name)
+		secret, _ := protocol.SplitToken(token)
+		if fresh := protocol.PinToken(secret, authority.Trusted()); secret != "" && fresh != token {
+			err = f.write(name, fresh)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return f.write(authorityFile, string(authority.PEM()))
 }

@@ -89,7 +89,7 @@ func (l *listener) secure(opts cli.ServerOptions, authority *secrets.Authority) 
 	if !l.encrypted {
 		return nil
 	}
-	c := &certificates{life: 365 * 24 * time.Hour, load: func() (*tls.Certificate, error) { return authority.Issue(l.hosts) }}
+	c := &certificates{life: 365 * 24 * time.Hour, signer: authority.Fingerprint, load: func() (*tls.Certificate, error) { return authority.Issue(l.hosts) }}
 	if opts.TLSCert != "" {
 		c = &certificates{life: time.Minute, load: func() (*tls.Certificate, error) {
 			pair, err := tls.LoadX509KeyPair(opts.TLSCert, opts.TLSKey)
@@ -108,23 +108,30 @@ func (l *listener) secure(opts cli.ServerOptions, authority *secrets.Authority) 
 type certificates struct {
 	load func() (*tls.Certificate, error)
 	life time.Duration
+	// signer, if set, names who would sign a new one. When that changes, it is loaded at once.
+	signer func() string
 
 	mu      sync.Mutex
 	current *tls.Certificate
 	loaded  time.Time
+	signed  string
 }
 
 func (c *certificates) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if time.Since(c.loaded) > c.life {
+	var signer string
+	if c.signer != nil {
+		signer = c.signer()
+	}
+	if time.Since(c.loaded) > c.life || signer != c.signed {
 		// Files caught half-way through a renewal are no reason to turn clients away.
 		if fresh, err := c.load(); err == nil {
 			c.current = fresh
 		} else if c.current == nil {
 			return nil, err
 		}
-		c.loaded = time.Now()
+		c.loaded, c.signed = time.Now(), signer
 	}
 	return c.current, nil
 }

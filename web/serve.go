@@ -127,7 +127,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 		types, s.loops = append(types, sandboxes.Type()), append(s.loops, sandboxes.Run)
 	}
 	s.services, err = newServices(db, opts, auth.Site{
-		URL: s.listener.url, Fingerprint: authority.Fingerprint(), OwnCertificate: s.listener.ownCertificate,
+		URL: s.listener.url, OwnCertificate: s.listener.ownCertificate,
 		Platform: agentapi.Platform, Checksum: binary.Checksum,
 	}, authority.MasterKey, types, operations.Binary{Platform: agentapi.Platform, Bytes: binary.Reader().Size(), Checksum: binary.Checksum})
 	if err != nil {
@@ -137,6 +137,9 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 		return err
 	}
 	s.loops = append(s.loops, s.auth.Run, s.tendMemory)
+	s.loops = append(s.loops, func(ctx context.Context) error {
+		return authority.Follow(ctx, opts.Log, func() error { return s.folder.trust(authority) })
+	})
 	s.loops = append(s.loops, s.boot.loops(boot.Deps{Netboot: s.netboot, OpenImage: s.images.Open, Init: binary.Reader(), Log: opts.Log})...)
 	return s.serve(ctx, opts.Log, newRoutes(s.services, binary, s.boot.http != nil, opts.Log), ready)
 }

@@ -75,6 +75,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.clusters.Unbind, s.clusters.CallOff = s.policies.Unbind, s.netboot.CallOff
 	s.operations = operations.New(db, queue, binary)
 	s.gateway = gateway.New(db, s.nodes, gateway.Sources{s.states, s.supervisors}, opts.Log)
+	s.gateway.Keys = key.Held
 	s.alerts = alerts.New(db, queue, key, alerts.Options{URL: site.URL, Grace: gateway.ReconnectGrace})
 	s.fleet = fleetfile.New(db, s.nodes, s.states, s.netboot, s.supervisors, s.clusters, s.policies)
 

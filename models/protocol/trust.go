@@ -7,14 +7,26 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 )
 
 // SplitToken separates a token's secret from the fingerprint of Drover's
-// certificate authority, which rides behind it after a dot.
+// certificate authority, which rides behind it after a dot. While the
+// authority is being rotated, the next one's follows after another dot.
 func SplitToken(token string) (secret, fingerprint string) {
 	secret, fingerprint, _ = strings.Cut(strings.TrimSpace(token), ".")
 	return secret, fingerprint
+}
+
+// PinToken undoes SplitToken.
+func PinToken(secret string, fingerprints []string) string {
+	return strings.Join(append([]string{secret}, fingerprints...), ".")
+}
+
+// Fingerprints separates those that SplitToken returns together.
+func Fingerprints(joined string) []string {
+	return strings.FieldsFunc(joined, func(r rune) bool { return r == '.' })
 }
 
 // ServerURL returns a server's URL ready to have a route added to it, if a secret may be sent there.
@@ -66,7 +78,7 @@ func verify(chain []*x509.Certificate, host, fingerprint string) error {
 	}
 	opts := x509.VerifyOptions{DNSName: host, Intermediates: x509.NewCertPool()}
 	for _, cert := range chain[1:] {
-		if Hash(cert.Raw) == fingerprint {
+		if slices.Contains(Fingerprints(fingerprint), Hash(cert.Raw)) {
 			opts.Roots = x509.NewCertPool()
 			opts.Roots.AddCert(cert)
 			opts.DNSName = ""

@@ -12,6 +12,7 @@ import (
 	"drover/services/database"
 	"drover/services/events"
 	"drover/services/query"
+	"drover/services/secrets"
 )
 
 // MaxReceivers is how many receivers a domain holds.
@@ -62,12 +63,10 @@ func receivers(db *gorm.DB) *gorm.DB {
 // hidden is what is sealed.
 type hidden struct{ URL, Secret string }
 
-func purpose(domainID uuid.UUID) string { return "receiver " + domainID.String() }
-
 // unseal returns a receiver's spec with its URL and secret in the clear.
 func (s *Service) unseal(r receiver) (spec.Receiver, error) {
 	var h hidden
-	text, err := s.key.Open(purpose(r.DomainID), r.Sealed)
+	text, err := s.key.Open(secrets.Receivers.Of(r.DomainID), r.Sealed)
 	if err == nil {
 		err = json.Unmarshal(text, &h)
 	}
@@ -114,7 +113,10 @@ func (s *Service) SaveReceiver(tx *database.Tx, actor models.Actor, edit models.
 			kinds = append(kinds, string(kind))
 		}
 	}
-	change, err = events.DefineSealed(tx, actor, receiverKind, s.key.Seal(purpose(actor.DomainID), text), secret != hidden{before.URL, before.Secret},
+	if text, err = s.key.Seal(tx, secrets.Receivers.Of(actor.DomainID), text); err != nil {
+		return change, err
+	}
+	change, err = events.DefineSealed(tx, actor, receiverKind, text, secret != hidden{before.URL, before.Secret},
 		func(sealed events.Column) (models.Change, error) {
 			return events.Define(tx, actor, receiverKind, edit, sealed, events.Column{Name: "target", Value: target},
 				events.Column{Name: "kinds", Value: kinds}, events.Column{Name: "tags", Value: models.Strings(in.Tags)})

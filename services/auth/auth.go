@@ -18,9 +18,7 @@ import (
 type Site struct {
 	// URL is where people and agents reach it.
 	URL string
-	// Fingerprint is that of Drover's certificate authority.
-	Fingerprint string
-	// OwnCertificate says that the server's certificate is from that authority, which curl does not know.
+	// OwnCertificate says that the server's certificate is from Drover's authority, which curl does not know.
 	OwnCertificate bool
 	// Platform and Checksum describe the agent that the server offers for download.
 	Platform string
@@ -72,6 +70,13 @@ func issue(tx *database.Tx, token *models.Token, life time.Duration) (string, er
 	token.Tags = append(models.Strings{}, token.Tags...)
 	token.AllowedTags = append(models.Strings{}, token.AllowedTags...)
 	return secret, tx.Create(token).Error
+}
+
+// pinned returns a token's secret with the fingerprints by which its holder knows the server.
+func pinned(tx *database.Tx, secret string) (string, error) {
+	var trusted models.Strings
+	err := tx.Raw("SELECT trusted FROM authority_fingerprints").Row().Scan(&trusted)
+	return protocol.PinToken(secret, trusted), err
 }
 
 const unexpired = "(expires_at IS NULL OR expires_at > now())"

@@ -17,7 +17,9 @@ func (s *Service) NodeToken(tx *database.Tx, actor models.Actor, node models.Nod
 	if out.Secret, err = issue(tx, &out.Token, life); err != nil {
 		return out, err
 	}
-	out.Secret += "." + s.site.Fingerprint
+	if out.Secret, err = pinned(tx, out.Secret); err != nil {
+		return out, err
+	}
 	site := s.site
 	if serverURL != "" {
 		site.URL = serverURL

@@ -58,7 +58,9 @@ func (s *Service) createToken(tx *database.Tx, actor models.Actor, in spec.Token
 	if out.Secret, err = issue(tx, &out.Token, time.Duration(in.Expires)); err != nil {
 		return out, err
 	}
-	out.Secret += "." + s.site.Fingerprint
+	if out.Secret, err = pinned(tx, out.Secret); err != nil {
+		return out, err
+	}
 	if out.Kind == spec.TokenJoin {
 		if out.Command, err = s.site.joinCommand(out.Secret); err != nil {
 			return out, err

@@ -28,6 +28,8 @@ type action struct {
 	Plan  plan `gorm:"serializer:json"`
 	Owner *uuid.UUID
 	DueAt *time.Time
+	// Sealed is an operation, since a parameter can be a password. A later save must not undo a rotation of the key.
+	Sealed []byte `gorm:"<-:create"`
 }
 
 // plan is what a worker needs to go on with an action, wherever the last one stopped.
@@ -58,8 +60,6 @@ type plan struct {
 	// OnlyIfGone makes a recovery spare any machine that exists.
 	OnlyIfGone bool `json:"only_if_gone,omitempty"`
 	Release    bool `json:"release,omitempty"`
-	// Operation is sealed, since a parameter can be a password.
-	Operation []byte `json:"operation,omitempty"`
 
 	// Members are those that a cluster's update has to reach. Batch is the last that it started, or the one that a member is in.
 	Members []uuid.UUID `json:"members,omitempty"`
@@ -170,9 +170,14 @@ func (t *txn) started(a *action, status models.ActionStatus, why string) error {
 // ended stores an action's outcome, which also frees its target.
 func (t *txn) ended(a *action, status models.ActionStatus, reason string) error {
 	a.Status, a.StatusReason, a.EndedAt, a.StartedAt = status, reason, &t.clock.Now, cmp.Or(a.StartedAt, &t.clock.Now)
-	a.Owner, a.DueAt, a.Cancelling, a.Plan.Operation = nil, nil, false, nil
+	a.Owner, a.DueAt, a.Cancelling = nil, nil, false
 	if err := t.save(a); err != nil {
 		return err
+	}
+	if a.Kind == models.NodeOperation {
+		if err := t.Exec("UPDATE actions SET sealed = NULL WHERE id = ?", a.ID).Error; err != nil {
+			return err
+		}
 	}
 	word := strings.ToLower(string(status))
 	line := a.event(word, a.title()+" "+word+": "+lowerFirst(reason))

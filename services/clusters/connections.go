@@ -16,6 +16,7 @@ import (
 	"drover/services/events"
 	"drover/services/outbound"
 	"drover/services/query"
+	"drover/services/secrets"
 )
 
 // MaxConnections is how many connections a domain holds, and maxConnection the size of one, in bytes.
@@ -76,17 +77,19 @@ func (s *Service) SaveConnection(tx *database.Tx, actor models.Actor, edit model
 	if secret != "" {
 		edit.Spec.Secret = spec.Hidden
 	}
-	return s.defineSealed(tx, actor, connectionKind, secret != before.Secret, []byte(secret), func(sealed events.Column) (models.Change, error) {
+	return s.defineSealed(tx, actor, connectionKind, secrets.Connections, secret != before.Secret, []byte(secret), func(sealed events.Column) (models.Change, error) {
 		return events.Define(tx, actor, connectionKind, edit, sealed)
 	})
 }
 
 // defineSealed seals a secret for events.DefineSealed.
-func (s *Service) defineSealed(tx *database.Tx, actor models.Actor, kind events.Kind, differs bool, secret []byte, define func(events.Column) (models.Change, error)) (models.Change, error) {
-	return events.DefineSealed(tx, actor, kind, s.key.Seal(purpose(kind, actor.DomainID), secret), differs, define)
+func (s *Service) defineSealed(tx *database.Tx, actor models.Actor, kind events.Kind, in secrets.Column, differs bool, secret []byte, define func(events.Column) (models.Change, error)) (models.Change, error) {
+	sealed, err := s.key.Seal(tx, in.Of(actor.DomainID), secret)
+	if err != nil {
+		return models.Change{}, err
+	}
+	return events.DefineSealed(tx, actor, kind, sealed, differs, define)
 }
-
-func purpose(kind events.Kind, domainID uuid.UUID) string { return kind.Noun + " " + domainID.String() }
 
 func (s *Service) cleanConnection(actor models.Actor, in *spec.Connection, before spec.Connection, used bool) error {
 	var errs spec.Errors
@@ -143,7 +146,7 @@ func (s *Service) unsealConnection(db *gorm.DB, id uuid.UUID) (spec.Connection, 
 	if err != nil {
 		return row.Spec, 0, err
 	}
-	secret, err := s.key.Open(purpose(connectionKind, row.DomainID), row.Sealed)
+	secret, err := s.key.Open(secrets.Connections.Of(row.DomainID), row.Sealed)
 	row.Spec.Secret = string(secret)
 	return row.Spec, row.Version, err
 }

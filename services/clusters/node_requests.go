@@ -14,6 +14,7 @@ import (
 	"drover/services/clusters/driver"
 	"drover/services/nodes"
 	"drover/services/query"
+	"drover/services/secrets"
 )
 
 // CreateNode makes a node, whose machine an action then makes. In a cluster, its place is taken at once.
@@ -257,7 +258,9 @@ func (t *txn) operate(n target, in spec.Operation, parent *action) (*action, err
 		return nil, err
 	}
 	a := asked(t.nodeAction(models.NodeOperation, n.node, n.cluster, stepOperate, stepSettle), shown).partOf(parent)
-	a.Plan.Operation = t.s.key.Seal("operation "+a.ID.String(), text)
+	if a.Sealed, err = t.s.key.Seal(t.Tx, secrets.Operations.Of(a.ID), text); err != nil {
+		return nil, err
+	}
 	return a, t.launch(a, n.node)
 }
 

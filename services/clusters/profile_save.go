@@ -17,6 +17,7 @@ import (
 	"drover/services/events"
 	"drover/services/nodes"
 	"drover/services/query"
+	"drover/services/secrets"
 )
 
 // MaxProfiles is how many profiles a domain holds, and MaxProperties the size of one's properties, in bytes of JSON.
@@ -66,7 +67,7 @@ func (s *Service) SaveProfile(tx *database.Tx, actor models.Actor, edit models.E
 	differs := !before.Equal(edit.Spec.Properties)
 	var secret spec.Values
 	edit.Spec.Properties, secret = hide(typ.Properties, edit.Spec.Properties)
-	change, err = s.defineSealed(tx, actor, profileKind, differs, []byte(spec.ObjectValue(secret).Text()), func(sealed events.Column) (models.Change, error) {
+	change, err = s.defineSealed(tx, actor, profileKind, secrets.Profiles, differs, []byte(spec.ObjectValue(secret).Text()), func(sealed events.Column) (models.Change, error) {
 		return events.Define(tx, actor, profileKind, edit, sealed, events.Column{Name: "type", Value: typ.Name},
 			events.Column{Name: "connection_id", Value: uuid.NullUUID{UUID: connection.ID, Valid: connection.ID != uuid.Nil}},
 			events.Column{Name: "created_by", Value: cmp.Or(stored.CreatedBy, actor.Name)})

@@ -14,6 +14,7 @@ import (
 	"drover/services/clusters/driver"
 	"drover/services/database"
 	"drover/services/query"
+	"drover/services/secrets"
 )
 
 // ProfileSchema says how profiles are filtered and sorted.
@@ -86,7 +87,7 @@ func (s *Service) unseal(p profile) (spec.Values, error) {
 	if p.Sealed == nil {
 		return all, nil
 	}
-	text, err := s.key.Open(purpose(profileKind, p.DomainID), p.Sealed)
+	text, err := s.key.Open(secrets.Profiles.Of(p.DomainID), p.Sealed)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"drover/services/nodes"
 	"drover/services/states"
 
+	"drover/services/secrets"
 	"github.com/google/uuid"
 )
 
@@ -351,7 +352,7 @@ func beforeUpdate(t *txn, j *job) error {
 }
 
 func beforeOperate(t *txn, j *job) error {
-	text, err := t.s.key.Open("operation "+j.ID.String(), j.Plan.Operation)
+	text, err := t.s.key.Open(secrets.Operations.Of(j.ID), j.Sealed)
 	if err != nil {
 		return err
 	}

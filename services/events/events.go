@@ -112,3 +112,17 @@ func (s *Service) Recent(ctx context.Context, actor models.Actor, list query.Lis
 	})
 	return page, position{seen: now}.cursor(), err
 }
+
+// Announce puts an event that concerns the whole installation on every domain's timeline.
+func Announce(tx *database.Tx, actor models.Actor, event models.Event) error {
+	var domains []uuid.UUID
+	if err := tx.Raw("SELECT id FROM domains").Scan(&domains).Error; err != nil {
+		return err
+	}
+	lines := make([]models.Event, len(domains))
+	for i, id := range domains {
+		actor.DomainID = id
+		lines[i] = event.By(actor)
+	}
+	return Record(tx, lines...)
+}

@@ -7,6 +7,9 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -44,6 +47,8 @@ type Fleet struct {
 	Admin       models.Actor
 	Auth        *auth.Service
 	Events      *events.Service
+	KeyFile     string
+	Authority   *secrets.Authority
 	Vault       *secrets.Vault
 	Nodes       *nodes.Service
 	Gateway     *gateway.Gateway
@@ -73,9 +78,12 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	db := dbtest.Connect(t, url)
 	queue := Must(jobs.New(db, dbtest.Quiet))(t)
 	f := &Fleet{T: t, URL: url, DB: db, Admin: dbtest.Admin(t, db), Events: events.New(db), Nodes: nodes.New(db, queue)}
-	f.Vault = secrets.NewVault(db, Must(secrets.NewKey(make([]byte, 32), "master.key"))(t))
+	f.KeyFile = filepath.Join(t.TempDir(), "master.key")
+	Must(0, os.WriteFile(f.KeyFile, []byte(strings.Repeat("00", 32)), 0o600))(t)
+	f.Authority = Must(secrets.OpenAuthority(t.Context(), db, f.KeyFile))(t)
+	f.Vault = secrets.NewVault(db, f.Authority.MasterKey)
 	f.States = states.New(db, queue, f.Vault)
-	f.Auth = auth.New(db, auth.Site{URL: "https://drover.test", Fingerprint: "f00d", Checksum: func() (string, error) { return "c0de", nil }})
+	f.Auth = auth.New(db, auth.Site{URL: "https://drover.test", Checksum: func() (string, error) { return "c0de", nil }})
 	f.BMCs = &BMCs{}
 	f.Netboot = netboot.New(db, queue, f.Nodes, f.Auth, f.Vault, netboot.Options{Power: f.BMCs.do})
 	f.Clusters = clusters.New(db, f.Nodes, f.Auth, f.Vault.Key(), clusters.Options{
@@ -87,6 +95,7 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	f.Clusters.Unbind, f.Clusters.CallOff = f.Policies.Unbind, f.Netboot.CallOff
 	f.Operations = operations.New(db, queue, operations.Binary{Platform: "linux-amd64", Bytes: 1, Checksum: func() (string, error) { return "c0de", nil }})
 	f.Gateway = gateway.New(db, f.Nodes, gateway.Sources{f.States, f.Supervisors}, dbtest.Quiet)
+	f.Gateway.Keys = f.Vault.Key().Held
 	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Netboot, f.Supervisors, f.Clusters, f.Policies)
 	f.joinToken = sync.OnceValue(func() string {
 		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret

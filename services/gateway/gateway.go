@@ -45,6 +45,9 @@ var ErrSessionEnded = errors.New("this session has ended")
 
 // Gateway is one server's set of sessions.
 type Gateway struct {
+	// Keys tells which master keys this server has, for its lease to say.
+	Keys func() (file string, ids []string)
+
 	db     *database.DB
 	nodes  *nodes.Service
 	source Source
@@ -70,6 +73,7 @@ type Gateway struct {
 func New(db *database.DB, nodes *nodes.Service, source Source, log *slog.Logger) *Gateway {
 	g := &Gateway{
 		db: db, nodes: nodes, source: source, log: log, wake: make(chan struct{}, 1), started: make(chan struct{}),
+		Keys:     func() (string, []string) { return "", nil },
 		sessions: map[uuid.UUID]*Session{}, stale: map[uuid.UUID]struct{}{},
 	}
 	g.arrivals = database.NewBatch(db, 500, g.arrive)

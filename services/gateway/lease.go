@@ -38,8 +38,10 @@ func (g *Gateway) keepLease(ctx context.Context) {
 func (g *Gateway) renew(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, leaseLength)
 	defer cancel()
+	file, keys := g.Keys()
+	lease := gorm.Expr("now() + make_interval(secs => ?), ?, ?::text[]", leaseLength.Seconds(), file, database.Array(keys))
 	if id := g.server(); id != uuid.Nil {
-		renewed := g.db.Read(ctx).Exec("UPDATE servers SET lease_until = now() + make_interval(secs => ?) WHERE id = ?", leaseLength.Seconds(), id)
+		renewed := g.db.Read(ctx).Exec("UPDATE servers SET (lease_until, key_file, key_ids) = ( ? ) WHERE id = ?", lease, id)
 		if renewed.Error != nil || renewed.RowsAffected > 0 {
 			return renewed.Error
 		}
@@ -47,7 +49,7 @@ func (g *Gateway) renew(ctx context.Context) error {
 		g.dropAll("the server lost its lease")
 	}
 	id := uuid.New()
-	if err := g.db.Read(ctx).Exec("INSERT INTO servers VALUES (?, now() + make_interval(secs => ?))", id, leaseLength.Seconds()).Error; err != nil {
+	if err := g.db.Read(ctx).Exec("INSERT INTO servers (id, lease_until, key_file, key_ids) VALUES (?, ?)", id, lease).Error; err != nil {
 		return err
 	}
 	g.mu.Lock()

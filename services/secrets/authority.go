@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -9,16 +10,27 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
 	"net"
+	"slices"
+	"sync/atomic"
 	"time"
 
+	"gorm.io/gorm"
+
+	"drover/models"
 	"drover/models/protocol"
 	"drover/services/database"
 )
 
 const (
-	authorityPurpose = "certificate authority"
-	authorityYears   = 30
+	authorityTopic database.Topic = "authority"
+	// authorityPoll is how long a lost hint may keep a server on the last authority.
+	authorityPoll  = 10 * time.Second
+	authorityYears = 30
 	// serverDays is the longest that every browser accepts from a private authority.
 	serverDays = 824
 )
@@ -28,44 +40,113 @@ type Authority struct {
 	// MasterKey is the key that unsealed it, and so is known to be this database's.
 	MasterKey *Key
 
+	db  *database.DB
+	now atomic.Pointer[signer]
+}
+
+// signer is the authority as this server last read it.
+type signer struct {
+	authorities
 	certificate *x509.Certificate
 	key         *ecdsa.PrivateKey
+}
+
+// authorities is what the database has of the authority, and of the next one during a rotation.
+type authorities struct {
+	CaCertificate, CaSealedKey, NextCaCertificate []byte
+	FormerCas                                     models.Strings
+}
+
+func readAuthorities(db *gorm.DB, locking string) (stored authorities, err error) {
+	err = db.Raw("SELECT ca_certificate, ca_sealed_key, next_ca_certificate, former_cas FROM installation " + locking).Scan(&stored).Error
+	return stored, err
 }
 
 // OpenAuthority unseals the database's authority with the master key at keyPath.
 // The first server to start makes both.
 func OpenAuthority(ctx context.Context, db *database.DB, keyPath string) (*Authority, error) {
-	return database.Try(ctx, db, false, func(tx *database.Tx) (*Authority, error) {
-		var stored struct{ CaCertificate, CaSealedKey []byte }
-		if err := tx.Raw("SELECT ca_certificate, ca_sealed_key FROM installation FOR UPDATE").Scan(&stored).Error; err != nil {
-			return nil, err
+	a := &Authority{MasterKey: &Key{path: keyPath}, db: db}
+	return a, db.Transact(ctx, func(tx *database.Tx) error {
+		if err := HoldKey(tx); err != nil {
+			return err
 		}
-		key, err := loadKey(keyPath, stored.CaCertificate == nil)
+		stored, err := readAuthorities(tx.DB, "FOR UPDATE")
 		if err != nil {
-			return nil, err
+			return err
+		}
+		keys, err := a.MasterKey.read()
+		if errors.Is(err, fs.ErrNotExist) {
+			if stored.CaCertificate != nil {
+				return fmt.Errorf("this database already has a master key, and %s does not exist: copy master.key there from the first server's data folder", keyPath)
+			}
+			keys = []fileKey{newKey()}
+			err = writeKeyFile(keyPath, keys, nil)
+		}
+		if err != nil {
+			return err
 		}
 		if stored.CaCertificate == nil {
 			certificate, plain, err := newAuthority()
 			if err != nil {
-				return nil, err
+				return err
 			}
-			stored.CaCertificate, stored.CaSealedKey = certificate, key.Seal(authorityPurpose, plain)
+			stored.CaCertificate, stored.CaSealedKey = certificate, seal(keys[len(keys)-1].aead, authorityKey.Of(), plain)
 			err = tx.Exec("UPDATE installation SET ca_certificate = ?, ca_sealed_key = ?", stored.CaCertificate, stored.CaSealedKey).Error
 			if err != nil {
-				return nil, err
+				return err
 			}
 		}
-		plain, err := key.Open(authorityPurpose, stored.CaSealedKey)
+		key, err := a.adopt(stored)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		a := &Authority{MasterKey: key}
-		if a.key, err = x509.ParseECPrivateKey(plain); err != nil {
-			return nil, err
-		}
-		a.certificate, err = x509.ParseCertificate(stored.CaCertificate)
-		return a, err
+		return tx.Exec("UPDATE installation SET master_key_id = ? WHERE master_key_id <> ?", key.id, key.id).Error
 	})
+}
+
+// adopt has this server sign with what is stored, and returns the master key that opened it.
+func (a *Authority) adopt(stored authorities) (fileKey, error) {
+	plain, by, err := a.MasterKey.open(authorityKey.Of(), stored.CaSealedKey)
+	if err != nil {
+		return by, err
+	}
+	s := &signer{authorities: stored}
+	if s.key, err = x509.ParseECPrivateKey(plain); err != nil {
+		return by, err
+	}
+	if s.certificate, err = x509.ParseCertificate(stored.CaCertificate); err == nil {
+		a.now.Store(s)
+	}
+	return by, err
+}
+
+// Follow keeps up with rotations until ctx ends, and calls changed when the certificates to trust are others.
+// It fails if the master key was rotated to one that this server lacks.
+func (a *Authority) Follow(ctx context.Context, log *slog.Logger, changed func() error) error {
+	hints, unsubscribe := a.db.Hints.Subscribe(authorityTopic)
+	defer unsubscribe()
+	for told := a.PEM(); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-hints:
+		case <-time.After(authorityPoll):
+		}
+		stored, err := readAuthorities(a.db.Read(ctx), "")
+		if err != nil {
+			continue // the other loops speak of an outage
+		}
+		if _, err := a.adopt(stored); err != nil {
+			return err
+		}
+		if now := a.PEM(); !bytes.Equal(now, told) {
+			if err := changed(); err != nil {
+				log.Warn("could not bring the data folder up to date with the certificate authority; trying again", "error", err)
+				continue
+			}
+			told = now
+		}
+	}
 }
 
 func newAuthority() (certificate, key []byte, err error) {
@@ -89,12 +170,37 @@ func newAuthority() (certificate, key []byte, err error) {
 	return certificate, key, err
 }
 
-// Fingerprint is what tokens carry, so that their holders know the server.
-func (a *Authority) Fingerprint() string { return protocol.Hash(a.certificate.Raw) }
+// Fingerprint is that of the authority that signs.
+func (a *Authority) Fingerprint() string { return protocol.Hash(a.now.Load().CaCertificate) }
 
-// PEM returns the authority's certificate, for browsers and curl.
-func (a *Authority) PEM() []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.certificate.Raw})
+func (a *Authority) trusted() [][]byte {
+	now := a.now.Load()
+	if now.NextCaCertificate == nil {
+		return [][]byte{now.CaCertificate}
+	}
+	return [][]byte{now.CaCertificate, now.NextCaCertificate}
+}
+
+// Trusted returns the fingerprints that tokens carry: the authority's and, during a rotation, the next one's.
+func (a *Authority) Trusted() (fingerprints []string) {
+	for _, certificate := range a.trusted() {
+		fingerprints = append(fingerprints, protocol.Hash(certificate))
+	}
+	return fingerprints
+}
+
+// PEM returns the certificates of those, for browsers and curl.
+func (a *Authority) PEM() (text []byte) {
+	for _, certificate := range a.trusted() {
+		text = append(text, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})...)
+	}
+	return text
+}
+
+// Wrote reports whether text is what PEM returned for this database, now or before a rotation.
+func (a *Authority) Wrote(text []byte) bool {
+	first, _ := pem.Decode(text)
+	return first != nil && slices.Contains(append(a.Trusted(), a.now.Load().FormerCas...), protocol.Hash(first.Bytes))
 }
 
 // Issue returns a server certificate for these names and addresses, followed by the authority's own.
@@ -117,6 +223,7 @@ func (a *Authority) Issue(hosts []string) (*tls.Certificate, error) {
 			template.DNSNames = append(template.DNSNames, host)
 		}
 	}
-	leaf, err := x509.CreateCertificate(rand.Reader, template, a.certificate, private.Public(), a.key)
-	return &tls.Certificate{Certificate: [][]byte{leaf, a.certificate.Raw}, PrivateKey: private}, err
+	by := a.now.Load()
+	leaf, err := x509.CreateCertificate(rand.Reader, template, by.certificate, private.Public(), by.key)
+	return &tls.Certificate{Certificate: [][]byte{leaf, by.certificate.Raw}, PrivateKey: private}, err
 }

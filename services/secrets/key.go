@@ -2,71 +2,110 @@
 package secrets
 
 import (
-	"crypto/aes"
 	"crypto/cipher"
-	"crypto/rand"
-	"encoding/hex"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
+	"slices"
+	"sync"
 
-	"github.com/google/renameio/v2"
+	"drover/services/database"
 )
 
-const keySize = 32
+// keyLock is shared by whoever seals, and held alone by a rotation.
+const keyLock = "master key"
 
 // Key is the master key. It lives outside the database, so that a dump alone opens nothing.
+// It follows its file, which has a second key during a rotation.
 type Key struct {
-	aead cipher.AEAD
 	path string
+
+	mu sync.Mutex
+	// seen has every key that the file has had, newest first: a row may be read before a rotation and opened after it.
+	seen []fileKey
 }
 
-// loadKey reads the key at path or, if there is none and create is set, makes it.
-func loadKey(path string, create bool) (*Key, error) {
-	text, err := os.ReadFile(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && create:
-		raw := make([]byte, keySize)
-		_, _ = rand.Read(raw) // it never fails
-		text = []byte(hex.EncodeToString(raw) + "\n")
-		if err := renameio.WriteFile(path, text, 0o600, renameio.WithTempDir(filepath.Dir(path))); err != nil {
-			return nil, fmt.Errorf("write the master key: %w", err)
+// read returns the keys that the file has now.
+func (k *Key) read() ([]fileKey, error) {
+	keys, err := readKeyFile(k.path)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, key := range keys {
+		if indexOf(k.seen, key.id) < 0 {
+			k.seen = append([]fileKey{key}, k.seen...)
 		}
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("this database already has a master key, and %s does not exist: copy master.key there from the first server's data folder", path)
-	case err != nil:
-		return nil, fmt.Errorf("read the master key: %w", err)
 	}
-	raw, err := hex.DecodeString(strings.TrimSpace(string(text)))
-	if err != nil || len(raw) != keySize {
-		return nil, fmt.Errorf("%s is not a master key, which is %d hexadecimal digits", path, 2*keySize)
-	}
-	return NewKey(raw, path)
+	return keys, err
 }
 
-// NewKey returns the key with these bytes. The path is for messages.
-func NewKey(raw []byte, path string) (*Key, error) {
-	block, err := aes.NewCipher(raw)
+// find returns a key that fits, from memory or else from the file.
+func (k *Key) find(fits func(fileKey) bool) (fileKey, error) {
+	for fresh := false; ; fresh = true {
+		k.mu.Lock()
+		seen := k.seen
+		k.mu.Unlock()
+		if at := slices.IndexFunc(seen, fits); at >= 0 {
+			return seen[at], nil
+		}
+		if fresh {
+			return fileKey{}, WrongKeyError{k.path}
+		}
+		if _, err := k.read(); err != nil {
+			return fileKey{}, err
+		}
+	}
+}
+
+// WrongKeyError says that a file has no key that opens the database.
+type WrongKeyError struct{ Path string }
+
+func (e WrongKeyError) Error() string {
+	return e.Path + " is not the master key of this database: copy master.key from a server that runs on it, or from where the key was last rotated"
+}
+
+// Held says where the file is, and names the keys that it has now.
+func (k *Key) Held() (file string, ids []string) {
+	host, _ := os.Hostname() // it is for a message
+	keys, _ := k.read()      // a file that cannot be read has none
+	for _, key := range keys {
+		ids = append(ids, key.id)
+	}
+	return host + ":" + k.path, ids
+}
+
+// HoldKey keeps the master key from being rotated until the transaction ends.
+func HoldKey(tx *database.Tx) error { return tx.Share(keyLock) }
+
+// Seal encrypts plain, which the same transaction is to store in that place.
+func (k *Key) Seal(tx *database.Tx, place Place, plain []byte) ([]byte, error) {
+	if err := HoldKey(tx); err != nil {
+		return nil, err
+	}
+	var id string
+	if err := tx.Raw("SELECT master_key_id FROM installation").Row().Scan(&id); err != nil {
+		return nil, fmt.Errorf("ask for the master key's name: %w", err)
+	}
+	key, err := k.find(func(key fileKey) bool { return key.id == id })
 	if err != nil {
 		return nil, err
 	}
-	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &Key{aead, path}, err
+	return seal(key.aead, place, plain), nil
 }
 
-// Seal encrypts plain. The purpose binds it to its place, so that it cannot be moved to another.
-func (k *Key) Seal(purpose string, plain []byte) []byte {
-	return k.aead.Seal(nil, nil, plain, []byte(purpose))
+func seal(aead cipher.AEAD, place Place, plain []byte) []byte {
+	return aead.Seal(nil, nil, plain, []byte(place.purpose))
 }
 
 // Open undoes Seal.
-func (k *Key) Open(purpose string, sealed []byte) ([]byte, error) {
-	plain, err := k.aead.Open(nil, nil, sealed, []byte(purpose))
-	if err != nil {
-		return nil, fmt.Errorf("%s is not the master key of this database", k.path)
-	}
-	return plain, nil
+func (k *Key) Open(place Place, sealed []byte) ([]byte, error) {
+	plain, _, err := k.open(place, sealed)
+	return plain, err
+}
+
+func (k *Key) open(place Place, sealed []byte) (plain []byte, by fileKey, err error) {
+	by, err = k.find(func(key fileKey) bool {
+		var refused error
+		plain, refused = key.aead.Open(nil, nil, sealed, []byte(place.purpose))
+		return refused == nil
+	})
+	return plain, by, err
 }

@@ -108,6 +108,10 @@ func (v *Vault) Store(tx *database.Tx, actor models.Actor, edit models.Edit[spec
 		s.Hash, s.Version = protocol.Hash(body), s.Version+1
 	}
 	change.Action, change.Version = action, s.Version
+	sealed, err := v.key.Seal(tx, placeOf(actor.DomainID, s.Hash), body)
+	if err != nil {
+		return change, false, err
+	}
 	err = tx.Exec(`
 		WITH secret AS (
 			INSERT INTO secrets (id, domain_id, name, description, version, hash, updated_by) VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -116,7 +120,7 @@ func (v *Vault) Store(tx *database.Tx, actor models.Actor, edit models.Edit[spec
 			RETURNING hash, id
 		)
 		INSERT INTO secret_values SELECT hash, id, ? FROM secret ON CONFLICT DO NOTHING`,
-		s.ID, actor.DomainID, s.Name, edit.Spec.Description, s.Version, s.Hash, actor.Name, v.key.Seal(purpose(actor.DomainID, s.Hash), body)).Error
+		s.ID, actor.DomainID, s.Name, edit.Spec.Description, s.Version, s.Hash, actor.Name, sealed).Error
 	if err != nil {
 		return change, false, err
 	}
@@ -152,8 +156,8 @@ func (v *Vault) differs(db *gorm.DB, domainID uuid.UUID, hash, value string) (bo
 	return stored.Value != value, err
 }
 
-func purpose(domainID uuid.UUID, hash string) string {
-	return "secret " + domainID.String() + " " + hash
+func placeOf(domainID uuid.UUID, hash string) Place {
+	return Place{secretValues.Of(domainID).purpose + " " + hash}
 }
 
 // Content returns the body of a secret section, or nil if the domain has none with this hash.
@@ -163,7 +167,7 @@ func (v *Vault) Content(db *gorm.DB, domainID uuid.UUID, hash string) ([]byte, e
 	if err != nil || row.Sealed == nil {
 		return nil, err
 	}
-	return v.key.Open(purpose(domainID, hash), row.Sealed)
+	return v.key.Open(placeOf(domainID, hash), row.Sealed)
 }
 
 // Hashes returns the hash of the present value of each secret named, in lower case. A missing one is a refusal.
