@@ -24,7 +24,8 @@ func newAgentInstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Enrol this machine and run the agent as a systemd service",
-		Long: "Enrols this machine, copies this program to " + systemd.BinaryPath + ", and enables and starts " + systemd.Name + ".\n\n" +
+		Long: "Enrols this machine, copies this program to " + systemd.BinaryPath + ", and enables and starts " + systemd.Name + ".\n" +
+			"Where the .deb or the .rpm is installed, it copies nothing and uses the package's program and unit.\n\n" +
 			"The token is written nowhere. Repeating the command keeps the node, and replaces the program and the unit.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

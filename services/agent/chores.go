@@ -12,6 +12,7 @@ import (
 
 	"drover/models/protocol"
 	"drover/services/agent/chore"
+	"drover/services/agent/systemd"
 	"drover/services/agent/upgrade"
 )
 
@@ -62,6 +63,8 @@ func (a *agent) refusal(kind protocol.RequestKind) string {
 		return "a program cannot be confined to --root"
 	case kind == protocol.RequestUpgrade && !a.chores.replaceable:
 		return "only an agent that is a process of its own, on Linux, can replace itself"
+	case kind == protocol.RequestUpgrade && systemd.RunsFromPackage():
+		return "its binary belongs to the package drover: upgrade that package"
 	}
 	return ""
 }

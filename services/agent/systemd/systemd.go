@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,19 @@ const (
 	BinaryPath = "/usr/local/bin/drover"
 	UnitPath   = "/etc/systemd/system/" + Name
 )
+
+// Where the .deb and the .rpm put theirs, and where Install then adds the agent's flags.
+const (
+	packagedBinary = "/usr/bin/drover"
+	packagedUnit   = "/usr/lib/systemd/system/" + Name
+	dropInPath     = UnitPath + ".d/install.conf"
+)
+
+// RunsFromPackage reports whether this process runs the package's binary, which only the package manager may replace.
+func RunsFromPackage() bool {
+	self, err := os.Executable()
+	return err == nil && self == packagedBinary && Service{}.packaged()
+}
 
 // Service is the agent's unit.
 type Service struct {
@@ -47,8 +61,33 @@ func (s Service) Check() error {
 	return nil
 }
 
-// Install copies binary into place, writes the unit, and enables and restarts it. It can be repeated.
+// Install puts the service in place, and enables and restarts it. It can be repeated.
 func (s Service) Install(ctx context.Context, binary string) error {
+	if err := s.place(binary); err != nil {
+		return err
+	}
+	// Enabling alone would keep a link to a unit that has moved.
+	steps := [][]string{{"daemon-reload"}, {"reenable", Name}, {"restart", Name}}
+	if s.Prefix != "" {
+		steps = [][]string{{"--root=" + s.Prefix, "reenable", Name}}
+	}
+	for _, args := range steps {
+		if out, err := exec.CommandContext(ctx, "systemctl", args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("systemctl %s: %w: %s", strings.Join(args, " "), err, strings.TrimSpace(string(out)))
+		}
+	}
+	return nil
+}
+
+// place copies binary and writes a unit. Where the package is installed it uses the package's,
+// since a copy would hide that binary and miss its upgrades.
+func (s Service) place(binary string) error {
+	if s.packaged() {
+		if err := s.write(dropInPath, []byte("[Service]\nExecStart=\nExecStart="+s.command(packagedBinary)+"\n"), 0o644); err != nil {
+			return err
+		}
+		return s.remove(UnitPath)
+	}
 	program, err := os.ReadFile(binary)
 	if err != nil {
 		return err
@@ -56,17 +95,17 @@ func (s Service) Install(ctx context.Context, binary string) error {
 	if err := s.write(BinaryPath, program, 0o755); err != nil {
 		return err
 	}
-	if err := s.write(UnitPath, []byte(s.unit()), 0o644); err != nil {
+	return s.write(UnitPath, []byte(s.unit(BinaryPath)), 0o644)
+}
+
+func (s Service) packaged() bool {
+	_, err := os.Stat(filepath.Join(s.Prefix, packagedUnit))
+	return err == nil
+}
+
+func (s Service) remove(path string) error {
+	if err := os.Remove(filepath.Join(s.Prefix, path)); !errors.Is(err, fs.ErrNotExist) {
 		return err
-	}
-	steps := [][]string{{"daemon-reload"}, {"enable", Name}, {"restart", Name}}
-	if s.Prefix != "" {
-		steps = [][]string{{"--root=" + s.Prefix, "enable", Name}}
-	}
-	for _, args := range steps {
-		if out, err := exec.CommandContext(ctx, "systemctl", args...).CombinedOutput(); err != nil {
-			return fmt.Errorf("systemctl %s: %w: %s", strings.Join(args, " "), err, strings.TrimSpace(string(out)))
-		}
 	}
 	return nil
 }
@@ -79,20 +118,25 @@ func (s Service) write(path string, data []byte, mode os.FileMode) error {
 	return durable.Write(path, data, mode)
 }
 
-// unit does not wait for the network, because the agent enforces offline too.
-// Plugins share its cgroup: they outlive the agent, and the agent outlives one that the kernel kills.
-func (s Service) unit() string {
-	command := []string{BinaryPath, "agent", quote("--data=" + s.DataDir)}
+func (s Service) command(binary string) string {
+	command := []string{binary, "agent", quote("--data=" + s.DataDir)}
 	for _, arg := range s.Args {
 		command = append(command, quote(arg))
 	}
+	return strings.Join(command, " ")
+}
+
+// unit does not wait for the network, because the agent enforces offline too.
+// Plugins share its cgroup: they outlive the agent, and the agent outlives one that the kernel kills.
+func (s Service) unit(binary string) string {
 	return `[Unit]
 Description=Drover agent
 After=network.target
 StartLimitIntervalSec=0
 
 [Service]
-ExecStart=` + strings.Join(command, " ") + `
+EnvironmentFile=-/etc/drover/agent.env
+ExecStart=` + s.command(binary) + `
 Restart=always
 RestartSec=5
 KillMode=process
