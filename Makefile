@@ -1,18 +1,38 @@
 # The binary is static, and the tests run what is shipped.
 export CGO_ENABLED := 0
 
-# Programs that the tests take from conda-forge, or unpack from Debian, are kept outside the repository.
+# Programs that the tests take from conda-forge, unpack from Debian or build from Go modules are kept outside the repository.
 export DROVER_TEST_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/drover-tests/conda
-export PATH := $(PATH):$(DROVER_TEST_TOOLS)/bin:$(DROVER_TEST_TOOLS)-debian
+export PATH := $(PATH):$(DROVER_TEST_TOOLS)/bin:$(DROVER_TEST_TOOLS)-debian:$(DROVER_TEST_TOOLS)-go
+NFPM := go:github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.45.2
+OASDIFF := go:github.com/oasdiff/oasdiff@v1.39.0
 
-RELEASE := $(patsubst v%,%,$(shell git describe --tags --match 'v*' 2>/dev/null))
+# The nearest tag names a build; without one, the source does.
+SOURCE_VERSION := $(shell sed -n 's/^var Release = "\(.*\)"/\1/p' models/protocol/version.go)
+# What follows a tag is written as 1.2.0+3.gabc, since package managers would put 1.2.0-3-gabc before 1.2.0.
+VERSION := $(or $(shell git describe --tags --match 'v*' 2>/dev/null | sed -E 's/^v//; s/-([0-9]+)-g/+\1.g/'),$(SOURCE_VERSION))
 # Without debugging data the binary, which every machine in discovery downloads, is far smaller.
-LDFLAGS := -s -w $(if $(RELEASE),-X drover/models/protocol.Release=$(RELEASE))
+LDFLAGS := -s -w -X drover/models/protocol.Release=$(VERSION)
 
-.PHONY: build demo test test-all test-packages bench screenshots generate lint
+.PHONY: build dist baseline demo test test-all test-packages bench screenshots generate lint
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o drover .
+
+# PLATFORMS picks some of them, as in: make dist PLATFORMS=linux/amd64
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST := dist
+dist:
+	@sh .ci/need $(NFPM)
+	@VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' sh packaging/dist.sh '$(DIST)' $(PLATFORMS)
+
+# Before a release is tagged: keeps what it promises and what it stores in e2e/testdata/releases, for later ones to honour.
+baseline:
+	@if git rev-parse -q --verify 'refs/tags/v$(SOURCE_VERSION)' >/dev/null; then \
+		echo '$(SOURCE_VERSION) is released, so its baseline stays. Raise the version in models/protocol/version.go.' >&2; exit 1; fi
+	@sh .ci/need postgresql iproute2 $(OASDIFF)
+	go test -count=1 -tags baseline -exec 'sh $(CURDIR)/e2e/testdata/anonymous.sh' -run '^TestMakeBaseline$$' ./e2e
+	go test -count=1 -run Release ./e2e ./e2e/promises
 
 demo:
 	@sh .ci/need postgresql
@@ -28,12 +48,13 @@ test: test-packages
 # They boot containers, so they need root.
 test-all: test-packages
 	@sh .ci/need mmdebstrap systemd-container ovmf cryptsetup-bin conda:kubernetes-server conda:etcd
+	@sh .ci/need git rpm conda:docker-compose $(NFPM)
 	go test -count=1 -parallel 5 -timeout 90m -tags long ./...
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
 	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi haproxy
-	@sh .ci/need unpack:prometheus ansible-core bash-completion zsh fish
+	@sh .ci/need unpack:prometheus ansible-core bash-completion zsh fish $(OASDIFF)
 	@sh .ci/need qemu-system-x86 ipxe ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
 
 # BENCH picks some of them, as in: make bench BENCH=State

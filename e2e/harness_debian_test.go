@@ -35,10 +35,10 @@ var debianRecipe = []string{
 	"bookworm",
 }
 
-// debianImage returns the folder of that system.
-func debianImage() (string, error) {
-	return kept("debian", fmt.Sprint(debianRecipe), func(dir string) error {
-		return prepare(dir, "mmdebstrap", slices.Concat(debianRecipe, []string{dir, "http://deb.debian.org/debian"})...)
+// debianImage returns the folder of a recipe's system.
+func debianImage(recipe []string) (string, error) {
+	return kept("debian", fmt.Sprint(recipe), func(dir string) error {
+		return prepare(dir, "mmdebstrap", slices.Concat(recipe, []string{dir, "http://deb.debian.org/debian"})...)
 	})
 }
 
@@ -52,7 +52,7 @@ func prepare(dir, program string, args ...string) error {
 	return nil
 }
 
-// bootScript runs in namespaces of its own, and takes the image, a folder for changes and the binary.
+// bootScript runs in namespaces of its own, and takes the image, a folder for changes, and flags for systemd-nspawn.
 const bootScript = `
 mount -t tmpfs tmpfs /run
 mount -t tmpfs tmpfs /sys/fs/cgroup
@@ -61,8 +61,9 @@ mount -t tmpfs tmpfs "$2"
 cd "$2"
 mkdir upper work root
 mount -t overlay overlay -o "lowerdir=$1,upperdir=upper,workdir=work" root
+shift 2
 exec systemd-nspawn --directory=root --machine=guest --quiet --boot --private-network --register=no --keep-unit \
-	--link-journal=no --resolv-conf=off --timezone=off --console=read-only --bind-ro="$3:/usr/local/bin/drover" systemd.show_status=error
+	--link-journal=no --resolv-conf=off --timezone=off --console=read-only "$@" systemd.show_status=error
 `
 
 // debian is a booted copy of the image. Its network is a loopback of its own, and its changes are kept in memory.
@@ -72,18 +73,25 @@ type debian struct {
 	init string
 }
 
+// bootDebian boots debianRecipe's system, with the binary in /usr/local/bin.
 func bootDebian(t *testing.T) debian {
+	t.Helper()
+	return bootRecipe(t, debianRecipe, "--bind-ro="+binary+":/usr/local/bin/drover")
+}
+
+func bootRecipe(t *testing.T, recipe []string, flags ...string) debian {
 	t.Helper()
 	if os.Geteuid() != 0 {
 		t.Fatal("only root can boot a container")
 	}
-	image, err := debianImage()
+	image, err := debianImage(recipe)
 	if err != nil {
 		t.Fatal(err)
 	}
 	group := newControlGroup(t)
 	cmd := exec.Command("unshare", "--mount", "--cgroup", "--net", "--pid", "--kill-child", "--mount-proc",
-		"sh", "-ec", bootScript, "sh", image, t.TempDir(), binary)
+		"sh", "-ec", bootScript, "sh", image, t.TempDir())
+	cmd.Args = append(cmd.Args, flags...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{UseCgroupFD: true, CgroupFD: int(group.Fd()), Pdeathsig: syscall.SIGKILL}
 	container := launch(t, cmd)
 	t.Cleanup(container.kill)
