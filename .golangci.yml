@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 10m
-  build-tags: [long, screenshots]
+  build-tags: [long, baseline, screenshots]
 
 linters:
   default: standard

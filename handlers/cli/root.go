@@ -22,9 +22,7 @@ func Run(args []string, servers Servers) int {
 	// The first signal asks for a clean stop; a second one is not caught.
 	context.AfterFunc(ctx, stop)
 
-	root := newRoot()
-	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo))
-	useDecimals(root)
+	root := Commands(servers)
 	// Only a shell asks, and every other command would start slower for it.
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		addCompletion(root)
@@ -43,6 +41,14 @@ func Run(args []string, servers Servers) int {
 		_, _ = message.text.WriteTo(root.ErrOrStderr())
 		return 1
 	}
+}
+
+// Commands returns the whole tree.
+func Commands(servers Servers) *cobra.Command {
+	root := newRoot()
+	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo))
+	useDecimals(root)
+	return root
 }
 
 // exitStatus ends a command that has already said all that it has to say.
