@@ -14,7 +14,7 @@ VERSION := $(or $(shell git describe --tags --match 'v*' 2>/dev/null | sed -E 's
 # Without debugging data the binary, which every machine in discovery downloads, is far smaller.
 LDFLAGS := -s -w -X drover/models/protocol.Release=$(VERSION)
 
-.PHONY: build dist baseline demo test test-all test-packages bench screenshots generate lint
+.PHONY: build dist baseline demo test test-all test-race test-packages bench screenshots generate lint
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o drover .
@@ -50,6 +50,11 @@ test-all: test-packages
 	@sh .ci/need mmdebstrap systemd-container ovmf cryptsetup-bin conda:kubernetes-server conda:etcd
 	@sh .ci/need git rpm conda:docker-compose $(NFPM)
 	go test -count=1 -parallel 5 -timeout 90m -tags long ./...
+
+# The detector needs cgo. The programs that the tests start are built with it too.
+test-race: test-packages
+	@sh .ci/need gcc
+	CGO_ENABLED=1 go test -race -count=1 -p 1 -parallel 3 -timeout 120m ./...
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"drover/e2e/built"
 	"drover/services/database/dbtest"
 )
 
@@ -34,8 +35,8 @@ func TestMain(m *testing.M) {
 		log.Panic(err)
 	}
 	binary = filepath.Join(dir, "drover")
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "drover").CombinedOutput(); err != nil {
-		log.Panicf("%v\n%s", err, out)
+	if err := built.Programs(binary, "drover"); err != nil {
+		log.Panic(err)
 	}
 	defer func() { closeChromium() }()
 	dbtest.Main(m)
@@ -60,7 +61,7 @@ func eventually(t *testing.T, what string, check func() error) {
 // command returns the binary with an environment that has none of the developer's own settings.
 func command(env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=/nonexistent", "DROVER_POSTGRES_BIN=" + os.Getenv("DROVER_POSTGRES_BIN")}, env...)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=/nonexistent", built.Env, "DROVER_POSTGRES_BIN=" + os.Getenv("DROVER_POSTGRES_BIN")}, env...)
 	return cmd
 }
 
@@ -82,6 +83,7 @@ func finish(t *testing.T, cmd *exec.Cmd) outcome {
 	if err := cmd.Wait(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)
 	}
+	built.NoRace(t, stderr.String())
 	return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
@@ -107,6 +109,7 @@ func launch(t *testing.T, cmd *exec.Cmd) *process {
 	}()
 	t.Cleanup(func() {
 		p.stop()
+		built.NoRace(t, p.output())
 		if t.Failed() {
 			t.Logf("%s printed:\n%s", cmd.Args[min(1, len(cmd.Args)-1)], p.output())
 		}

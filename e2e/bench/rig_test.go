@@ -20,6 +20,7 @@ import (
 	"testing"
 	"time"
 
+	"drover/e2e/built"
 	"drover/models/protocol"
 	"drover/services/database"
 	"drover/services/database/dbtest"
@@ -37,8 +38,8 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(programs)
-	if out, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", programs, "drover", "./simulator", "./bare").CombinedOutput(); err != nil {
-		log.Panicf("%v\n%s", err, out)
+	if err := built.Programs(programs, "drover", "./simulator", "./bare"); err != nil {
+		log.Panic(err)
 	}
 	m.Run()
 }
@@ -60,7 +61,7 @@ type child struct {
 
 func program(name string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(filepath.Join(programs, name), args...)
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "DROVER_POSTGRES_BIN=" + os.Getenv("DROVER_POSTGRES_BIN")}, env...)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), built.Env, "DROVER_POSTGRES_BIN=" + os.Getenv("DROVER_POSTGRES_BIN")}, env...)
 	return cmd
 }
 
@@ -82,6 +83,7 @@ func launch(tb testing.TB, cmd *exec.Cmd) *child {
 	}()
 	tb.Cleanup(func() {
 		c.stop()
+		built.NoRace(tb, complaints.String())
 		if text := complaints.String(); tb.Failed() || strings.Contains(text, "level=ERROR") {
 			tb.Errorf("%s printed:\n%s", filepath.Base(cmd.Path), text)
 		}
