@@ -94,6 +94,9 @@ linters:
         before-fleetfile:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]
+        before-backup:
+          files: ["**/services/**", "!**/services/{backup,fleettest}/**", "!$test"]
+          deny: [{pkg: drover/services/backup, desc: it comes later}]
         views:
           files: ["**/views/**"]
           deny:

@@ -47,7 +47,7 @@ test: test-packages
 # Adds the tests that take minutes, which carry the build tag "long".
 # They boot containers, so they need root.
 test-all: test-packages
-	@sh .ci/need mmdebstrap systemd-container ovmf cryptsetup-bin conda:kubernetes-server conda:etcd
+	@sh .ci/need mmdebstrap systemd-container ovmf cryptsetup-bin conda:kubernetes-server conda:etcd apart:postgresql=17
 	@sh .ci/need git rpm conda:docker-compose $(NFPM)
 	go test -count=1 -parallel 5 -timeout 90m -tags long ./...
 

@@ -136,6 +136,7 @@ func startWalk(t *testing.T) *walk {
 	w.ids["tags"] = call[struct{ ID string }](w.server, http.MethodGet, "/tags/racked", "").ID
 	w.want(201, "POST /receivers", `{"name": "pager", "spec": {"type": "webhook", "url": "`+startAlertSink(t).url+`", "secret": "hunter"}}`)
 	w.want(200, "POST /receivers/pager/test", "")
+	w.plantStranger("forgotten")
 	boot := w.bootPort()
 	w.ids["machines"] = boot.register(`"serial": "SN2", "mac_id": "525400000002", "uuid": "`+clonedUUID+`"`, "Acme")
 	w.want(200, "PUT /machines/"+w.ids["machines"], `{"serial": "SN2"}`)

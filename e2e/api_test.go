@@ -262,6 +262,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	c.walkPlugins()
 	c.walkNetboot()
 	c.walkOperations()
+	c.walkBackup()
 	for target := range c.operations {
 		if !c.succeeded[target] {
 			t.Errorf("%s is documented, and this test does not call it", target)

@@ -22,6 +22,8 @@ const (
 	ImageFetching ImageState = "fetching"
 	ImageReady    ImageState = "ready"
 	ImageFailed   ImageState = "failed"
+	// ImageMissing is a ready one whose file the server's folder lacks. It is never stored.
+	ImageMissing ImageState = "missing"
 )
 
 // Image is a file that machines boot or install.
@@ -30,8 +32,8 @@ type Image struct {
 	DomainID uuid.UUID      `json:"-"`
 	Name     string         `json:"name"`
 	Kind     spec.ImageKind `json:"kind"`
-	State    ImageState     `json:"state" enum:"fetching,ready,failed"`
-	// Reason says why it failed.
+	State    ImageState     `json:"state" enum:"fetching,ready,failed,missing"`
+	// Reason says why it failed or is missing.
 	Reason string `json:"reason"`
 	SHA256 string `json:"sha256" gorm:"column:sha256"`
 	// Bytes is the size of the file, or how much of it has been fetched.

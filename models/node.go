@@ -149,4 +149,6 @@ type Freeze struct {
 	Since  *time.Time `json:"since"`
 	By     string     `json:"by"`
 	Reason string     `json:"reason"`
+	// Restored says that the freeze is a restore's, and ends with its review.
+	Restored bool `json:"restored"`
 }

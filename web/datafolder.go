@@ -15,6 +15,7 @@ import (
 	"drover/models/protocol"
 	"drover/services/agent/durable"
 	"drover/services/auth"
+	"drover/services/backup"
 	"drover/services/database"
 	"drover/services/database/postgres"
 	"drover/services/secrets"
@@ -26,6 +27,8 @@ const (
 	lockFile       = "server.lock"
 	postgresFolder = "postgres"
 )
+
+var errInUse = errors.New("another server is using")
 
 // dataFolder is the server's --data.
 type dataFolder struct {
@@ -49,7 +52,7 @@ func openDataFolder(path string, exclusive bool) (*dataFolder, error) {
 	if locked, err := f.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock the data folder: %w", err)
 	} else if !locked {
-		return nil, fmt.Errorf("another server is using %s", path)
+		return nil, fmt.Errorf("%w %s", errInUse, path)
 	}
 	return f, nil
 }
@@ -69,15 +72,18 @@ func (f *dataFolder) write(name, text string) error {
 
 // openDatabase returns the migrated database, private unless the options name one, and what closes it.
 func (f *dataFolder) openDatabase(ctx context.Context, opts cli.ServerOptions) (*database.DB, func(), error) {
-	url, stop := opts.DatabaseURL, func() {}
-	if url == "" {
+	if _, err := os.Lstat(f.file(unfinishedFile)); err == nil {
+		return nil, nil, fmt.Errorf("a restore into %s has not finished: wait for it, or run `drover restore` again", f.path)
+	}
+	at, stop := postgres.Address{URL: opts.DatabaseURL}, func() {}
+	if at.URL == "" {
 		private, err := postgres.Start(ctx, postgres.Options{Dir: f.file(postgresFolder), Log: opts.Log})
 		if err != nil {
 			return nil, nil, err
 		}
-		url, stop = private.URL("postgres"), private.Stop
+		at, stop = private.Address(), private.Stop
 	}
-	db, err := database.Open(ctx, url, opts.Log)
+	db, err := database.Open(ctx, at.URL, opts.Log)
 	if err != nil {
 		stop()
 		return nil, nil, err
@@ -86,7 +92,16 @@ func (f *dataFolder) openDatabase(ctx context.Context, opts cli.ServerOptions) (
 		db.Close()
 		stop()
 	}
-	if err := db.Migrate(ctx); err != nil {
+	if opts.DatabaseURL == "" {
+		var path string
+		if path, err = backup.BeforeMigration(ctx, backup.Source{DB: db, Address: at, Dir: f.path, Stopped: true}); path != "" {
+			opts.Log.Info("backed the database up before migrating it", "file", path)
+		}
+	}
+	if err == nil {
+		err = db.Migrate(ctx)
+	}
+	if err != nil {
 		closeAll()
 		return nil, nil, err
 	}

@@ -133,6 +133,9 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	if err != nil {
 		return err
 	}
+	if err := s.backup.Settle(ctx); err != nil {
+		return fmt.Errorf("take up the restore: %w", err)
+	}
 	if s.first, err = s.folder.furnish(ctx, s.auth, authority, s.listener.localURL); err != nil {
 		return err
 	}

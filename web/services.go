@@ -10,6 +10,7 @@ import (
 	"drover/models"
 	"drover/services/alerts"
 	"drover/services/auth"
+	"drover/services/backup"
 	"drover/services/clusters"
 	"drover/services/clusters/driver"
 	"drover/services/database"
@@ -51,6 +52,7 @@ type services struct {
 	policies    *policies.Service
 	alerts      *alerts.Service
 	fleet       *fleetfile.Service
+	backup      *backup.Service
 }
 
 func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key, types []driver.Type, binary operations.Binary) (*services, error) {
@@ -78,6 +80,7 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 	s.gateway.Keys = key.Held
 	s.alerts = alerts.New(db, queue, key, alerts.Options{URL: site.URL, Grace: gateway.ReconnectGrace})
 	s.fleet = fleetfile.New(db, s.nodes, s.states, s.netboot, s.supervisors, s.clusters, s.policies)
+	s.backup = backup.New(db, s.nodes, states.Interrupt, s.netboot.Interrupt, s.clusters.Interrupt, policies.Interrupt, operations.Interrupt)
 
 	queue.Handle(s.nodes.Worker(states.Retarget, s.policies.Bind))
 	queue.Handle(s.nodes.PauseWorker(), s.netboot.Worker())

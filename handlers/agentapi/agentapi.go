@@ -4,8 +4,10 @@ package agentapi
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -146,11 +148,25 @@ func (h *Handler) authenticate(c echo.Context) (models.Actor, error) {
 	}
 	actor, err := admit(h, func() (models.Actor, error) { return h.Nodes.Authenticate(c.Request().Context(), credential) })
 	if models.Refused(err, models.Unauthenticated) {
+		if err := h.doubt(c, credential); err != nil {
+			return actor, err
+		}
 		unknown := problem.From(err)
 		unknown.Type = protocol.ProblemUnknownNode
 		return actor, unknown
 	}
 	return actor, err
+}
+
+// doubt has an agent wait whose credential may only have been forgotten by a restore.
+func (h *Handler) doubt(c echo.Context, credential string) error {
+	r := c.Request()
+	address, _, _ := net.SplitHostPort(r.RemoteAddr) // it only informs
+	err := h.Gateway.Doubt(r.Context(), credential, r.Header.Get(protocol.VoucherHeader), address)
+	if errors.Is(err, gateway.ErrStranger) {
+		return problem.New(http.StatusServiceUnavailable, err.Error())
+	}
+	return err
 }
 
 func (h *Handler) connect(c echo.Context) error {
@@ -164,7 +180,8 @@ func (h *Handler) connect(c echo.Context) error {
 	if !h.places.take() {
 		return h.full()
 	}
-	conn, err := h.upgrader.Upgrade(c.Response(), c.Request(), nil)
+	voucher := h.Gateway.Voucher(actor, strings.TrimPrefix(c.Request().Header.Get(echo.HeaderAuthorization), "Bearer "))
+	conn, err := h.upgrader.Upgrade(c.Response(), c.Request(), http.Header{protocol.VoucherHeader: {voucher}})
 	if err != nil {
 		h.places.release()
 		return nil //nolint:nilerr // the upgrader answers a request that it refuses

@@ -101,6 +101,8 @@ func (c *conversation) answer(ctx context.Context, message protocol.Message) err
 		return c.Operations.Hear(ctx, session, *message.Outcome)
 	case message.Facts != nil:
 		return session.SetFacts(ctx, message.Facts)
+	case message.Holding != nil:
+		return session.SetHolding(ctx, *message.Holding)
 	case message.Pauses != nil:
 		return session.SetPauses(ctx, *message.Pauses)
 	case message.InventoryOffer != nil:

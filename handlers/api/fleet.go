@@ -3,6 +3,8 @@ package api
 import (
 	"net/http"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
@@ -16,6 +18,7 @@ type Overview struct {
 	Nodes        models.Fleet      `json:"nodes"`
 	ActiveModels models.ModelTally `json:"active_models"`
 	Freeze       models.Freeze     `json:"freeze"`
+	LastBackup   *models.Backup    `json:"last_backup,omitempty"`
 	Rollouts     []OpenRollout     `json:"rollouts" doc:"Those that are running or halted"`
 	Withheld     []Withholding     `json:"withheld" doc:"The configurations with secrets that some of their targets may not have"`
 	Supervisors  int               `json:"supervisors_waiting" doc:"How many supervisors wait to be registered"`
@@ -48,8 +51,11 @@ func (s *server) mountFleet() {
 	handle(s, route{
 		method: http.MethodPut, path: "/freeze", id: "freeze", summary: "Send nothing new to any node, in any domain", needs: spec.PermitSystem, body: optionalBodyOf[FreezeRequest](s),
 	}, s.freeze)
-	handle(s, route{method: http.MethodDelete, path: "/freeze", id: "resume", summary: "End a freeze and send what has changed meanwhile", needs: spec.PermitSystem},
-		func(c *call) (models.Freeze, error) { return s.Gateway.Resume(c.ctx, c.actor) })
+	handle(s, route{
+		method: http.MethodDelete, path: "/freeze", id: "resume", summary: "End a freeze and send what has changed meanwhile", needs: spec.PermitSystem,
+		params: []*huma.Param{param("seen", "After a restore, the digest of the review that was read", oneText)},
+	}, func(c *call) (models.Freeze, error) { return s.Backup.Resume(c.ctx, c.actor, c.params.Get("seen")) })
+	s.mountBackup()
 }
 
 func (s *server) overview(c *call) (o Overview, err error) {
@@ -90,6 +96,11 @@ func (s *server) overview(c *call) (o Overview, err error) {
 	}
 	o.Conflicts = int(conflicts.Total)
 	o.Held, o.Supervisors, o.Plugins = held.Items, int(waiting.Total), troubled.Items
+	safety, err := s.Backup.Safety(c.ctx, c.actor)
+	if err != nil {
+		return o, err
+	}
+	o.LastBackup = safety.Backup
 	o.Freeze, err = s.Gateway.Frozen(c.ctx, c.actor)
 	return o, err
 }

@@ -47,7 +47,7 @@ func portion(done, total int64) string {
 }
 
 func imageSize(i models.Image) string {
-	if i.State == models.ImageReady {
+	if i.State == models.ImageReady || i.State == models.ImageMissing {
 		return byteSize(i.Bytes)
 	}
 	return portion(i.Bytes, i.TotalBytes)

@@ -46,7 +46,8 @@ func Run(args []string, servers Servers) int {
 // Commands returns the whole tree.
 func Commands(servers Servers) *cobra.Command {
 	root := newRoot()
-	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo))
+	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo),
+		newBackupCommand(servers.Backup), newRestoreCommand(servers.Restore), newReviewCommand(), newStrangerCommand())
 	useDecimals(root)
 	return root
 }

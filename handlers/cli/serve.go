@@ -61,7 +61,8 @@ type ServerOptions struct {
 
 // Servers are the entry points that main hands in, since they lie above this package.
 type Servers struct {
-	Serve, Demo func(context.Context, ServerOptions) error
+	Serve, Demo     func(context.Context, ServerOptions) error
+	Backup, Restore func(context.Context, BackupOptions) error
 }
 
 // defaultServerData is the data folder of a server that is given none.

@@ -29,6 +29,7 @@ func newStatusCommand() *cobra.Command {
 				[]string{"Active models:", fmt.Sprintf("%d complete, %d running, %d waiting, %d failed; %s unbound",
 					active.Complete, active.Running, active.Waiting, active.Failed, models.Count(active.Unbound, "node"))},
 				frozenRow(o.Freeze),
+				backupRow(o.LastBackup),
 			)
 			table[api.OpenRollout]{"ROLL-OUT,REVISION,STATE,SUCCEEDED,WAITING,DETAIL", func(r api.OpenRollout) []string {
 				return []string{r.Configuration, strconv.Itoa(r.Revision), string(r.State), strconv.Itoa(r.Succeeded), strconv.Itoa(r.Waiting), r.Reason}
@@ -54,6 +55,9 @@ func drawNeeds(out *screen, o api.Overview) {
 		{o.Nodes.Overdue, models.Count(o.Nodes.Overdue, "node") + " with an overdue check", "assignment list --overdue true"},
 		{o.Nodes.Paused, models.Count(o.Nodes.Paused, "paused node"), "node pauses"},
 	}, func(n need) bool { return n.count == 0 })
+	if o.Freeze.Restored {
+		needs = append(needs, need{1, "the restore, which has frozen Drover", "review"})
+	}
 	for _, r := range o.Rollouts {
 		if r.State == models.RolloutHalted {
 			needs = append(needs, need{1, "the halted roll-out of " + r.Configuration, "configuration rollout " + r.Configuration})
@@ -88,13 +92,6 @@ func newFreezeCommand() *cobra.Command {
 	reason := cmd.Flags().String("reason", "", "`text` that tells others why")
 	return clientCommand(cmd, spec.PermitSystem, func(s *session, _ []string) error {
 		return present(s, withJSON(http.MethodPut, "/freeze", api.FreezeRequest{Reason: *reason}), drawFreeze)
-	})
-}
-
-func newResumeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "resume", Short: "End a freeze, and send nodes what has changed meanwhile"}
-	return clientCommand(cmd, spec.PermitSystem, func(s *session, _ []string) error {
-		return present(s, request{method: http.MethodDelete, path: "/freeze"}, drawFreeze)
 	})
 }
 

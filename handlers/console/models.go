@@ -52,7 +52,7 @@ func (s *Console) stepChoices(v *visit) (choices policies.StepChoices, err error
 		return choices, err
 	}
 	if choices.Clusters, err = choicesOf(v, s.Clusters.Clusters); err == nil {
-		choices.Images, err = choicesOf(v, s.Images.List, only("state", string(models.ImageReady)))
+		choices.Images, err = choicesOf(v, s.Images.List, only("state", string(models.ImageReady), string(models.ImageMissing)))
 	}
 	return choices, err
 }

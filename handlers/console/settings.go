@@ -18,6 +18,7 @@ func (s *Console) mountSettings(r router) {
 	s.mountTokens(r)
 	s.mountConnections(r)
 	s.mountAlerts(r)
+	s.mountBackup(r)
 	s.mountReference(r)
 
 	r.page("/settings/domains", spec.PermitSystem, s.domains)
@@ -79,7 +80,7 @@ func (s *Console) freeze(v *visit) error {
 }
 
 func (s *Console) resume(v *visit) error {
-	if _, err := s.Gateway.Resume(v.ctx, v.actor); err != nil {
+	if _, err := s.Backup.Resume(v.ctx, v.actor, ""); err != nil {
 		return err
 	}
 	return v.done("Drover has resumed.")

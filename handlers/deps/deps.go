@@ -6,6 +6,7 @@ import (
 
 	"drover/services/alerts"
 	"drover/services/auth"
+	"drover/services/backup"
 	"drover/services/clusters"
 	"drover/services/database"
 	"drover/services/events"
@@ -44,6 +45,7 @@ type Services struct {
 	Events      *events.Service
 	Gateway     *gateway.Gateway
 	Fleet       *fleetfile.Service
+	Backup      *backup.Service
 	// Boots says that this server has a boot listener.
 	Boots bool
 	// Integrations speaks the formats of Prometheus and Ansible.

@@ -92,6 +92,7 @@ type Message struct {
 	Answer  *Answer     `json:"answer,omitempty"`
 	Output  []Output    `json:"output,omitempty"`
 	Outcome *Outcome    `json:"outcome,omitempty"`
+	Holding *Holding    `json:"holding,omitempty"`
 
 	InventoryOffer *InventoryOffer `json:"inventory_offer,omitempty"`
 	Inventory      *Inventory      `json:"inventory,omitempty"`
@@ -132,4 +133,7 @@ type Welcome struct {
 	// agent never issued means that its disk went back in time: it then numbers
 	// its queue afresh, above Acked.
 	Acked int64 `json:"acked"`
+	// Restored says that the database may be older than what the agent holds. The agent
+	// answers with its Holding, and one that was deleted stays so until it gets a manifest.
+	Restored bool `json:"restored,omitempty"`
 }

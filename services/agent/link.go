@@ -101,12 +101,13 @@ func (a *agent) dial(ctx context.Context) (*websocket.Conn, error) {
 		},
 	}
 	url := "ws" + strings.TrimPrefix(a.id.Server, "http") + protocol.PathConnect
-	conn, resp, err := dialer.DialContext(ctx, url, http.Header{"Authorization": {"Bearer " + a.id.Credential}})
+	conn, resp, err := dialer.DialContext(ctx, url, a.showVoucher(http.Header{"Authorization": {"Bearer " + a.id.Credential}}))
 	if resp != nil {
 		defer resp.Body.Close()
 		if err != nil {
 			return nil, readProblem(resp)
 		}
+		a.keepVoucher(resp.Header)
 	}
 	return conn, err
 }

@@ -85,7 +85,11 @@ func (s *session) handle(m protocol.Message) error {
 		if s.chores.onTrial != uuid.Nil {
 			s.beat = time.After(0)
 		}
-		s.setRemoved(false)
+		if !m.Welcome.Restored {
+			s.setRemoved(false)
+		} else if err := s.wire.send(protocol.Message{Holding: s.holding()}); err != nil {
+			return err
+		}
 		s.board.update(func(status *Status) { status.Connected, status.Problem = true, "" })
 		s.log.Info("connected", "session", m.Welcome.Session)
 		return s.flush()
@@ -215,6 +219,7 @@ func (s *session) commit() error {
 	if err := s.cache.Commit(s.pending); err != nil {
 		return fmt.Errorf("caching: %w", err)
 	}
+	s.setRemoved(false)
 	s.supervise(supervisor.Asked(s.pending))
 	return nil
 }

@@ -151,6 +151,11 @@ func (t *txn) heal(id uuid.UUID, findings map[uuid.UUID]*finding) error {
 			return err
 		}
 	}
+	if doubted, err := t.doubted(c, members); err != nil {
+		return err
+	} else if doubted && typ.Makes {
+		return t.hold(c, heldByRestore, false)
+	}
 	start, held := tr.decide(members, crowd)
 	if err := t.hold(c, held, crowd.quiet || crowd.fleet); err != nil {
 		return err

@@ -26,6 +26,11 @@ func (t *txn) launchCluster(a *action) error {
 	if err := t.started(a, models.ActionWaiting, ""); err != nil {
 		return err
 	}
+	if a.Kind == models.ClusterRecover {
+		if err := t.trust(a.TargetID); err != nil {
+			return err
+		}
+	}
 	t.stir(&a.TargetID)
 	return t.wait(a, "About to start")
 }

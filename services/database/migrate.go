@@ -2,6 +2,7 @@ package database
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"log/slog"
 
@@ -27,7 +28,7 @@ func (db *DB) Migrate(ctx context.Context) error {
 	if err := db.migrateOwn(ctx); err != nil {
 		return fmt.Errorf("migrate: %w", err)
 	}
-	queue, err := rivermigrate.New(riverdatabasesql.New(db.SQL), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	queue, err := db.queueMigrator()
 	if err == nil {
 		_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	}
@@ -41,17 +42,38 @@ func (db *DB) Migrate(ctx context.Context) error {
 }
 
 func (db *DB) migrateOwn(ctx context.Context) error {
+	if _, _, err := db.Schema(ctx); err != nil {
+		return err
+	}
 	provider, err := goose.NewProvider(goose.DialectPostgres, db.SQL, migrations.Files)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = provider.Up(ctx)
 	}
-	have, know, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if have > know {
-		return fmt.Errorf("the database is from a newer Drover (schema %d; this one knows %d)", have, know)
-	}
-	_, err = provider.Up(ctx)
 	return err
+}
+
+func (db *DB) queueMigrator() (*rivermigrate.Migrator[*sql.Tx], error) {
+	return rivermigrate.New(riverdatabasesql.New(db.SQL), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+}
+
+// Schema returns the number of the database's last migration, or 0, and whether Migrate has any to add.
+// It changes nothing, and refuses a database that a newer Drover has migrated.
+func (db *DB) Schema(ctx context.Context) (have int64, behind bool, err error) {
+	var begun bool
+	if err := db.Pool.QueryRow(ctx, "SELECT to_regclass('goose_db_version') IS NOT NULL").Scan(&begun); err != nil || !begun {
+		return 0, true, err
+	}
+	if err := db.Pool.QueryRow(ctx, "SELECT COALESCE(max(version_id), 0) FROM goose_db_version").Scan(&have); err != nil {
+		return 0, false, err
+	}
+	know := migrations.Latest()
+	if have > know {
+		return have, false, fmt.Errorf("the database is from a newer Drover (schema %d; this one knows %d)", have, know)
+	}
+	queue, err := db.queueMigrator()
+	if err != nil {
+		return have, false, err
+	}
+	applied, err := queue.ExistingVersions(ctx)
+	return have, have < know || len(applied) < len(queue.AllVersions()), err
 }

@@ -21,6 +21,7 @@ import (
 	"drover/models/spec"
 	"drover/services/alerts"
 	"drover/services/auth"
+	"drover/services/backup"
 	"drover/services/clusters"
 	"drover/services/clusters/driver"
 	"drover/services/database"
@@ -60,6 +61,7 @@ type Fleet struct {
 	Policies    *policies.Service
 	Alerts      *alerts.Service
 	Files       *fleetfile.Service
+	Backup      *backup.Service
 
 	// BMCs stands in for every machine's.
 	BMCs *BMCs
@@ -97,6 +99,8 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	f.Gateway = gateway.New(db, f.Nodes, gateway.Sources{f.States, f.Supervisors}, dbtest.Quiet)
 	f.Gateway.Keys = f.Vault.Key().Held
 	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Netboot, f.Supervisors, f.Clusters, f.Policies)
+	f.Backup = backup.New(db, f.Nodes, states.Interrupt, f.Netboot.Interrupt, f.Clusters.Interrupt, policies.Interrupt, operations.Interrupt)
+	Must(0, f.Backup.Settle(t.Context()))(t)
 	f.joinToken = sync.OnceValue(func() string {
 		return Must(f.Auth.CreateToken(t.Context(), f.Admin, spec.Token{Name: "any", Kind: spec.TokenJoin, AllowedTags: []string{"*"}}))(t).Secret
 	})

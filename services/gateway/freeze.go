@@ -17,6 +17,8 @@ import (
 
 const maxReason = 500
 
+const anyOpenRestore = "EXISTS (SELECT FROM restores WHERE open)"
+
 // Frozen says whether Drover is frozen.
 func (g *Gateway) Frozen(ctx context.Context, actor models.Actor) (models.Freeze, error) {
 	if err := actor.Need(spec.PermitRead); err != nil {
@@ -27,7 +29,7 @@ func (g *Gateway) Frozen(ctx context.Context, actor models.Actor) (models.Freeze
 
 // ReadFreeze is Frozen for services that have checked their own permission.
 func ReadFreeze(db *gorm.DB) (freeze models.Freeze, err error) {
-	err = db.Raw(`SELECT frozen_at IS NOT NULL AS frozen, frozen_at AS since, frozen_by AS "by", frozen_reason AS reason FROM installation`).Scan(&freeze).Error
+	err = db.Raw(`SELECT frozen_at IS NOT NULL AS frozen, frozen_at AS since, frozen_by AS "by", frozen_reason AS reason, ` + anyOpenRestore + ` AS restored FROM installation`).Scan(&freeze).Error
 	return freeze, err
 }
 
@@ -36,34 +38,41 @@ func ReadFreeze(db *gorm.DB) (freeze models.Freeze, err error) {
 func (g *Gateway) Freeze(ctx context.Context, actor models.Actor, reason string) (models.Freeze, error) {
 	reason = models.Text(strings.TrimSpace(reason), maxReason)
 	event := models.Event{Level: models.Warning, Kind: "drover.frozen", Message: strings.TrimSuffix("Froze Drover: "+reason, ": ")}
-	return g.setFreeze(ctx, actor, event, gorm.Expr("frozen_at = now(), frozen_by = ?, frozen_reason = ? WHERE frozen_at IS NULL", actor.Name, reason))
-}
-
-// Resume ends a freeze, and sends every node what has changed meanwhile.
-func (g *Gateway) Resume(ctx context.Context, actor models.Actor) (models.Freeze, error) {
-	event := models.Event{Kind: "drover.resumed", Message: "Resumed Drover"}
-	return g.setFreeze(ctx, actor, event, gorm.Expr("frozen_at = NULL, resumed_at = now(), frozen_by = '', frozen_reason = '' WHERE frozen_at IS NOT NULL"))
-}
-
-func (g *Gateway) setFreeze(ctx context.Context, actor models.Actor, event models.Event, set clause.Expr) (models.Freeze, error) {
-	if err := actor.Need(spec.PermitSystem); err != nil {
-		return models.Freeze{}, err
-	}
 	return database.Try(ctx, g.db, false, func(tx *database.Tx) (models.Freeze, error) {
-		result := tx.Exec("UPDATE installation SET ?", set)
-		err := result.Error
-		if err == nil && result.RowsAffected > 0 {
-			err = announce(tx, actor, event)
-		}
-		if err != nil {
-			return models.Freeze{}, err
-		}
-		return ReadFreeze(tx.DB)
+		return setFreeze(tx, actor, event, gorm.Expr("frozen_at = now(), frozen_by = ?, frozen_reason = ? WHERE frozen_at IS NULL", actor.Name, reason))
 	})
 }
 
-// announce puts an event on every domain's timeline, and has every manifest looked at again.
-func announce(tx *database.Tx, actor models.Actor, event models.Event) error {
+// Resume ends a freeze, and sends every node what has changed meanwhile. That of a restore stays until its review is closed.
+func (g *Gateway) Resume(ctx context.Context, actor models.Actor) (models.Freeze, error) {
+	return database.Try(ctx, g.db, false, func(tx *database.Tx) (models.Freeze, error) { return Thaw(tx, actor) })
+}
+
+// Thaw is Resume within a transaction.
+func Thaw(tx *database.Tx, actor models.Actor) (models.Freeze, error) {
+	return setFreeze(tx, actor, models.Event{Kind: "drover.resumed", Message: "Resumed Drover"},
+		gorm.Expr("frozen_at = NULL, resumed_at = now(), frozen_by = '', frozen_reason = '' WHERE frozen_at IS NOT NULL AND NOT "+anyOpenRestore))
+}
+
+func setFreeze(tx *database.Tx, actor models.Actor, event models.Event, set clause.Expr) (models.Freeze, error) {
+	if err := actor.Need(spec.PermitSystem); err != nil {
+		return models.Freeze{}, err
+	}
+	result := tx.Exec("UPDATE installation SET ?", set)
+	err := result.Error
+	if err == nil && result.RowsAffected > 0 {
+		if err = nodes.NotifyAll(tx); err == nil {
+			err = Announce(tx, actor, event)
+		}
+	}
+	if err != nil {
+		return models.Freeze{}, err
+	}
+	return ReadFreeze(tx.DB)
+}
+
+// Announce puts an event on every domain's timeline.
+func Announce(tx *database.Tx, actor models.Actor, event models.Event) error {
 	var domains []uuid.UUID
 	if err := tx.Raw("SELECT id FROM domains").Scan(&domains).Error; err != nil {
 		return err
@@ -72,9 +81,6 @@ func announce(tx *database.Tx, actor models.Actor, event models.Event) error {
 	for i, id := range domains {
 		actor.DomainID = id
 		lines[i] = event.By(actor)
-	}
-	if err := nodes.NotifyAll(tx); err != nil {
-		return err
 	}
 	return events.Record(tx, lines...)
 }

@@ -60,6 +60,7 @@ type Gateway struct {
 	wake     chan struct{}
 	started  chan struct{}
 	draining atomic.Bool
+	history  history
 
 	mu sync.Mutex
 	// serverID names this server's lease, and is nil while it has none.
@@ -86,6 +87,9 @@ func New(db *database.DB, nodes *nodes.Service, source Source, log *slog.Logger)
 func (g *Gateway) Run(ctx context.Context) error {
 	// The snapshot comes before any session, so that no notice for one can be missed.
 	seen, err := database.TakeSnapshot(g.db.Read(ctx))
+	if err == nil {
+		err = g.readHistory(ctx)
+	}
 	if err == nil {
 		err = g.renew(ctx)
 	}

@@ -64,8 +64,13 @@ func (g *Gateway) Open(ctx context.Context, actor models.Actor, hello protocol.H
 	if s.serverID == uuid.Nil || g.draining.Load() {
 		return nil, ErrNotReady
 	}
+	restored, err := g.restoreOpen(ctx)
+	if err != nil {
+		return nil, err
+	}
 	// Leaving early could leave a session stored that nobody would close.
 	s.Welcome, err = g.arrivals.Do(context.WithoutCancel(ctx), arrival{actor, hello, s.serverID})
+	s.Welcome.Restored = restored
 	return s, err
 }
 

@@ -104,7 +104,9 @@ func (s *Service) Fetch(ctx context.Context, actor models.Actor, in spec.Image) 
 	if len(errs) > 0 {
 		return image, errs
 	}
-	if old, same, err := room(s.db.Read(ctx), actor, in, in.SHA256); err != nil || same {
+	if old, same, err := room(s.db.Read(ctx), actor, in, in.SHA256); same && !s.has(old.SHA256) {
+		return old, models.Refuse(models.Conflict, "the image %s is missing: %s", old.Name, missingReason)
+	} else if err != nil || same {
 		return old, err
 	}
 	d := &download{}

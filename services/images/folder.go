@@ -138,7 +138,7 @@ func (s *Service) Content(ctx context.Context, actor models.Actor, ref string) (
 	image, err := s.Get(ctx, actor, ref)
 	if err != nil {
 		return image, nil, err
-	} else if image.State != models.ImageReady {
+	} else if image.State != models.ImageReady && image.State != models.ImageMissing {
 		return image, nil, models.Refuse(models.Conflict, "the image %s is %s", image.Name, image.State)
 	}
 	file, err := s.Open(ctx, image.SHA256)

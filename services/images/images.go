@@ -34,7 +34,7 @@ var Schema = query.Schema{
 		query.Search("name", "url", "sha256"),
 		query.Text("name", "name"),
 		query.Choice("kind", "kind", spec.DiskImage.Choices()...),
-		query.Choice("state", "state", string(models.ImageFetching), string(models.ImageReady), string(models.ImageFailed)),
+		query.Choice("state", "state", string(models.ImageFetching), string(models.ImageReady), string(models.ImageFailed), string(models.ImageMissing)),
 		query.Sorted("bytes", "bytes", "bigint"),
 		query.Sorted("created_at", "created_at", "timestamptz"),
 	},
@@ -71,7 +71,11 @@ func (s *Service) List(ctx context.Context, actor models.Actor, list query.List)
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Page[models.Image]{}, err
 	}
-	return query.Run[models.Image](readings(s.db.Read(ctx), actor), Schema, list)
+	found, err := s.asFound(s.db.Read(ctx), actor)
+	if err != nil {
+		return models.Page[models.Image]{}, err
+	}
+	return query.Run[models.Image](found, Schema, list)
 }
 
 // Get returns one image.
@@ -79,7 +83,11 @@ func (s *Service) Get(ctx context.Context, actor models.Actor, ref string) (mode
 	if err := actor.Need(spec.PermitRead); err != nil {
 		return models.Image{}, err
 	}
-	return query.Get[models.Image](readings(s.db.Read(ctx), actor), "image", ref)
+	found, err := s.asFound(s.db.Read(ctx), actor)
+	if err != nil {
+		return models.Image{}, err
+	}
+	return query.Get[models.Image](found, "image", ref)
 }
 
 // Delete removes an image that nothing uses, which also stops its fetch.

@@ -58,6 +58,7 @@ func gauges() []gauge {
 			UNION ALL SELECT 'rollouts', count(*) FROM rollouts` + mine + ` AND due_at <= now()
 			UNION ALL SELECT 'plugins', count(*) FROM plugins` + mine + ` AND due_at <= now()
 			UNION ALL SELECT 'actions', count(*) FROM actions` + mine + ` AND due_at <= now()`},
+		{"last_backup_timestamp_seconds", "When the last backup was made, or 0.", nil, nil, "SELECT COALESCE((SELECT extract(epoch FROM made_at) FROM last_backup), 0)::bigint FROM domains WHERE id = @domain"},
 		{"frozen", "1 while Drover is frozen.", nil, nil, "SELECT count(frozen_at) FROM installation, domains WHERE id = @domain"},
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/database"
+	"drover/services/gateway"
 	"drover/services/nodes"
 	"drover/services/query"
 )
@@ -49,6 +50,9 @@ func (s *Service) Boot(ctx context.Context, given protocol.Identity, bootMAC str
 	case len(r.doubts) > 0:
 		return toDisk("it may be a node that Drover knows; a person must settle that"), s.db.Transact(ctx, func(tx *database.Tx) error { return noteConflict(tx, seen, r.doubts) })
 	case r.nodeID == uuid.Nil:
+		if freeze, err := gateway.ReadFreeze(s.db.Read(ctx)); err != nil || freeze.Restored {
+			return toDisk("it may have been installed after the backup from which Drover was restored"), err
+		}
 		return s.discovery(s.db.Read(ctx), "it is not known yet")
 	default:
 		err = s.visit(ctx, r.nodeID, func(tx *database.Tx, sub *subject) (err error) {

@@ -124,6 +124,8 @@ func (s *subject) attempt() (reboot bool) {
 		s.fail(models.InstallRefused, "the machine is locked")
 	case there:
 		m.Registered = false
+	case len(s.allowed()) == 0 && s.unread():
+		// It may have been installed since the backup, so its power is left alone.
 	case len(s.allowed()) == 0 && occupied(m.Disks) != "" && m.Disks != nil:
 		_, refusal := s.guard(m.Disks)
 		s.fail(models.InstallRefused, refusal)
@@ -155,6 +157,8 @@ func (s *subject) boot() (models.Stage, string) {
 		return models.StageDisk, "it is locked"
 	case s.clock.Frozen:
 		return models.StageDisk, "Drover is frozen"
+	case len(s.allowed()) == 0 && (s.Stranger || s.unread() && !s.rebounded()):
+		return models.StageDisk, "it may have been installed after the backup from which Drover was restored"
 	case s.live && s.in(models.InstallCleared):
 		return models.StageInstaller, "it is to be installed"
 	case s.working() && s.i.Kind == protocol.OrderErase:
@@ -171,6 +175,8 @@ func (s *subject) boot() (models.Stage, string) {
 		return models.StageDiscovery, "it may be reinstalled"
 	case m.Disks == nil && m.SeenAt == nil:
 		return models.StageDiscovery, "it has not been discovered yet"
+	case s.unread():
+		return models.StageDiscovery, "it is back from its disk, which is read again"
 	case occupied(m.Disks) == "":
 		return models.StageDiscovery, "it is blank"
 	}

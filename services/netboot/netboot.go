@@ -90,6 +90,8 @@ type subject struct {
 	DomainID       uuid.UUID
 	Online         bool
 	CredentialHash []byte
+	// Stranger says that an agent which a restore has forgotten waits to be let in as this node.
+	Stranger bool
 	// m is nil for a node that is no known machine, and i if it has had no install.
 	m *machine
 	i *install
@@ -110,7 +112,8 @@ func (s *subject) say(level models.Level, kind, message string) {
 func readSubject(db *gorm.DB, id uuid.UUID) (*subject, error) {
 	s := &subject{}
 	err := db.Raw(`
-		SELECT r.id, r.name, r.domain_id, r.online, n.credential_hash FROM node_readings r JOIN nodes n USING (id) WHERE id = ?`, id).Scan(s).Error
+		SELECT r.id, r.name, r.domain_id, r.online, n.credential_hash, EXISTS (SELECT FROM strangers WHERE id = r.id AND NOT decided) AS stranger
+		FROM node_readings r JOIN nodes n USING (id) WHERE id = ?`, id).Scan(s).Error
 	if err != nil || s.ID == uuid.Nil {
 		return nil, err
 	}

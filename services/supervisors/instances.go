@@ -12,6 +12,7 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
+	"drover/services/gateway"
 	"drover/services/outbound"
 	"drover/services/query"
 )
@@ -176,6 +177,12 @@ func (s *Service) Fetching(ctx context.Context, actor models.Actor, hostname str
 	sup, err := lookUp(query.InDomain(db, "supervisors", actor).Where("runtime = '' AND lower(hostname) = lower(?)", hostname))
 	if err != nil || sup == nil {
 		return uuid.Nil, err
+	}
+	// It would take the backup's list for its orders.
+	if freeze, err := gateway.ReadFreeze(db); err != nil {
+		return uuid.Nil, err
+	} else if freeze.Restored {
+		return uuid.Nil, models.Refuse(models.Unavailable, "Drover was restored from a backup, and gives supervisors no list until an admin resumes it")
 	}
 	var standing struct{ Foreign, Unshown bool }
 	err = db.Raw(`SELECT COALESCE(bool_or(domain_id <> ?), false) AS "foreign", COALESCE(bool_or(fetched <> generation), false) AS unshown

@@ -52,7 +52,7 @@ var kinds = []struct{ noun, label, icon, path string }{
 	{"user", "Users", "user", ""},
 	{"role", "Roles", "user-check", ""},
 	{"session", "Sign-ins", "user", ""},
-	{"drover", "Freezes", "snowflake", ""},
+	{"drover", "Freezes and backups", "snowflake", ""},
 	{"domain", "Domains", "settings", ""},
 }
 

@@ -60,9 +60,11 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 }
 
 // URL returns the address of a database on this server, for this process.
-func (s *Server) URL(database string) string {
+func (s *Server) URL(database string) string { return socketURL(s.folder.ownPath(), database) }
+
+func socketURL(dir, database string) string {
 	return "postgres:///" + database + "?" + url.Values{
-		"host": {s.folder.ownPath()}, "port": {"5432"}, "user": {"drover"}, "sslmode": {"disable"},
+		"host": {dir}, "port": {"5432"}, "user": {"drover"}, "sslmode": {"disable"},
 	}.Encode()
 }
 

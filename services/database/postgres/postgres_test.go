@@ -114,7 +114,7 @@ func TestTakeOver(t *testing.T) {
 
 func TestDataThatCannotBeOpenedIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	for version, want := range map[string]string{"9\n": "pg_upgrade", "": "no readable PG_VERSION"} {
+	for version, want := range map[string]string{"9\n": "drover restore --move", "": "no readable PG_VERSION"} {
 		dir := t.TempDir()
 		file := filepath.Join(dir, dataFolder, "PG_VERSION")
 		check(t, os.Mkdir(filepath.Dir(file), 0o700))

@@ -30,7 +30,7 @@ func findPrograms(major string) (string, error) {
 		found = append(found, string(match[1]))
 	}
 	if len(found) > 0 {
-		return "", fmt.Errorf("the data is from PostgreSQL %s, but version %s is installed: install %[1]s, or upgrade the data with pg_upgrade", major, found[0])
+		return "", fmt.Errorf("the data is from PostgreSQL %s, but version %s is installed: install %[1]s, with which `drover backup` and `drover restore --move` can then upgrade the data", major, found[0])
 	}
 	return "", errors.New("PostgreSQL's programs were not found: install them (`apt install postgresql`, `dnf install postgresql-server postgresql-contrib` " +
 		"or `brew install postgresql`), name their folder in " + programsVariable + ", or use another server with --database-url")
