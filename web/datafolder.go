@@ -40,7 +40,7 @@ type dataFolder struct {
 func openDataFolder(path string, exclusive bool) (*dataFolder, error) {
 	path, err := filepath.Abs(path)
 	if err == nil {
-		err = os.MkdirAll(path, 0o700)
+		err = durable.Mkdir(path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("make the data folder: %w", err)

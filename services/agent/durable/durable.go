@@ -57,15 +57,23 @@ func ReadJSON(path string, v any) error {
 
 // Mkdir makes a folder that only its owner can enter, unless it exists.
 // Missing parents, such as /var/lib in an empty image, are open to all.
-func Mkdir(dir string) error {
-	dir = filepath.Clean(dir)
-	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+func Mkdir(dir string) error { return mkdir(filepath.Clean(dir), 0o700) }
+
+func mkdir(dir string, mode fs.FileMode) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(parent); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err := mkdir(parent, 0o755); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(dir, mode); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	// A parent that may be entered but not read cannot be synced, and has had the folder made for us.
+	if err := SyncDir(parent); !errors.Is(err, fs.ErrPermission) {
 		return err
 	}
-	return SyncDir(filepath.Dir(dir))
+	return nil
 }
 
 // SyncDir makes the renames and removals in a folder durable.
