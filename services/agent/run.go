@@ -67,7 +67,8 @@ func (e *engine) run(ctx context.Context, t *task) protocol.Report {
 
 	now := time.Now()
 	switch {
-	case mode != protocol.Apply || succeeded || t.fault != nil:
+	// A run whose report found no room on the disk is repeated in any mode, or the server would not hear until the next.
+	case succeeded || queued && (mode != protocol.Apply || t.fault != nil):
 		t.failures, t.retry = 0, time.Time{}
 	case timed || t.retry.IsZero():
 		t.failures++

@@ -14,7 +14,7 @@ type task struct {
 	asked bool
 	// next is its scheduled time by the wall clock, as worked out at planned. Zero is never.
 	next, planned time.Time
-	// retry is when a failed apply is tried again. Zero is never.
+	// retry is when a failed apply, or a run that could not be reported, is tried again. Zero is never.
 	retry    time.Time
 	failures int
 	// blocked names the configuration that owns one of its paths, while there is one.

@@ -29,6 +29,8 @@ const (
 	Poll = 100 * time.Millisecond
 	// outputRate is how many bytes a second a command's growing output may cost, since each outcome holds all of it.
 	outputRate = 16 << 10
+	// roomPatience is how long a keeper holds a result for which the disk has no room.
+	roomPatience = time.Hour
 )
 
 var errStopped = errors.New("it was cancelled, and its processes were ended")
@@ -96,6 +98,16 @@ func (r Record) Look() protocol.Outcome {
 	return outcome
 }
 
+// conclude stores the last outcome. It waits out a full disk, since nothing else knows how the command ended.
+func (r Record) conclude(outcome protocol.Outcome) error {
+	for began := time.Now(); ; time.Sleep(time.Second) {
+		err := r.Write(outcome)
+		if full := errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT); !full || time.Since(began) > roomPatience {
+			return err
+		}
+	}
+}
+
 func keep() int {
 	syscall.CloseOnExec(lockFD)
 	var c protocol.Chore
@@ -135,7 +147,7 @@ func keep() int {
 	for tick := time.Tick(Poll); ; {
 		select {
 		case outcome := <-ended:
-			if r.Write(outcome) != nil {
+			if r.conclude(outcome) != nil {
 				return 1
 			}
 			return 0
