@@ -3,6 +3,7 @@ package clusters
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -21,6 +22,16 @@ type claim struct{ ID, DomainID, Owner uuid.UUID }
 
 // mayRun holds for the actions that a freeze does not stop.
 const mayRun = "(cancelling OR (SELECT frozen_at IS NULL FROM installation))"
+
+// takes is the condition for the actions that this server works on. One without sandboxes could only fail a sandbox's
+// action, so it leaves that for some leases to the server that has them, which may be starting again.
+func (s *Service) takes() string {
+	if _, err := s.typeOf(sandboxType); err == nil {
+		return mayRun
+	}
+	return fmt.Sprintf(`%s AND (due_at < now() - make_interval(secs => %f) OR NOT EXISTS (
+		SELECT FROM nodes n JOIN profiles p ON p.id = n.profile_id WHERE n.id = target_id AND p.type = '%s'))`, mayRun, 8*s.opts.Lease.Seconds(), sandboxType)
+}
 
 func (s *Service) runActions(ctx context.Context) {
 	hints, unsubscribe := s.db.Hints.Subscribe(actionTopic)
@@ -55,7 +66,7 @@ func (s *Service) runActions(ctx context.Context) {
 func (s *Service) claim(ctx context.Context, limit int) (claims []claim, wait time.Duration, err error) {
 	wait = jobs.SweepInterval
 	var seconds *float64
-	err = s.db.Read(ctx).Raw("SELECT extract(epoch FROM min(due_at) - now())::float8 FROM actions WHERE due_at IS NOT NULL AND " + mayRun).Row().Scan(&seconds)
+	err = s.db.Read(ctx).Raw("SELECT extract(epoch FROM min(due_at) - now())::float8 FROM actions WHERE due_at IS NOT NULL AND " + s.takes()).Row().Scan(&seconds)
 	switch {
 	case err != nil || seconds == nil || limit == 0:
 		return nil, wait, err
@@ -64,7 +75,7 @@ func (s *Service) claim(ctx context.Context, limit int) (claims []claim, wait ti
 	}
 	err = s.db.Read(ctx).Raw(`
 		UPDATE actions SET owner = gen_random_uuid(), due_at = now() + make_interval(secs => ?) WHERE id = ANY (ARRAY(
-			SELECT id FROM actions WHERE due_at <= now() AND `+mayRun+` ORDER BY due_at, created_at LIMIT ? FOR UPDATE SKIP LOCKED
+			SELECT id FROM actions WHERE due_at <= now() AND `+s.takes()+` ORDER BY due_at, created_at LIMIT ? FOR UPDATE SKIP LOCKED
 		)) RETURNING id, domain_id, owner`, s.opts.Lease.Seconds(), limit).Scan(&claims).Error
 	if err != nil {
 		return nil, wait, err
