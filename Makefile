@@ -58,7 +58,7 @@ test-race: test-packages
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
-	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi haproxy
+	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi haproxy strace
 	@sh .ci/need unpack:prometheus ansible-core bash-completion zsh fish $(OASDIFF)
 	@sh .ci/need qemu-system-x86 ipxe ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
 

@@ -1,18 +1,19 @@
 package faults
 
 import (
-	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
-// client gives up as a script would. Each request has its own connection, so none is silently sent twice.
-var client = &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
+// client gives each request its own connection, so none is silently sent twice.
+var client = &http.Client{Timeout: patience, Transport: &http.Transport{DisableKeepAlives: true}}
 
 // user makes one request after another. What it chooses depends on the seed and on the answers that it gets.
 type user struct {
@@ -22,6 +23,8 @@ type user struct {
 	// server takes its next request.
 	server *server
 	marks  int
+	// patience is how long it waits for an answer.
+	patience time.Duration
 	// leftovers are what it has made and may take away again.
 	leftovers []func()
 }
@@ -58,7 +61,9 @@ func send[T any](u *user, method, path, body string, allowed ...int) (answer T, 
 }
 
 func (u *user) exchange(method, path, body string) (int, []byte, error) {
-	req, err := http.NewRequest(method, "http://"+u.server.address+"/api/v1"+path, bytes.NewReader([]byte(body)))
+	ctx, cancel := context.WithTimeout(u.t.Context(), u.patience)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, method, "http://"+u.server.address+"/api/v1"+path, strings.NewReader(body))
 	if err != nil {
 		return 0, nil, err
 	}

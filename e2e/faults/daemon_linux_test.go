@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -24,6 +25,9 @@ func (r *rig) startDaemon(name, ready string, args ...string) *daemon {
 	d, path := &daemon{}, filepath.Join(r.logs, name+".log")
 	var loop sync.WaitGroup
 	loop.Go(func() {
+		// A child is killed when the thread that started it ends.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		for ; ; time.Sleep(500 * time.Millisecond) {
 			// Its PATH leads nowhere, so that an agent finds none of this machine's programs.
 			cmd := &exec.Cmd{Path: r.program, Args: append([]string{r.program}, args...), Env: []string{"PATH=/nonexistent", "HOME=/nonexistent"}}
@@ -38,7 +42,7 @@ func (r *rig) startDaemon(name, ready string, args ...string) *daemon {
 				r.history.violate(crashed, "%s: %v; see its log", name, err)
 			// A server's queue starts beside its listener, and needs the database to do so.
 			case !killed && strings.Contains(output, ready) && !strings.Contains(output, "start the job queue"):
-				r.history.violate(crashed, "%s ended by itself; see its log", name)
+				r.history.violate(crashed, "%s ended with %s; see its log", name, cmd.ProcessState)
 			}
 		}
 	})
@@ -60,7 +64,8 @@ func (d *daemon) live(cmd *exec.Cmd, path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = file, file, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	// In the test's own group, a frozen one would be hung up on when the shell that started the test ends.
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = file, file, &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	d.gate.Lock()
 	if !d.retired {
 		err = cmd.Start()

@@ -13,6 +13,7 @@ import (
 )
 
 func TestTwoHundredFaultsLoseNothing(t *testing.T) {
+	t.Parallel()
 	seeds := []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}
 	if *replay != 0 {
 		seeds = []uint64{*replay}

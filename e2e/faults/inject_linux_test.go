@@ -43,6 +43,7 @@ var faultKinds = []faultKind{
 	onAgent("lose the answers to agent-%d", func(a *agent, length time.Duration) { a.link.suffer(deaf, length) }),
 	{"fill the disk of agent-%d", founders, func(r *rig, i int, length time.Duration) error { return r.fleet()[i].disk.fillFor(length) }},
 	{"fill the database's disk", 1, func(r *rig, _ int, length time.Duration) error { return r.databaseDisk.fillFor(length) }},
+	{"fill the database's disk as its log needs a new file", 1, (*rig).starveLog},
 	{"kill PostgreSQL", 1, func(r *rig, _ int, _ time.Duration) error { return await(r.killDatabase) }},
 }
 
@@ -93,6 +94,14 @@ func (r *rig) inject(faults []fault) {
 			r.history.Printf("OVER %s", f)
 		})
 	}
+}
+
+// starveLog is the worse case of a full disk: PostgreSQL then stops, and cannot recover until there is room.
+func (r *rig) starveLog(_ int, length time.Duration) error {
+	return r.databaseDisk.fill(func() {
+		_, _ = r.db.Exec(r.t.Context(), "SELECT pg_switch_wal()") // another fault may have it down already
+		time.Sleep(length)
+	})
 }
 
 // killDatabase kills the postmaster and all its children, none of which gets to write another byte.

@@ -35,7 +35,7 @@ var deeds = []func(*user){
 }
 
 func (w *workload) user(name string, number uint64) *user {
-	return &user{workload: w, name: name, dice: rand.New(rand.NewPCG(w.seed, number)), server: w.servers[0]}
+	return &user{workload: w, name: name, dice: rand.New(rand.NewPCG(w.seed, number)), server: w.servers[0], patience: patience}
 }
 
 // template manages one file on each node's own disk.
@@ -73,7 +73,7 @@ func (w *workload) furnish() {
 	must(w.t, w.settle())
 }
 
-// run has two users and some drift go on until ctx ends.
+// run has three users and some drift go on until ctx ends.
 func (w *workload) run(ctx context.Context) {
 	var all sync.WaitGroup
 	defer all.Wait()
@@ -85,8 +85,10 @@ func (w *workload) run(ctx context.Context) {
 			}
 		})
 	}
-	for i, name := range []string{"left", "right"} {
-		u := w.user(name, uint64(2+i))
+	for i, name := range []string{"left", "middle", "right"} {
+		u := w.user(name, uint64(10+i))
+		// It gives up as a script would, and its write may land after later ones.
+		u.patience = 5 * time.Second
 		var deck []int
 		repeat(u, 500*time.Millisecond, func() {
 			if len(deck) == 0 {
