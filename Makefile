@@ -32,7 +32,7 @@ baseline:
 		echo '$(SOURCE_VERSION) is released, so its baseline stays. Raise the version in models/protocol/version.go.' >&2; exit 1; fi
 	@sh .ci/need postgresql iproute2 $(OASDIFF)
 	go test -count=1 -tags baseline -exec 'sh $(CURDIR)/e2e/testdata/anonymous.sh' -run '^TestMakeBaseline$$' ./e2e
-	go test -count=1 -run Release ./e2e ./e2e/promises
+	go test -count=1 -tags baseline -run EveryRelease ./e2e ./e2e/promises
 
 demo:
 	@sh .ci/need postgresql

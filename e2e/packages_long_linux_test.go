@@ -118,7 +118,7 @@ func (d debian) usePackage(p packageVerbs) {
 		}
 	})
 	const (
-		units  = " drover-server drover-agent"
+		units  = " drover-server.service drover-agent.service"
 		idle   = "systemctl is-active" + units + " || :; systemctl is-enabled" + units + " || :"
 		online = `drover node show guest -o json | grep -q '"online": *true'`
 	)
