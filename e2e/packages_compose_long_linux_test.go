@@ -41,6 +41,8 @@ func useCompose(t *testing.T, dist string) {
 	context := archive("-C", filepath.Dir(dist), "dist/linux-"+runtime.GOARCH, "-C", fleettest.Must(filepath.Abs(".."))(t), "Containerfile", ".dockerignore")
 	wantNoError(fleettest.Must(e.Client.ImageBuild(t.Context(), context, client.ImageBuildOptions{
 		Dockerfile: "Containerfile", Tags: []string{"drover"}, BuildArgs: map[string]*string{"BASE": new(base)},
+		// The default is below this process's control group, which the engine cannot see.
+		CgroupParent: "/build",
 	}))(t).Body)
 
 	compose := func(args ...string) *exec.Cmd {
