@@ -93,9 +93,9 @@ var (
 		node_id cluster_id sha256`)
 )
 
-// mayBeEmpty are the tables that hold only work under way, or what a healthy fleet has none of.
+// mayBeEmpty are the tables that hold only work under way, or what follows a fault or a restore.
 var mayBeEmpty = regexp.MustCompile(`^(river_.*|servers|requests|node_notices|rule_faults|holds|member_health|owned|departed|plugin_demands|plugin_lines|` +
-	`sign_in_attempts|incidents|node_copies|node_credentials)$`)
+	`sign_in_attempts|incidents|node_copies|node_credentials|restores|interruptions|holdings|strangers)$`)
 
 // TestMakeBaseline writes this release's folder. `make baseline` runs it.
 func TestMakeBaseline(t *testing.T) {
@@ -131,6 +131,9 @@ func TestMakeBaseline(t *testing.T) {
 	a.awaitFile("/etc/banner", "welcome from web-1\n")
 	a.stop()
 
+	if got := finish(t, command(nil, "backup", dir+"/drover.backup", "--data", c.data, "--database-url", database)); got.status != 0 {
+		t.Fatalf("%+v", got)
+	}
 	wantEveryTableUsed(t, database)
 	// Only some versions of psql and PostgreSQL know these lines, and the comments name this one.
 	unportable := regexp.MustCompile(`(?m)^(\\(un)?restrict |SET transaction_timeout |-- Dumped ).*\n`)

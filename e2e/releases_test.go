@@ -58,7 +58,7 @@ func TestOpensWhatEveryReleaseLeft(t *testing.T) {
 		t.Fatal("no release is kept")
 	}
 	for _, dir := range releases {
-		t.Run(filepath.Base(dir), func(t *testing.T) {
+		t.Run(filepath.Base(dir)+"/in place", func(t *testing.T) {
 			t.Parallel()
 			a := startReleasedAgent(t, dir)
 
@@ -67,6 +67,21 @@ func TestOpensWhatEveryReleaseLeft(t *testing.T) {
 			s := startServerIn(t, copyPrivately(t, dir+"/server"), append([]string{"--database-url", database}, releaseFlags...)...)
 			s.wantReleasedFleet(dir)
 			s.wantReleasedAgent(a)
+		})
+		t.Run(filepath.Base(dir)+"/from its backup", func(t *testing.T) {
+			t.Parallel()
+			data, database := t.TempDir(), dbtest.EmptyURL(t)
+			got := finish(t, command(nil, "restore", dir+"/drover.backup", "--data", data, "--database-url", database))
+			if strings.Contains(got.stderr, "cannot go into the older") {
+				t.Skip(got.stderr)
+			}
+			if err := os.CopyFS(data+"/images", os.DirFS(dir+"/server/images")); err != nil || got.status != 0 {
+				t.Fatalf("%v: %+v", err, got)
+			}
+			s := startServerIn(t, data, append([]string{"--database-url", database}, releaseFlags...)...)
+			s.wantReleasedFleet(dir)
+			s.cli("resume", "--yes")
+			s.startAgent("web-2").awaitFile(releaseFile, releaseText)
 		})
 	}
 }

@@ -156,6 +156,7 @@ CREATE TABLE public.actions (
     start_id uuid DEFAULT (encode(set_bit(uuid_send(gen_random_uuid()), (7)::bigint, 0), 'hex'::text))::uuid NOT NULL,
     end_id uuid DEFAULT (encode(set_bit(uuid_send(gen_random_uuid()), (7)::bigint, 1), 'hex'::text))::uuid NOT NULL,
     updated_at timestamp with time zone NOT NULL,
+    sealed bytea,
     CONSTRAINT actions_check CHECK (((ended_at IS NULL) = (status = ANY (ARRAY['INIT'::text, 'READY'::text, 'RUNNING'::text, 'WAITING'::text])))),
     CONSTRAINT actions_check1 CHECK (((due_at IS NOT NULL) = (status = ANY (ARRAY['READY'::text, 'RUNNING'::text, 'WAITING'::text]))))
 )
@@ -392,7 +393,8 @@ CREATE TABLE public.clusters (
     created_by text NOT NULL,
     created_at timestamp with time zone DEFAULT now() NOT NULL,
     built_at timestamp with time zone,
-    updated_at timestamp with time zone DEFAULT now() NOT NULL
+    updated_at timestamp with time zone DEFAULT now() NOT NULL,
+    restored boolean DEFAULT false NOT NULL
 )
 WITH (fillfactor='70');
 
@@ -411,6 +413,14 @@ CREATE TABLE public.installation (
     frozen_by text DEFAULT ''::text NOT NULL,
     frozen_reason text DEFAULT ''::text NOT NULL,
     resumed_at timestamp with time zone,
+    voucher_key bytea DEFAULT (uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())) NOT NULL,
+    master_key_id text DEFAULT ''::text NOT NULL,
+    next_ca_certificate bytea,
+    next_ca_sealed_key bytea,
+    next_ca_at timestamp with time zone,
+    next_ca_by text DEFAULT ''::text NOT NULL,
+    former_cas text[] DEFAULT '{}'::text[] NOT NULL,
+    CONSTRAINT installation_check CHECK ((num_nulls(next_ca_certificate, next_ca_sealed_key, next_ca_at) = ANY (ARRAY[0, 3]))),
     CONSTRAINT installation_only_row_check CHECK (only_row)
 );
 
@@ -451,7 +461,10 @@ CREATE TABLE public.node_states (
     enrolled boolean DEFAULT false NOT NULL,
     overdue boolean DEFAULT false NOT NULL,
     restless boolean DEFAULT false NOT NULL,
-    unheard boolean DEFAULT false NOT NULL
+    unheard boolean DEFAULT false NOT NULL,
+    authorities text[],
+    instance uuid,
+    contested boolean DEFAULT false NOT NULL
 )
 WITH (fillfactor='70');
 
@@ -501,7 +514,9 @@ CREATE TABLE public.profiles (
 
 CREATE TABLE public.servers (
     id uuid NOT NULL,
-    lease_until timestamp with time zone NOT NULL
+    lease_until timestamp with time zone NOT NULL,
+    key_file text DEFAULT ''::text NOT NULL,
+    key_ids text[] DEFAULT '{}'::text[] NOT NULL
 );
 
 
@@ -679,6 +694,17 @@ CREATE TABLE public.assignments (
     overdue_at timestamp with time zone
 )
 WITH (fillfactor='45');
+
+
+--
+-- Name: authority_fingerprints; Type: VIEW; Schema: public; Owner: -
+--
+
+CREATE VIEW public.authority_fingerprints AS
+ SELECT trusted.trusted,
+    (trusted.trusted || installation.former_cas) AS known
+   FROM public.installation,
+    LATERAL array_remove(ARRAY[encode(sha256(installation.ca_certificate), 'hex'::text), encode(sha256(installation.next_ca_certificate), 'hex'::text)], NULL::text) trusted(trusted);
 
 
 --
@@ -1234,6 +1260,22 @@ CREATE TABLE public.group_roles (
 
 
 --
+-- Name: holdings; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.holdings (
+    node_id uuid NOT NULL,
+    removed boolean NOT NULL,
+    name text,
+    tags text[],
+    metadata jsonb,
+    configurations jsonb NOT NULL,
+    supervision text NOT NULL,
+    plugins text NOT NULL
+);
+
+
+--
 -- Name: holds; Type: TABLE; Schema: public; Owner: -
 --
 
@@ -1523,6 +1565,19 @@ CREATE VIEW public.instance_readings AS
 
 
 --
+-- Name: interruptions; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.interruptions (
+    domain_id uuid NOT NULL,
+    noun text NOT NULL,
+    id uuid NOT NULL,
+    name text NOT NULL,
+    detail text NOT NULL
+);
+
+
+--
 -- Name: inventories; Type: TABLE; Schema: public; Owner: -
 --
 
@@ -1548,6 +1603,20 @@ CREATE TABLE public.inventory_items (
     version text NOT NULL,
     manager text NOT NULL,
     details jsonb NOT NULL
+);
+
+
+--
+-- Name: last_backup; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.last_backup (
+    only_row boolean DEFAULT true NOT NULL,
+    made_at timestamp with time zone NOT NULL,
+    host text NOT NULL,
+    file text NOT NULL,
+    bytes bigint NOT NULL,
+    CONSTRAINT last_backup_only_row_check CHECK (only_row)
 );
 
 
@@ -1657,6 +1726,19 @@ CREATE TABLE public.model_tallies (
 
 
 --
+-- Name: node_copies; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.node_copies (
+    node_id uuid NOT NULL,
+    instance uuid NOT NULL,
+    hostname text NOT NULL,
+    address text NOT NULL,
+    noticed_at timestamp with time zone DEFAULT now() NOT NULL
+);
+
+
+--
 -- Name: node_tallies; Type: TABLE; Schema: public; Owner: -
 --
 
@@ -1689,6 +1771,19 @@ CREATE VIEW public.node_counts AS
            FROM public.servers
           WHERE (servers.lease_until > now()))))) AS online
    FROM public.node_tallies;
+
+
+--
+-- Name: node_credentials; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.node_credentials (
+    node_id uuid NOT NULL,
+    first_hash bytea NOT NULL,
+    asked_at timestamp with time zone,
+    rotated_at timestamp with time zone,
+    revoked_at timestamp with time zone
+);
 
 
 --
@@ -2411,6 +2506,19 @@ CREATE TABLE public.requests (
 
 
 --
+-- Name: restores; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.restores (
+    epoch bigint NOT NULL,
+    backup_at timestamp with time zone NOT NULL,
+    restored_at timestamp with time zone DEFAULT now() NOT NULL,
+    moved boolean NOT NULL,
+    open boolean DEFAULT true NOT NULL
+);
+
+
+--
 -- Name: revisions; Type: TABLE; Schema: public; Owner: -
 --
 
@@ -2733,6 +2841,22 @@ CREATE TABLE public.sign_in_attempts (
 
 
 --
+-- Name: strangers; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.strangers (
+    id uuid NOT NULL,
+    domain_id uuid NOT NULL,
+    name text NOT NULL,
+    credential_hash bytea NOT NULL,
+    vouched_at timestamp with time zone NOT NULL,
+    address text NOT NULL,
+    seen_at timestamp with time zone DEFAULT now() NOT NULL,
+    decided boolean DEFAULT false NOT NULL
+);
+
+
+--
 -- Name: supervisor_readings; Type: VIEW; Schema: public; Owner: -
 --
 
@@ -3007,10 +3131,10 @@ ALTER TABLE ONLY public.river_notification ALTER COLUMN id SET DEFAULT nextval('
 -- Data for Name: actions; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-COPY public.actions (id, domain_id, name, kind, target_id, target, cluster_id, cluster, parent_id, status, status_reason, done, total, cancelling, inputs, outputs, timeout, plan, actor, owner, due_at, created_at, started_at, ended_at, start_id, end_id, updated_at) FROM stdin;
-acfc73b3-5dc3-4c74-aeb9-c2b8676d383c	96c71fcd-07f4-47a1-87b2-f58be46d86db	cluster_create_370c7ea9	CLUSTER_CREATE	370c7ea9-7b50-4989-91b1-4c9d3d9d3310	pool	370c7ea9-7b50-4989-91b1-4c9d3d9d3310	pool	\N	SUCCEEDED	0 of 0 members active	0	0	f	{"desired_capacity":0,"profile":"box"}	{}	"1 hour"	{}	admin	\N	\N	2026-12-31 12:33:03.411663+00	2026-12-31 12:33:03.411663+00	2026-12-31 12:33:03.411663+00	7ddb1e6c-e1f1-4d80-9a18-cd5d47fe7d59	bbb00cd0-69a6-4fee-8de1-34eef59335c4	2026-12-31 12:33:03.5255+00
-a0907378-4bad-480d-bb34-0dfc5eeccdaf	96c71fcd-07f4-47a1-87b2-f58be46d86db	cluster_create_da7a4e6e	CLUSTER_CREATE	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	\N	SUCCEEDED	0 of 0 members active	0	0	f	{"desired_capacity":0,"profile":"host"}	{}	"1 hour"	{}	admin	\N	\N	2026-12-31 12:33:03.655011+00	2026-12-31 12:33:03.655011+00	2026-12-31 12:33:03.655011+00	20a15354-1c74-406c-93e4-1523860c4fc5	9ca099be-5ab2-4c4f-b919-9d178d16e561	2026-12-31 12:33:03.718501+00
-544d9f32-f21a-4790-b1b3-6530a9e966a9	96c71fcd-07f4-47a1-87b2-f58be46d86db	cluster_add_nodes_da7a4e6e	CLUSTER_ADD_NODES	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	\N	SUCCEEDED	1 of 1 members active	0	0	f	{"nodes":["web-1"]}	{"nodes_added":[{"id":"7c17a8c0-83aa-49ce-bf61-71ba1c872275","name":"web-1"}]}	"1 hour"	{}	admin	\N	\N	2026-12-31 12:33:03.777074+00	2026-12-31 12:33:03.777074+00	2026-12-31 12:33:03.777074+00	3735f8d0-1192-4a67-8e32-f2398169260a	d52544d7-10e6-426f-99c8-099790d3643c	2026-12-31 12:33:03.88823+00
+COPY public.actions (id, domain_id, name, kind, target_id, target, cluster_id, cluster, parent_id, status, status_reason, done, total, cancelling, inputs, outputs, timeout, plan, actor, owner, due_at, created_at, started_at, ended_at, start_id, end_id, updated_at, sealed) FROM stdin;
+8874c4bd-5a4b-496b-aa71-a502e9ad3535	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	cluster_create_7804ca01	CLUSTER_CREATE	7804ca01-4ffe-482d-90a6-378d4e51db28	pool	7804ca01-4ffe-482d-90a6-378d4e51db28	pool	\N	SUCCEEDED	0 of 0 members active	0	0	f	{"desired_capacity":0,"profile":"box"}	{}	"1 hour"	{}	admin	\N	\N	2026-12-31 12:53:50.041637+00	2026-12-31 12:53:50.041637+00	2026-12-31 12:53:50.041637+00	574515c9-6b91-4177-a29f-7554c1e8f9dc	e82e9b63-b995-4880-b15f-b0361dfc4b2a	2026-12-31 12:53:50.215675+00	\N
+e7a30bc4-f5d8-4ee1-8263-c806e209cba8	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	cluster_create_be9b0bd4	CLUSTER_CREATE	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	\N	SUCCEEDED	0 of 0 members active	0	0	f	{"desired_capacity":0,"profile":"host"}	{}	"1 hour"	{}	admin	\N	\N	2026-12-31 12:53:50.34228+00	2026-12-31 12:53:50.34228+00	2026-12-31 12:53:50.34228+00	382c2c95-00f2-48bd-8e4e-4affb5e35454	8b086168-bb68-487e-9f3f-6fb3f82e5e46	2026-12-31 12:53:50.444089+00	\N
+660af7a2-e854-4a8c-8964-0d28e026a647	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	cluster_add_nodes_be9b0bd4	CLUSTER_ADD_NODES	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	\N	SUCCEEDED	1 of 1 members active	0	0	f	{"nodes":["web-1"]}	{"nodes_added":[{"id":"91460970-6fbc-4c32-be44-e48107b2798b","name":"web-1"}]}	"1 hour"	{}	admin	\N	\N	2026-12-31 12:53:50.603456+00	2026-12-31 12:53:50.603456+00	2026-12-31 12:53:50.603456+00	02d5703c-89e1-44e9-a3db-3e56c48940ee	8590db39-dda2-4fdc-aad1-4b643f8ebc31	2026-12-31 12:53:50.937752+00	\N
 \.
 
 
@@ -3019,14 +3143,14 @@ a0907378-4bad-480d-bb34-0dfc5eeccdaf	96c71fcd-07f4-47a1-87b2-f58be46d86db	cluste
 --
 
 COPY public.active_model_log (active_model_id, seq, domain_id, "time", old_state, state, step_number, step, action, result, actor, since_last_ms, since_first_ms, id, xid) FROM stdin;
-e3e22f60-17ef-4586-a309-04fbf293421f	1	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:00.030674+00	unbound	running	1	approve	bind	tagged frontend	drover	0	0	1	785
-e3e22f60-17ef-4586-a309-04fbf293421f	2	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:00.204637+00	running	waiting	1	approve	start	attempt 1 of 1	drover	173	173	2	790
-e3e22f60-17ef-4586-a309-04fbf293421f	3	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:00.495308+00	waiting	running	1	approve	approve	approved by admin	admin	290	464	3	797
-e3e22f60-17ef-4586-a309-04fbf293421f	4	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:00.650901+00	running	running	2	apply first-boot	start	attempt 1 of 3	drover	155	620	4	802
-e3e22f60-17ef-4586-a309-04fbf293421f	5	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:01.158854+00	running	complete	2	apply first-boot	succeed	Compliant	drover	507	1128	5	809
-68dc639f-cf4b-4dcb-b985-3ee1d95650ee	1	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:04.377148+00	unbound	running	1	install debian	bind	tagged acme	drover	0	0	6	887
-68dc639f-cf4b-4dcb-b985-3ee1d95650ee	2	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:04.398278+00	running	running	1	install debian	start	attempt 1 of 1	drover	21	21	7	890
-68dc639f-cf4b-4dcb-b985-3ee1d95650ee	3	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:07.461354+00	running	failed	1	install debian	fail	attempt 1 of 1 failed: the disk has failed	drover	3063	3084	8	976
+5138e116-143e-45e3-9420-09ce637ed074	1	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:44.20314+00	unbound	running	1	approve	bind	tagged frontend	drover	0	0	1	789
+5138e116-143e-45e3-9420-09ce637ed074	2	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:44.46806+00	running	waiting	1	approve	start	attempt 1 of 1	drover	264	264	2	794
+5138e116-143e-45e3-9420-09ce637ed074	3	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:44.752445+00	waiting	running	1	approve	approve	approved by admin	admin	284	549	3	798
+5138e116-143e-45e3-9420-09ce637ed074	4	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:45.25488+00	running	running	2	apply first-boot	start	attempt 1 of 3	drover	502	1051	4	807
+5138e116-143e-45e3-9420-09ce637ed074	5	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:46.439398+00	running	complete	2	apply first-boot	succeed	Compliant	drover	1184	2236	5	823
+259b1b86-94f6-4a6c-9382-f1e082e0544f	1	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:52.029389+00	unbound	running	1	install debian	bind	tagged acme	drover	0	0	6	912
+259b1b86-94f6-4a6c-9382-f1e082e0544f	2	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:52.081474+00	running	running	1	install debian	start	attempt 1 of 1	drover	52	52	7	918
+259b1b86-94f6-4a6c-9382-f1e082e0544f	3	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:55.017571+00	running	failed	1	install debian	fail	attempt 1 of 1 failed: the disk has failed	drover	2936	2988	8	976
 \.
 
 
@@ -3035,8 +3159,8 @@ e3e22f60-17ef-4586-a309-04fbf293421f	5	96c71fcd-07f4-47a1-87b2-f58be46d86db	2026
 --
 
 COPY public.active_models (id, domain_id, node_id, policy_id, policy, policy_spec, number, model, state, step_number, attempt, reason, began_at, deadline, awaited_id, awaited, due_at, lines, created_at, updated_at, passed) FROM stdin;
-e3e22f60-17ef-4586-a309-04fbf293421f	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8c0-83aa-49ce-bf61-71ba1c872275	5bb1f613-1df6-4634-96b7-959de971f3d1	web	{"order":20,"tags":["frontend"],"match":"all","model":"web-server","enabled":true}	1	{"id": "cdf99c7b-17a1-4183-b347-3689d14072d6", "name": "web-server", "steps": [{"kind": "approve", "name": "approve", "note": "Is it ours?", "attempts": 1}, {"kind": "apply", "name": "apply first-boot", "timeout": "10 minutes", "attempts": 3, "configuration_id": "759a06be-5a60-4df9-a000-4ff723b1421d"}], "version": 1, "description": ""}	complete	2	1		\N	\N	\N		\N	5	2026-12-31 12:33:00.030674+00	2026-12-31 12:33:01.158854+00	0
-68dc639f-cf4b-4dcb-b985-3ee1d95650ee	96c71fcd-07f4-47a1-87b2-f58be46d86db	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	6c0d6e45-9699-4822-aa42-deaa7a1beb5d	metal	{"order":10,"tags":["acme"],"match":"all","model":"metal","enabled":true}	1	{"id": "3dd1901e-9edf-4247-86b9-cd11aee98baa", "name": "metal", "steps": [{"kind": "install", "name": "install debian", "install": {"image": "debian", "image_bytes": 512, "image_sha256": "b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6"}, "timeout": "1 hour", "attempts": 1, "image_ids": ["85b79f1d-831b-4ef1-a8ce-64fce1d0fe43"]}], "version": 1, "description": ""}	failed	1	1	attempt 1 of 1 failed: the disk has failed	\N	\N	\N		\N	3	2026-12-31 12:33:04.377148+00	2026-12-31 12:33:07.461354+00	0
+5138e116-143e-45e3-9420-09ce637ed074	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	91460970-6fbc-4c32-be44-e48107b2798b	0dac0943-b29b-47c4-bffb-2c4df10412b0	web	{"order":20,"tags":["frontend"],"match":"all","model":"web-server","enabled":true}	1	{"id": "6a2e8dc3-9ad2-41a7-95ed-9e697567bebf", "name": "web-server", "steps": [{"kind": "approve", "name": "approve", "note": "Is it ours?", "attempts": 1}, {"kind": "apply", "name": "apply first-boot", "timeout": "10 minutes", "attempts": 3, "configuration_id": "4741b4fb-b199-4f52-9087-0e6defe5da99"}], "version": 1, "description": ""}	complete	2	1		\N	\N	\N		\N	5	2026-12-31 12:53:44.20314+00	2026-12-31 12:53:46.439398+00	0
+259b1b86-94f6-4a6c-9382-f1e082e0544f	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	49f41fbf-8cb5-49c4-a523-191cd75e35a0	metal	{"order":10,"tags":["acme"],"match":"all","model":"metal","enabled":true}	1	{"id": "63c5b70c-29ec-4396-ac03-3ab8b1828327", "name": "metal", "steps": [{"kind": "install", "name": "install debian", "install": {"image": "debian", "image_bytes": 512, "image_sha256": "b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6"}, "timeout": "1 hour", "attempts": 1, "image_ids": ["dc72a6a7-e123-46f3-8e8b-d0eb988445f1"]}], "version": 1, "description": ""}	failed	1	1	attempt 1 of 1 failed: the disk has failed	\N	\N	\N		\N	3	2026-12-31 12:53:52.029389+00	2026-12-31 12:53:55.017571+00	0
 \.
 
 
@@ -3045,13 +3169,13 @@ e3e22f60-17ef-4586-a309-04fbf293421f	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8
 --
 
 COPY public.assignment_tallies (configuration_id, status, revision, withheld, nodes, folded) FROM stdin;
-759a06be-5a60-4df9-a000-4ff723b1421d	Compliant	1	f	1	t
-238f9aef-23fe-4c11-a633-d82782f54d14	Unknown	2	f	3	t
-dcafe0dc-9bdc-48ba-abfc-cca127cdb724	Compliant	2	f	1	t
-0169f6a0-a7db-412b-b177-2e10001d93fd	Unknown	1	f	3	t
-238f9aef-23fe-4c11-a633-d82782f54d14	Compliant	2	f	1	t
-dcafe0dc-9bdc-48ba-abfc-cca127cdb724	Unknown	2	f	3	t
-0169f6a0-a7db-412b-b177-2e10001d93fd	Compliant	1	f	1	t
+4741b4fb-b199-4f52-9087-0e6defe5da99	Compliant	1	f	1	t
+0c4b3ab3-eaee-41d6-bb01-40005ada59f3	Compliant	2	f	1	t
+07270501-0985-4e88-8156-9742aaeaa656	Unknown	1	f	3	t
+69d06ed0-1898-4adc-8e1a-a903ef24930f	Unknown	2	f	3	t
+69d06ed0-1898-4adc-8e1a-a903ef24930f	Compliant	2	f	1	t
+07270501-0985-4e88-8156-9742aaeaa656	Compliant	1	f	1	t
+0c4b3ab3-eaee-41d6-bb01-40005ada59f3	Unknown	2	f	3	t
 \.
 
 
@@ -3060,19 +3184,19 @@ dcafe0dc-9bdc-48ba-abfc-cca127cdb724	Unknown	2	f	3	t
 --
 
 COPY public.assignments (node_id, configuration_id, revision, hash, serial, reason, status, message, held, outcome, report_id, checked_at, restless, clash, overdue_at) FROM stdin;
-4d53ae22-d66b-47ef-9641-c591d0efd6cf	0169f6a0-a7db-412b-b177-2e10001d93fd	1	1f0aeadc2524bf24d0b9aaafd4775eae4adfd092c5619668ae7c2dec0845ae76	3	all nodes are targets	Unknown				\N	\N	{}		\N
-4d53ae22-d66b-47ef-9641-c591d0efd6cf	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	2	2f2920ba7cbef01a2d23f8c25c101ab12f9893ef6c6384e77a7cff9e1b37a8ee	12	all nodes are targets	Unknown				\N	\N	{}		\N
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	759a06be-5a60-4df9-a000-4ff723b1421d	1	ac1e4e56356d57f28a685a0fb0908f4e71bed0b75abe2e1fe1955224a2776b1a	7	step 2 of model web-server, by policy web	Compliant			b805701e27b5f2563d050e94	01a2cc16-e02e-7d50-8f74-c900fefb2d25	2026-12-31 12:33:00.944283+00	{}		\N
-4d53ae22-d66b-47ef-9641-c591d0efd6cf	238f9aef-23fe-4c11-a633-d82782f54d14	2	455bd612140b6197ae7b2056204e28b1b3ed211f2accd3b3f803c3091d2a8489	2	all nodes are targets	Unknown				\N	\N	{}		\N
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	0169f6a0-a7db-412b-b177-2e10001d93fd	1	1f0aeadc2524bf24d0b9aaafd4775eae4adfd092c5619668ae7c2dec0845ae76	6	all nodes are targets	Compliant			a0e18f1081c8eda724586817	01a2cc16-ddf6-7eb8-930f-f0c1ea60dbba	2026-12-31 12:33:10.308602+00	{}		2026-12-31 13:05:49.791602+00
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	2	2f2920ba7cbef01a2d23f8c25c101ab12f9893ef6c6384e77a7cff9e1b37a8ee	10	all nodes are targets	Compliant			b500c43e0c5b711ac88f5e3e	01a2cc16-e85e-74d6-8b99-3a53aa23653c	2026-12-31 12:33:03.180298+00	{}		2026-12-31 13:15:30.783298+00
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	2	2f2920ba7cbef01a2d23f8c25c101ab12f9893ef6c6384e77a7cff9e1b37a8ee	13	all nodes are targets	Unknown				\N	\N	{}		\N
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	238f9aef-23fe-4c11-a633-d82782f54d14	2	455bd612140b6197ae7b2056204e28b1b3ed211f2accd3b3f803c3091d2a8489	14	all nodes are targets	Unknown				\N	\N	{}		\N
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	0169f6a0-a7db-412b-b177-2e10001d93fd	1	1f0aeadc2524bf24d0b9aaafd4775eae4adfd092c5619668ae7c2dec0845ae76	15	all nodes are targets	Unknown				\N	\N	{}		\N
-75315f4c-218d-4874-8969-a374f7b34cc1	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	2	2f2920ba7cbef01a2d23f8c25c101ab12f9893ef6c6384e77a7cff9e1b37a8ee	16	all nodes are targets	Unknown				\N	\N	{}		\N
-75315f4c-218d-4874-8969-a374f7b34cc1	238f9aef-23fe-4c11-a633-d82782f54d14	2	455bd612140b6197ae7b2056204e28b1b3ed211f2accd3b3f803c3091d2a8489	17	all nodes are targets	Unknown				\N	\N	{}		\N
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	238f9aef-23fe-4c11-a633-d82782f54d14	2	455bd612140b6197ae7b2056204e28b1b3ed211f2accd3b3f803c3091d2a8489	5	all nodes are targets	Compliant			5ac0b787cb3ca0db62dd4f62	01a2cc16-e472-7f2b-9307-b185082eee4c	2026-12-31 12:33:10.297632+00	{}		2026-12-31 13:13:24.524632+00
-75315f4c-218d-4874-8969-a374f7b34cc1	0169f6a0-a7db-412b-b177-2e10001d93fd	1	1f0aeadc2524bf24d0b9aaafd4775eae4adfd092c5619668ae7c2dec0845ae76	18	all nodes are targets	Unknown				\N	\N	{}		\N
+15939854-c5d9-48b7-a982-504a4511f6a6	07270501-0985-4e88-8156-9742aaeaa656	1	41ea120e21435c614ea3739901746c4b3f6f41176f69cac066022e64c32e590e	3	all nodes are targets	Unknown				\N	\N	{}		\N
+91460970-6fbc-4c32-be44-e48107b2798b	07270501-0985-4e88-8156-9742aaeaa656	1	41ea120e21435c614ea3739901746c4b3f6f41176f69cac066022e64c32e590e	6	all nodes are targets	Compliant			a0e18f1081c8eda724586817	01a2cc29-dbd0-7311-9ed7-21bf09f61b09	2026-12-31 12:53:44.941518+00	{}		2026-12-31 13:30:01.300518+00
+15939854-c5d9-48b7-a982-504a4511f6a6	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	2	4225336c42c4c03e0f9efa7ad0827691dff030dffa703edcdd56128d1416f53c	9	all nodes are targets	Unknown				\N	\N	{}		\N
+91460970-6fbc-4c32-be44-e48107b2798b	4741b4fb-b199-4f52-9087-0e6defe5da99	1	7aaf1ab74c492a3cb8edaa2ad12b400b4d030a2be5e6b784fef59c907c2bd8e5	7	step 2 of model web-server, by policy web	Compliant			b805701e27b5f2563d050e94	01a2cc29-df4f-798b-a9e2-b3899ed98444	2026-12-31 12:53:45.893275+00	{}		\N
+15939854-c5d9-48b7-a982-504a4511f6a6	69d06ed0-1898-4adc-8e1a-a903ef24930f	2	b392f01486eef4f59f249a99210e6f842f246aef9597513972eb8bf4a392a4d3	2	all nodes are targets	Unknown				\N	\N	{}		\N
+91460970-6fbc-4c32-be44-e48107b2798b	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	2	4225336c42c4c03e0f9efa7ad0827691dff030dffa703edcdd56128d1416f53c	8	all nodes are targets	Compliant			6a0f21c713e1701c108db1ef	01a2cc29-ed49-7b68-96b3-b7e54075a81d	2026-12-31 12:53:49.731328+00	{}		2026-12-31 13:37:48.760328+00
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	2	4225336c42c4c03e0f9efa7ad0827691dff030dffa703edcdd56128d1416f53c	14	all nodes are targets	Unknown				\N	\N	{}		\N
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	69d06ed0-1898-4adc-8e1a-a903ef24930f	2	b392f01486eef4f59f249a99210e6f842f246aef9597513972eb8bf4a392a4d3	15	all nodes are targets	Unknown				\N	\N	{}		\N
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	07270501-0985-4e88-8156-9742aaeaa656	1	41ea120e21435c614ea3739901746c4b3f6f41176f69cac066022e64c32e590e	16	all nodes are targets	Unknown				\N	\N	{}		\N
+707b6e3b-dc22-4238-b7be-4bb0f6dfd175	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	2	4225336c42c4c03e0f9efa7ad0827691dff030dffa703edcdd56128d1416f53c	17	all nodes are targets	Unknown				\N	\N	{}		\N
+91460970-6fbc-4c32-be44-e48107b2798b	69d06ed0-1898-4adc-8e1a-a903ef24930f	2	b392f01486eef4f59f249a99210e6f842f246aef9597513972eb8bf4a392a4d3	5	all nodes are targets	Compliant			5ac0b787cb3ca0db62dd4f62	01a2cc29-e6d6-712c-882f-cfd90ecbd20e	2026-12-31 12:54:03.162564+00	{}		2026-12-31 13:50:41.461564+00
+707b6e3b-dc22-4238-b7be-4bb0f6dfd175	69d06ed0-1898-4adc-8e1a-a903ef24930f	2	b392f01486eef4f59f249a99210e6f842f246aef9597513972eb8bf4a392a4d3	18	all nodes are targets	Unknown				\N	\N	{}		\N
+707b6e3b-dc22-4238-b7be-4bb0f6dfd175	07270501-0985-4e88-8156-9742aaeaa656	1	41ea120e21435c614ea3739901746c4b3f6f41176f69cac066022e64c32e590e	19	all nodes are targets	Unknown				\N	\N	{}		\N
 \.
 
 
@@ -3080,9 +3204,9 @@ COPY public.assignments (node_id, configuration_id, revision, hash, serial, reas
 -- Data for Name: clusters; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-COPY public.clusters (id, domain_id, name, spec, wanted_id, profile_id, last_index, held, crowded_at, doomed, check_due_at, version, created_by, created_at, built_at, updated_at) FROM stdin;
-370c7ea9-7b50-4989-91b1-4c9d3d9d3310	96c71fcd-07f4-47a1-87b2-f58be46d86db	pool	{"profile":"box","desired_capacity":0,"max_size":5,"rollout":"none","config":{"node.name.format":"pool-$I"}}	0e512983-54de-4d33-acae-423dd50a8506	0e512983-54de-4d33-acae-423dd50a8506	0		\N	f	2026-12-31 12:33:18.411663+00	1	admin	2026-12-31 12:33:03.382996+00	2026-12-31 12:33:03.411663+00	2026-12-31 12:33:03.382996+00
-da7a4e6e-3d27-48e6-b0eb-35015921e6ff	96c71fcd-07f4-47a1-87b2-f58be46d86db	front	{"profile":"host","desired_capacity":1}	96c71fcd-07f4-47a1-87b2-f58be46d86db	96c71fcd-07f4-47a1-87b2-f58be46d86db	1		\N	f	2026-12-31 12:33:18.777074+00	2	admin	2026-12-31 12:33:03.645163+00	2026-12-31 12:33:03.655011+00	2026-12-31 12:33:03.769407+00
+COPY public.clusters (id, domain_id, name, spec, wanted_id, profile_id, last_index, held, crowded_at, doomed, check_due_at, version, created_by, created_at, built_at, updated_at, restored) FROM stdin;
+7804ca01-4ffe-482d-90a6-378d4e51db28	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	pool	{"profile":"box","desired_capacity":0,"max_size":5,"rollout":"none","config":{"node.name.format":"pool-$I"}}	0b8325a2-ff35-43cd-8763-a5515bfb88e6	0b8325a2-ff35-43cd-8763-a5515bfb88e6	0		\N	f	2026-12-31 12:54:20.112107+00	1	admin	2026-12-31 12:53:50.030758+00	2026-12-31 12:53:50.041637+00	2026-12-31 12:53:50.030758+00	f
+be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	front	{"profile":"host","desired_capacity":1}	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	1		\N	f	2026-12-31 12:54:20.870772+00	2	admin	2026-12-31 12:53:50.327027+00	2026-12-31 12:53:50.34228+00	2026-12-31 12:53:50.566975+00	f
 \.
 
 
@@ -3091,8 +3215,9 @@ da7a4e6e-3d27-48e6-b0eb-35015921e6ff	96c71fcd-07f4-47a1-87b2-f58be46d86db	front	
 --
 
 COPY public.compliance_samples (domain_id, "time", compliant, not_compliant, failed, unknown) FROM stdin;
-96c71fcd-07f4-47a1-87b2-f58be46d86db	2026-12-31 12:33:07.457623+00	1	0	0	3
-4a2a7def-b3c1-483e-9873-c40b55ee0d87	2026-12-31 12:33:07.461375+00	0	0	0	1
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:49.07038+00	1	0	0	1
+ffcbfd7c-ae14-4659-b096-6563a0166aa0	2026-12-31 12:53:59.141652+00	0	0	0	1
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2026-12-31 12:53:59.183238+00	1	0	0	3
 \.
 
 
@@ -3101,10 +3226,10 @@ COPY public.compliance_samples (domain_id, "time", compliant, not_compliant, fai
 --
 
 COPY public.configurations (id, domain_id, name, spec, template_id, template_version, revision, stable, created_at, updated_at) FROM stdin;
-759a06be-5a60-4df9-a000-4ff723b1421d	96c71fcd-07f4-47a1-87b2-f58be46d86db	first-boot	{"template":"first-boot","mode":"ApplyOnly","schedule":{"rate":"30 minutes"}}	d63840a7-4b4d-4bb5-bc65-e28774730f72	1	1	1	2026-12-31 12:32:58.340044+00	2026-12-31 12:32:58.121184+00
-0169f6a0-a7db-412b-b177-2e10001d93fd	96c71fcd-07f4-47a1-87b2-f58be46d86db	stock	{"template":"stock","mode":"MonitorOnly","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	d6f39e45-7f14-4d70-8379-7e866d149e05	1	1	1	2026-12-31 12:32:58.504746+00	2026-12-31 12:32:58.121184+00
-238f9aef-23fe-4c11-a633-d82782f54d14	96c71fcd-07f4-47a1-87b2-f58be46d86db	shop	{"template":"shop","mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	500a9002-1628-4a90-b508-3fda4f4823fd	1	2	2	2026-12-31 12:32:58.447571+00	2026-12-31 12:33:01.425204+00
-dcafe0dc-9bdc-48ba-abfc-cca127cdb724	96c71fcd-07f4-47a1-87b2-f58be46d86db	greeting	{"template":"banner","parameters":{"text":"welcome"},"mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":{"pause":"0 seconds"}}	700fc087-5386-4d49-bb2d-20a80b5f6879	1	2	2	2026-12-31 12:32:58.400545+00	2026-12-31 12:33:02.12847+00
+4741b4fb-b199-4f52-9087-0e6defe5da99	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	first-boot	{"template":"first-boot","mode":"ApplyOnly","schedule":{"rate":"30 minutes"}}	865cd649-0868-4066-b3ff-049beaed260a	1	1	1	2026-12-31 12:53:41.365412+00	2026-12-31 12:53:40.617143+00
+07270501-0985-4e88-8156-9742aaeaa656	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	stock	{"template":"stock","mode":"MonitorOnly","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	8c3fc6e8-22ac-41b6-9b0a-3e744495a4fe	1	1	1	2026-12-31 12:53:41.912895+00	2026-12-31 12:53:40.617143+00
+69d06ed0-1898-4adc-8e1a-a903ef24930f	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	shop	{"template":"shop","mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	62cf1bb0-f1bc-4472-a095-b47bdfe9591f	1	2	2	2026-12-31 12:53:41.55358+00	2026-12-31 12:53:47.290707+00
+0c4b3ab3-eaee-41d6-bb01-40005ada59f3	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	greeting	{"template":"banner","parameters":{"text":"welcome"},"mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":{"pause":"0 seconds"}}	b677b612-41e2-49ce-86b3-2a911c530b50	1	2	2	2026-12-31 12:53:41.432068+00	2026-12-31 12:53:48.25378+00
 \.
 
 
@@ -3113,7 +3238,7 @@ dcafe0dc-9bdc-48ba-abfc-cca127cdb724	96c71fcd-07f4-47a1-87b2-f58be46d86db	greeti
 --
 
 COPY public.connections (id, domain_id, name, spec, sealed, version, created_at, updated_at) FROM stdin;
-0ce2890e-b222-4d30-9a1c-9e44b60b849c	96c71fcd-07f4-47a1-87b2-f58be46d86db	cloud	{"kind":"openstack","endpoint":"https://keystone.invalid/v3","secret":"(hidden)","user":"drover","project":"shop"}	\\x5ef999f23aee00d761afa23be39e5f2e162a6014a1e7fbb983978987215c7a188e20c86f59	1	2026-12-31 12:33:03.254808+00	2026-12-31 12:33:03.254808+00
+b085c097-8f67-4214-a855-9c5d1c54fc16	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	cloud	{"kind":"openstack","endpoint":"https://keystone.invalid/v3","secret":"(hidden)","user":"drover","project":"shop"}	\\xf37d02f2733bcc4064aa8a52463daf013feb7186db71672d80e82d031e33575cd8de811ce7	1	2026-12-31 12:53:49.882778+00	2026-12-31 12:53:49.882778+00
 \.
 
 
@@ -3122,16 +3247,16 @@ COPY public.connections (id, domain_id, name, spec, sealed, version, created_at,
 --
 
 COPY public.contents (domain_id, hash, body) FROM stdin;
-96c71fcd-07f4-47a1-87b2-f58be46d86db	0bc35e10f193e75d393e3644b6f1ab6e4158752b96ec97f3dc121e5063f5035f	\\x7b22466f726d617456657273696f6e223a224f4f532d323031392d30362d30312d5374617465222c22506172616d6574657273223a7b2274657874223a7b2254797065223a22537472696e67222c2244656661756c74223a2268656c6c6f227d7d2c22537461746573223a5b7b225265736f7572636554797065223a2246696c65222c2250726f70657274696573223a7b22436f6e74656e7473223a227b7b2074657874207d7d2066726f6d207b7b206e6f64652e6e616d65207d7d5c6e222c2244657374696e6174696f6e50617468223a222f6574632f62616e6e6572227d7d5d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	cb7ecad0bbee372a3df0c9beaa2021ecd58f5ffd97ea8226bfdee744dc60cb8c	\\x7b22466f726d617456657273696f6e223a224f4f532d323031392d30362d30312d5374617465222c22537461746573223a5b7b225265736f7572636554797065223a2246696c65222c2250726f70657274696573223a7b22436f6e74656e7473223a226f6e63655c6e222c2244657374696e6174696f6e50617468223a222f6574632f66697273742d626f6f74227d7d5d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	206514e807350cca9e94370801c652110832fda1ab7015967c0c7a0d3b768c5e	\\x7b22466f726d617456657273696f6e223a224f4f532d323031392d30362d30312d5374617465222c22537461746573223a5b7b225265736f7572636554797065223a2246696c65222c2250726f70657274696573223a7b22436f6e74656e7473223a2270617373776f72643d7b7b207365637265742e64622d70617373776f7264207d7d5c6e222c2244657374696e6174696f6e50617468223a222f6574632f73686f702f64622e636f6e66222c224d6f6465223a22363030227d7d5d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	bbfed67a9f9c89cd23bf167342bdbe40fa935a3db73ca4b690fe12fcba8fb145	\\x7b22466f726d617456657273696f6e223a224f4f532d323031392d30362d30312d5374617465222c22537461746573223a5b7b225265736f7572636554797065223a224143533a496e76656e746f7279222c2250726f70657274696573223a7b22506f6c696379223a5b226170706c69636174696f6e73225d7d7d5d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	2b69afddd17f289e1b2ed2b4857a7c2e9a1d3e4472fc6b98fd2ce116408afb6c	\\x7b226964223a2232333866396165662d323366652d346331312d613633332d643832373832663534643134222c226e616d65223a2273686f70222c227265766973696f6e223a312c2274656d706c617465223a2232303635313465383037333530636361396539343337303830316336353231313038333266646131616237303135393637633063376130643362373638633565222c226d6f6465223a224170706c79416e644175746f436f7272656374222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d2c2273656372657473223a7b2264622d70617373776f7264223a2261663235646162326563363833336562303131356162616562623332653335663364613637643332303466316236653735313437363162333832393838663530227d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	1f0aeadc2524bf24d0b9aaafd4775eae4adfd092c5619668ae7c2dec0845ae76	\\x7b226964223a2230313639663661302d613764622d343132622d623137372d326531303030316439336664222c226e616d65223a2273746f636b222c227265766973696f6e223a312c2274656d706c617465223a2262626665643637613966396338396364323362663136373334326264626534306661393335613364623733636134623639306665313266636261386662313435222c226d6f6465223a224d6f6e69746f724f6e6c79222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	ac1e4e56356d57f28a685a0fb0908f4e71bed0b75abe2e1fe1955224a2776b1a	\\x7b226964223a2237353961303662652d356136302d346466392d613030302d346666373233623134323164222c226e616d65223a2266697273742d626f6f74222c227265766973696f6e223a312c2274656d706c617465223a2263623765636164306262656533373261336466306339626561613230323165636435386635666664393765613832323662666465653734346463363063623863222c226d6f6465223a224170706c794f6e6c79222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	455bd612140b6197ae7b2056204e28b1b3ed211f2accd3b3f803c3091d2a8489	\\x7b226964223a2232333866396165662d323366652d346331312d613633332d643832373832663534643134222c226e616d65223a2273686f70222c227265766973696f6e223a322c2274656d706c617465223a2232303635313465383037333530636361396539343337303830316336353231313038333266646131616237303135393637633063376130643362373638633565222c226d6f6465223a224170706c79416e644175746f436f7272656374222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d2c2273656372657473223a7b2264622d70617373776f7264223a2262626464303066646339356265353531323561323235326264333932383736313031356532653434663063393938323837373865333930613536666561393533227d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	bf3863493a7b4b0f728114184492670b3b13af8b1cb30eb423a2af74c55fa825	\\x7b226964223a2264636166653064632d396264632d343862612d616266632d636361313237636462373234222c226e616d65223a226772656574696e67222c227265766973696f6e223a312c2274656d706c617465223a2230626333356531306631393365373564333933653336343462366631616236653431353837353262393665633937663364633132316535303633663530333566222c22706172616d6574657273223a7b2274657874223a2268656c6c6f227d2c226d6f6465223a224170706c79416e644175746f436f7272656374222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d7d
-96c71fcd-07f4-47a1-87b2-f58be46d86db	2f2920ba7cbef01a2d23f8c25c101ab12f9893ef6c6384e77a7cff9e1b37a8ee	\\x7b226964223a2264636166653064632d396264632d343862612d616266632d636361313237636462373234222c226e616d65223a226772656574696e67222c227265766973696f6e223a322c2274656d706c617465223a2230626333356531306631393365373564333933653336343462366631616236653431353837353262393665633937663364633132316535303633663530333566222c22706172616d6574657273223a7b2274657874223a2277656c636f6d65227d2c226d6f6465223a224170706c79416e644175746f436f7272656374222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	0bc35e10f193e75d393e3644b6f1ab6e4158752b96ec97f3dc121e5063f5035f	\\x7b22466f726d617456657273696f6e223a224f4f532d323031392d30362d30312d5374617465222c22506172616d6574657273223a7b2274657874223a7b2254797065223a22537472696e67222c2244656661756c74223a2268656c6c6f227d7d2c22537461746573223a5b7b225265736f7572636554797065223a2246696c65222c2250726f70657274696573223a7b22436f6e74656e7473223a227b7b2074657874207d7d2066726f6d207b7b206e6f64652e6e616d65207d7d5c6e222c2244657374696e6174696f6e50617468223a222f6574632f62616e6e6572227d7d5d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	cb7ecad0bbee372a3df0c9beaa2021ecd58f5ffd97ea8226bfdee744dc60cb8c	\\x7b22466f726d617456657273696f6e223a224f4f532d323031392d30362d30312d5374617465222c22537461746573223a5b7b225265736f7572636554797065223a2246696c65222c2250726f70657274696573223a7b22436f6e74656e7473223a226f6e63655c6e222c2244657374696e6174696f6e50617468223a222f6574632f66697273742d626f6f74227d7d5d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	206514e807350cca9e94370801c652110832fda1ab7015967c0c7a0d3b768c5e	\\x7b22466f726d617456657273696f6e223a224f4f532d323031392d30362d30312d5374617465222c22537461746573223a5b7b225265736f7572636554797065223a2246696c65222c2250726f70657274696573223a7b22436f6e74656e7473223a2270617373776f72643d7b7b207365637265742e64622d70617373776f7264207d7d5c6e222c2244657374696e6174696f6e50617468223a222f6574632f73686f702f64622e636f6e66222c224d6f6465223a22363030227d7d5d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	bbfed67a9f9c89cd23bf167342bdbe40fa935a3db73ca4b690fe12fcba8fb145	\\x7b22466f726d617456657273696f6e223a224f4f532d323031392d30362d30312d5374617465222c22537461746573223a5b7b225265736f7572636554797065223a224143533a496e76656e746f7279222c2250726f70657274696573223a7b22506f6c696379223a5b226170706c69636174696f6e73225d7d7d5d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	fd9b9d6f5398c47bc5667d918b0b7bb13814f0d5091a4c5a48aca2363faaaf46	\\x7b226964223a2236396430366564302d313839382d346164632d386531612d613930336566323439333066222c226e616d65223a2273686f70222c227265766973696f6e223a312c2274656d706c617465223a2232303635313465383037333530636361396539343337303830316336353231313038333266646131616237303135393637633063376130643362373638633565222c226d6f6465223a224170706c79416e644175746f436f7272656374222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d2c2273656372657473223a7b2264622d70617373776f7264223a2231326539333761333061336532306261333232626465643863386430346631646265616362613837306435633633623239326532373234306635373836346132227d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	41ea120e21435c614ea3739901746c4b3f6f41176f69cac066022e64c32e590e	\\x7b226964223a2230373237303530312d303938352d346538382d383135362d393734326161656161363536222c226e616d65223a2273746f636b222c227265766973696f6e223a312c2274656d706c617465223a2262626665643637613966396338396364323362663136373334326264626534306661393335613364623733636134623639306665313266636261386662313435222c226d6f6465223a224d6f6e69746f724f6e6c79222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	7aaf1ab74c492a3cb8edaa2ad12b400b4d030a2be5e6b784fef59c907c2bd8e5	\\x7b226964223a2234373431623466622d623139392d346635322d393038372d306536646566653564613939222c226e616d65223a2266697273742d626f6f74222c227265766973696f6e223a312c2274656d706c617465223a2263623765636164306262656533373261336466306339626561613230323165636435386635666664393765613832323662666465653734346463363063623863222c226d6f6465223a224170706c794f6e6c79222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	bcdfbd36584d2c9718c366d17962ada20586749f92aa47408a9cc5541d2b9137	\\x7b226964223a2230633462336162332d656165652d343164362d626230312d343030303561646135396633222c226e616d65223a226772656574696e67222c227265766973696f6e223a312c2274656d706c617465223a2230626333356531306631393365373564333933653336343462366631616236653431353837353262393665633937663364633132316535303633663530333566222c22706172616d6574657273223a7b2274657874223a2268656c6c6f227d2c226d6f6465223a224170706c79416e644175746f436f7272656374222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	b392f01486eef4f59f249a99210e6f842f246aef9597513972eb8bf4a392a4d3	\\x7b226964223a2236396430366564302d313839382d346164632d386531612d613930336566323439333066222c226e616d65223a2273686f70222c227265766973696f6e223a322c2274656d706c617465223a2232303635313465383037333530636361396539343337303830316336353231313038333266646131616237303135393637633063376130643362373638633565222c226d6f6465223a224170706c79416e644175746f436f7272656374222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d2c2273656372657473223a7b2264622d70617373776f7264223a2262303333313563376164333461303463313561613161383233633230366536356137306462613637646636356431656166336130353335366530313161646261227d7d
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	4225336c42c4c03e0f9efa7ad0827691dff030dffa703edcdd56128d1416f53c	\\x7b226964223a2230633462336162332d656165652d343164362d626230312d343030303561646135396633222c226e616d65223a226772656574696e67222c227265766973696f6e223a322c2274656d706c617465223a2230626333356531306631393365373564333933653336343462366631616236653431353837353262393665633937663364633132316535303633663530333566222c22706172616d6574657273223a7b2274657874223a2277656c636f6d65227d2c226d6f6465223a224170706c79416e644175746f436f7272656374222c227363686564756c65223a7b2272617465223a223330206d696e75746573227d7d
 \.
 
 
@@ -3140,7 +3265,8 @@ COPY public.contents (domain_id, hash, body) FROM stdin;
 --
 
 COPY public.deliveries (id, seq, domain_id, receiver_id, kind, summary, alert, state, attempts, result, sending, due_at, queued_at, created_at, updated_at) FROM stdin;
-f9000dc0-f10e-42bb-82c1-76d7f5b4373d	1	96c71fcd-07f4-47a1-87b2-f58be46d86db	f0f04c64-e1ec-4f61-8230-cc94f07dd93a	model_failed	Model failed: 1 node (metal-1)	{"id":"f9000dc0-f10e-42bb-82c1-76d7f5b4373d","time":"2026-12-31T12:33:09Z","domain":"default","receiver":"pager","kind":"model_failed","status":"firing","summary":"Model failed: 1 node (metal-1)","url":"http://127.0.0.1:39021/active-models/68dc639f-cf4b-4dcb-b985-3ee1d95650ee","total":1,"items":[{"key":"97cf03db-1b5b-4d6d-86ed-3c0ebb15b398","name":"metal-1","detail":"metal: attempt 1 of 1 failed: the disk has failed","since":"2026-12-31T12:33:07Z","url":"http://127.0.0.1:39021/active-models/68dc639f-cf4b-4dcb-b985-3ee1d95650ee"}]}	delivered	1	answered 200 OK	f	\N	2026-12-31 12:33:09.459234+00	2026-12-31 12:33:09.541424+00	2026-12-31 12:33:09.581918+00
+c1e77b1d-d605-45de-8f4a-1b540b22c0eb	1	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	1eb4bb19-e51c-4a89-bd64-e23e1036f6b6	node_offline	Offline: 1 node (web-1)	{"id":"c1e77b1d-d605-45de-8f4a-1b540b22c0eb","time":"2026-12-31T12:54:00Z","domain":"default","receiver":"pager","kind":"node_offline","status":"firing","summary":"Offline: 1 node (web-1)","url":"http://127.0.0.1:44861/nodes/91460970-6fbc-4c32-be44-e48107b2798b","total":1,"items":[{"key":"91460970-6fbc-4c32-be44-e48107b2798b","name":"web-1","detail":"","since":"2026-12-31T12:53:59Z","url":"http://127.0.0.1:44861/nodes/91460970-6fbc-4c32-be44-e48107b2798b"}]}	delivered	1	answered 200 OK	f	\N	2026-12-31 12:54:00.90112+00	2026-12-31 12:54:01.040343+00	2026-12-31 12:54:01.179059+00
+cf8b3d15-c7ff-4ead-879e-e312a5320598	2	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	1eb4bb19-e51c-4a89-bd64-e23e1036f6b6	model_failed	Model failed: 1 node (metal-1)	{"id":"cf8b3d15-c7ff-4ead-879e-e312a5320598","time":"2026-12-31T12:54:00Z","domain":"default","receiver":"pager","kind":"model_failed","status":"firing","summary":"Model failed: 1 node (metal-1)","url":"http://127.0.0.1:44861/active-models/259b1b86-94f6-4a6c-9382-f1e082e0544f","total":1,"items":[{"key":"30ef4f13-7b75-43a5-a847-c5bc4ebb2326","name":"metal-1","detail":"metal: attempt 1 of 1 failed: the disk has failed","since":"2026-12-31T12:53:59Z","url":"http://127.0.0.1:44861/active-models/259b1b86-94f6-4a6c-9382-f1e082e0544f"}]}	delivered	1	answered 200 OK	f	\N	2026-12-31 12:54:00.90112+00	2026-12-31 12:54:01.047032+00	2026-12-31 12:54:01.22699+00
 \.
 
 
@@ -3157,8 +3283,8 @@ COPY public.departed (id, reading, created_at) FROM stdin;
 --
 
 COPY public.domains (id, name, created_at) FROM stdin;
-96c71fcd-07f4-47a1-87b2-f58be46d86db	default	2026-12-31 12:32:54.331683+00
-4a2a7def-b3c1-483e-9873-c40b55ee0d87	lab	2026-12-31 12:33:04.786801+00
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	default	2026-12-31 12:53:28.993141+00
+ffcbfd7c-ae14-4659-b096-6563a0166aa0	lab	2026-12-31 12:53:53.158759+00
 \.
 
 
@@ -3167,114 +3293,117 @@ COPY public.domains (id, name, created_at) FROM stdin;
 --
 
 COPY public.events_20261228 (id, "time", xid, domain_id, level, kind, actor, actor_kind, subject_id, subject_name, node_id, node_name, message, diff, via, address, credential) FROM stdin;
-1	2026-12-31 12:32:56.575097+00	753	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	token.created	drover	system	6a1de450-e620-4a1e-a461-4340260a9c71	admin	\N		Made API token admin, allowing system				
-2	2026-12-31 12:32:57.037025+00	753	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	token.created	drover	system	357081f5-f7bc-43d3-882d-da9a2c4aa6a3	join	\N		Made join token join				
-3	2026-12-31 12:32:57.459884+00	759	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	token.created	admin	token	a719ba7a-9997-4a4e-9539-42a80b2224ca	admin	\N		Made a sign-in link		api		admin
-4	2026-12-31 12:32:57.887677+00	763	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	image.added	admin	token	85b79f1d-831b-4ef1-a8ce-64fce1d0fe43	debian	\N		Added image debian, with the SHA-256 b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6		api	127.0.0.1	admin
-5	2026-12-31 12:32:57.923061+00	766	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	secret.created	admin	token	4c72e597-9fda-4d7d-839e-4f72ed24688f	db-password	\N		Created secret db-password, version 1		api	127.0.0.1	admin
-6	2026-12-31 12:32:58.155164+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	tag.created	admin	token	415c8869-b1d0-46f3-b6ae-d9b0636b627c	acme	\N		Created tag acme	--- a/acme\n+++ b/acme\n@@ -0,0 +1 @@\n+rule: has(facts.vendor) && facts.vendor == "Acme"\n	cli	127.0.0.1	admin
-7	2026-12-31 12:32:58.171933+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	tag.created	admin	token	aecfd77e-c5e9-45f9-8267-b560142aa498	linux	\N		Created tag linux	--- a/linux\n+++ b/linux\n@@ -0,0 +1 @@\n+rule: facts.cpus > 0\n	cli	127.0.0.1	admin
-8	2026-12-31 12:32:58.268063+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	machine.declared	admin	token	\N		4d53ae22-d66b-47ef-9641-c591d0efd6cf	spare	Declared, with serial SN1	--- a/spare\n+++ b/spare\n@@ -0,0 +1 @@\n+serial: SN1\n	cli	127.0.0.1	admin
-9	2026-12-31 12:32:58.296042+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	template.created	admin	token	700fc087-5386-4d49-bb2d-20a80b5f6879	banner	\N		Created template banner, version 1	--- a/banner\n+++ b/banner\n@@ -0,0 +1,11 @@\n+FormatVersion: OOS-2019-06-01-State\n+Parameters:\n+  text:\n+    Type: String\n+    Default: hello\n+States:\n+  - ResourceType: File\n+    Properties:\n+      Contents: |\n+        {{ text }} from {{ node.name }}\n+      DestinationPath: /etc/banner\n	cli	127.0.0.1	admin
-10	2026-12-31 12:32:58.300795+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	template.created	admin	token	d63840a7-4b4d-4bb5-bc65-e28774730f72	first-boot	\N		Created template first-boot, version 1	--- a/first-boot\n+++ b/first-boot\n@@ -0,0 +1,7 @@\n+FormatVersion: OOS-2019-06-01-State\n+States:\n+  - ResourceType: File\n+    Properties:\n+      Contents: |\n+        once\n+      DestinationPath: /etc/first-boot\n	cli	127.0.0.1	admin
-11	2026-12-31 12:32:58.306855+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	template.created	admin	token	500a9002-1628-4a90-b508-3fda4f4823fd	shop	\N		Created template shop, version 1	--- a/shop\n+++ b/shop\n@@ -0,0 +1,8 @@\n+FormatVersion: OOS-2019-06-01-State\n+States:\n+  - ResourceType: File\n+    Properties:\n+      Contents: |\n+        password={{ secret.db-password }}\n+      DestinationPath: /etc/shop/db.conf\n+      Mode: "600"\n	cli	127.0.0.1	admin
-12	2026-12-31 12:32:58.31961+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	template.created	admin	token	d6f39e45-7f14-4d70-8379-7e866d149e05	stock	\N		Created template stock, version 1	--- a/stock\n+++ b/stock\n@@ -0,0 +1,6 @@\n+FormatVersion: OOS-2019-06-01-State\n+States:\n+  - ResourceType: ACS:Inventory\n+    Properties:\n+      Policy:\n+        - applications\n	cli	127.0.0.1	admin
-13	2026-12-31 12:32:58.352112+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.created	admin	token	759a06be-5a60-4df9-a000-4ff723b1421d	first-boot	\N		Created configuration first-boot, revision 1, with first-boot@1	--- a/first-boot\n+++ b/first-boot\n@@ -0,0 +1,4 @@\n+template: first-boot\n+mode: ApplyOnly\n+schedule:\n+  rate: 30 minutes\n	cli	127.0.0.1	admin
-14	2026-12-31 12:32:58.401889+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.created	admin	token	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	\N		Created configuration greeting, revision 1, with banner@1	--- a/greeting\n+++ b/greeting\n@@ -0,0 +1,10 @@\n+template: banner\n+parameters:\n+  text: hello\n+mode: ApplyAndAutoCorrect\n+schedule:\n+  rate: 30 minutes\n+targets:\n+  all: true\n+rollout:\n+  pause: 0 seconds\n	cli	127.0.0.1	admin
-15	2026-12-31 12:32:58.448293+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.created	admin	token	238f9aef-23fe-4c11-a633-d82782f54d14	shop	\N		Created configuration shop, revision 1, with shop@1	--- a/shop\n+++ b/shop\n@@ -0,0 +1,7 @@\n+template: shop\n+mode: ApplyAndAutoCorrect\n+schedule:\n+  rate: 30 minutes\n+targets:\n+  all: true\n+rollout: none\n	cli	127.0.0.1	admin
-16	2026-12-31 12:32:58.49648+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	admin	token	238f9aef-23fe-4c11-a633-d82782f54d14	shop	4d53ae22-d66b-47ef-9641-c591d0efd6cf	spare	Gets shop: all nodes are targets		cli	127.0.0.1	admin
-17	2026-12-31 12:32:58.505417+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.created	admin	token	0169f6a0-a7db-412b-b177-2e10001d93fd	stock	\N		Created configuration stock, revision 1, with stock@1	--- a/stock\n+++ b/stock\n@@ -0,0 +1,7 @@\n+template: stock\n+mode: MonitorOnly\n+schedule:\n+  rate: 30 minutes\n+targets:\n+  all: true\n+rollout: none\n	cli	127.0.0.1	admin
-18	2026-12-31 12:32:58.534857+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	admin	token	0169f6a0-a7db-412b-b177-2e10001d93fd	stock	4d53ae22-d66b-47ef-9641-c591d0efd6cf	spare	Gets stock: all nodes are targets		cli	127.0.0.1	admin
-19	2026-12-31 12:32:58.563384+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	model.created	admin	token	3dd1901e-9edf-4247-86b9-cd11aee98baa	metal	\N		Created model metal	--- a/metal\n+++ b/metal\n@@ -0,0 +1,4 @@\n+steps:\n+  - install:\n+      image: debian\n+    attempts: 1\n	cli	127.0.0.1	admin
-20	2026-12-31 12:32:58.603992+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	model.created	admin	token	cdf99c7b-17a1-4183-b347-3689d14072d6	web-server	\N		Created model web-server	--- a/web-server\n+++ b/web-server\n@@ -0,0 +1,3 @@\n+steps:\n+  - approve: Is it ours?\n+  - apply: first-boot\n	cli	127.0.0.1	admin
-21	2026-12-31 12:32:58.722929+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	policy.created	admin	token	6c0d6e45-9699-4822-aa42-deaa7a1beb5d	metal	\N		Created policy metal	--- a/metal\n+++ b/metal\n@@ -0,0 +1,6 @@\n+order: 10\n+tags:\n+  - acme\n+match: all\n+model: metal\n+enabled: true\n	cli	127.0.0.1	admin
-22	2026-12-31 12:32:58.735689+00	768	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	policy.created	admin	token	5bb1f613-1df6-4634-96b7-959de971f3d1	web	\N		Created policy web	--- a/web\n+++ b/web\n@@ -0,0 +1,6 @@\n+order: 20\n+tags:\n+  - frontend\n+match: all\n+model: web-server\n+enabled: true\n	cli	127.0.0.1	admin
-23	2026-12-31 12:32:59.679975+00	779	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	node.joined	web-1	node	\N		7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Joined with token join, tagged frontend				
-24	2026-12-31 12:32:59.847994+00	785	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	node.tagged	drover	system	\N		7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Tagged linux, by rule				
-25	2026-12-31 12:32:59.981838+00	785	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	238f9aef-23fe-4c11-a633-d82782f54d14	shop	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Gets shop: all nodes are targets				
-26	2026-12-31 12:32:59.981908+00	785	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	0169f6a0-a7db-412b-b177-2e10001d93fd	stock	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Gets stock: all nodes are targets				
-27	2026-12-31 12:33:00.030674+00	785	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	active_model.bind	drover	system	e3e22f60-17ef-4586-a309-04fbf293421f	web #1	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Bound as web #1, to model web-server: tagged frontend				
-28	2026-12-31 12:33:00.121295+00	786	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	node.online	web-1	node	\N		7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Online				
-29	2026-12-31 12:33:00.204637+00	790	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	active_model.waiting	drover	system	e3e22f60-17ef-4586-a309-04fbf293421f	web #1	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	web-server waits for approval at step 1 of 2				
-30	2026-12-31 12:33:00.320571+00	793	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	report.applied	web-1	node	01a2cc16-dd7f-7127-9a52-956041cc1877	shop	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	shop: changed /etc/shop/db.conf				
-31	2026-12-31 12:33:00.448825+00	795	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	report.compliant	web-1	node	01a2cc16-ddf6-7eb8-930f-f0c1ea60dbba	stock	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	stock: nothing to change				
-32	2026-12-31 12:33:00.495308+00	797	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	active_model.approve	admin	token	e3e22f60-17ef-4586-a309-04fbf293421f	web #1	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	web-server, step 1 of 2, approve: approved by admin		api	127.0.0.1	admin
-33	2026-12-31 12:33:00.7562+00	802	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	759a06be-5a60-4df9-a000-4ff723b1421d	first-boot	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Gets first-boot: step 2 of model web-server, by policy web				
-34	2026-12-31 12:33:00.650901+00	802	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	active_model.start	drover	system	e3e22f60-17ef-4586-a309-04fbf293421f	web #1	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	web-server, step 2 of 2, apply first-boot: attempt 1 of 3				
-35	2026-12-31 12:33:01.019488+00	806	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	report.applied	web-1	node	01a2cc16-e02e-7d50-8f74-c900fefb2d25	first-boot	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	first-boot: changed /etc/first-boot	new file\n--- /dev/null\n+++ /etc/first-boot\n@@ -0,0 +1 @@\n+once\n			
-36	2026-12-31 12:33:01.158854+00	809	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	active_model.complete	drover	system	e3e22f60-17ef-4586-a309-04fbf293421f	web #1	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	web-server, step 2 of 2, apply first-boot: Compliant; the model is complete				
-37	2026-12-31 12:33:01.463866+00	813	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	secret.updated	admin	token	4c72e597-9fda-4d7d-839e-4f72ed24688f	db-password	\N		Updated secret db-password, version 2		cli	127.0.0.1	admin
-38	2026-12-31 12:33:01.548414+00	813	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.updated	admin	token	238f9aef-23fe-4c11-a633-d82782f54d14	shop	\N		Updated configuration shop, revision 2, with shop@1		cli	127.0.0.1	admin
-39	2026-12-31 12:33:01.968917+00	819	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Gets greeting: all nodes are targets				
-40	2026-12-31 12:33:01.978975+00	819	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	rollout.batch	drover	system	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	\N		greeting, revision 1: batch 1, of canaries, goes to 1 node				
-43	2026-12-31 12:33:02.348143+00	828	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.updated	admin	token	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	\N		Updated configuration greeting, revision 2, with banner@1	--- a/greeting\n+++ b/greeting\n@@ -1,6 +1,6 @@\n template: banner\n parameters:\n-  text: hello\n+  text: welcome\n mode: ApplyAndAutoCorrect\n schedule:\n   rate: 30 minutes\n	cli	127.0.0.1	admin
-44	2026-12-31 12:33:02.570904+00	834	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	rollout.batch	drover	system	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	\N		greeting, revision 2: batch 1, of canaries, goes to 1 node				
-49	2026-12-31 12:33:03.110788+00	852	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	run.started	admin	token	9209f8c3-f287-499e-b01d-97eebb469ad5	greeting	\N		Asked for a run of greeting on 1 node		api	127.0.0.1	admin
-50	2026-12-31 12:33:03.278911+00	857	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	connection.created	admin	token	0ce2890e-b222-4d30-9a1c-9e44b60b849c	cloud	\N		Created connection cloud	--- a/cloud\n+++ b/cloud\n@@ -0,0 +1,5 @@\n+kind: openstack\n+endpoint: https://keystone.invalid/v3\n+secret: (hidden)\n+user: drover\n+project: shop\n	api	127.0.0.1	admin
-51	2026-12-31 12:33:03.345234+00	859	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	profile.created	admin	token	0e512983-54de-4d33-acae-423dd50a8506	box	\N		Created profile box	--- a/box\n+++ b/box\n@@ -0,0 +1 @@\n+type: drover.sandbox-1.0\n	api	127.0.0.1	admin
-67	2026-12-31 12:33:04.343609+00	884	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	machine.discovered	drover	system	\N		97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	machine-52-54-00-00-00-01	Discovered, with MAC 52:54:00:00:00:01; it is blank				
-74	2026-12-31 12:33:04.43687+00	890	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	node.edited	drover	system	\N		97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	metal-1	Renamed from machine-52-54-00-00-00-01	--- a/node\n+++ b/node\n@@ -1 +1 @@\n-name: machine-52-54-00-00-00-01\n+name: metal-1\n			
-75	2026-12-31 12:33:04.398278+00	890	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	active_model.start	drover	system	68dc639f-cf4b-4dcb-b985-3ee1d95650ee	metal #1	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	machine-52-54-00-00-00-01	metal, step 1 of 1, install debian: attempt 1 of 1				
-77	2026-12-31 12:33:04.732055+00	907	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	machine.discovered	drover	system	\N		75315f4c-218d-4874-8969-a374f7b34cc1	machine-sn2	Discovered, with serial SN2; UUID 8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7; MAC 52:54:00:00:00:02; it is blank				
-78	2026-12-31 12:33:04.753119+00	911	96c71fcd-07f4-47a1-87b2-f58be46d86db	warning	machine.conflict	drover	system	\N		75315f4c-218d-4874-8969-a374f7b34cc1	machine-sn2	A machine (UUID 8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7; MAC 52:54:00:00:00:03) has the same UUID, but other MACs. It boots from its disk until a person says whether it is this node				
-83	2026-12-31 12:33:04.800923+00	914	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	domain.created	admin	token	4a2a7def-b3c1-483e-9873-c40b55ee0d87	lab	\N		Made domain lab		api	127.0.0.1	admin
-84	2026-12-31 12:33:04.826323+00	919	4a2a7def-b3c1-483e-9873-c40b55ee0d87	info	token.created	admin	token	655f9a31-18ad-452b-8a02-8849b86a3192	bench	\N		Made join token bench		api	127.0.0.1	admin
-88	2026-12-31 12:33:05.45062+00	933	4a2a7def-b3c1-483e-9873-c40b55ee0d87	info	operation.batch	drover	system	c8613fdb-aae4-4ead-a678-e3ae22ab8250	Run echo hello	\N		Operation c8613fdb (Run echo hello): batch 1, of canaries, goes to 1 node				
-89	2026-12-31 12:33:05.486867+00	933	4a2a7def-b3c1-483e-9873-c40b55ee0d87	info	operation.node_started	drover	system	c8613fdb-aae4-4ead-a678-e3ae22ab8250	Run echo hello	d156e221-d332-4d47-9307-96cda2c378dc	bench-1	Operation c8613fdb (Run echo hello): its turn has come, as admin asked				
-101	2026-12-31 12:33:06.95797+00	965	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	user.password_set	on-call	user	80bf0a8e-ff7f-4b57-8b84-6cbcaaf38fdd	on-call	\N		Changed their password		api	127.0.0.1	on-call-laptop
-102	2026-12-31 12:33:06.9942+00	967	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	receiver.created	admin	token	f0f04c64-e1ec-4f61-8230-cc94f07dd93a	pager	\N		Created receiver pager	--- a/pager\n+++ b/pager\n@@ -0,0 +1,10 @@\n+type: webhook\n+kinds:\n+  - node_offline\n+  - drift\n+  - model_failed\n+  - rollout_halted\n+  - plugin_crashing\n+wait: 1 second\n+url: (hidden)\n+secret: (hidden)\n	api	127.0.0.1	admin
-103	2026-12-31 12:33:07.019515+00	969	96c71fcd-07f4-47a1-87b2-f58be46d86db	warning	node.offline	drover	system	\N		7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Offline				
-104	2026-12-31 12:33:07.461354+00	976	96c71fcd-07f4-47a1-87b2-f58be46d86db	error	active_model.failed	drover	system	68dc639f-cf4b-4dcb-b985-3ee1d95650ee	metal #1	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	metal-1	metal, step 1 of 1, install debian: attempt 1 of 1 failed: the disk has failed				
-108	2026-12-31 12:33:10.41094+00	1004	96c71fcd-07f4-47a1-87b2-f58be46d86db	warning	node.offline	drover	system	\N		7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Offline				
-41	2026-12-31 12:33:02.091241+00	822	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	report.applied	web-1	node	01a2cc16-e472-7f2b-9307-b185082eee4c	shop	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	shop: changed /etc/shop/db.conf				
-42	2026-12-31 12:33:02.158884+00	825	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	report.applied	web-1	node	01a2cc16-e4c4-77a8-8a63-974ba090a7b1	greeting	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	greeting: changed /etc/banner	new file\n--- /dev/null\n+++ /etc/banner\n@@ -0,0 +1 @@\n+hello from web-1\n			
-90	2026-12-31 12:33:05.705905+00	944	4a2a7def-b3c1-483e-9873-c40b55ee0d87	info	operation.node_succeeded	drover	system	c8613fdb-aae4-4ead-a678-e3ae22ab8250	Run echo hello	d156e221-d332-4d47-9307-96cda2c378dc	bench-1	Operation c8613fdb (Run echo hello): succeeded				
-91	2026-12-31 12:33:05.730486+00	944	4a2a7def-b3c1-483e-9873-c40b55ee0d87	info	operation.complete	drover	system	c8613fdb-aae4-4ead-a678-e3ae22ab8250	Run echo hello	\N		Operation c8613fdb (Run echo hello): complete: 1 succeeded				
-92	2026-12-31 12:33:05.83907+00	947	4a2a7def-b3c1-483e-9873-c40b55ee0d87	warning	node.offline	drover	system	\N		d156e221-d332-4d47-9307-96cda2c378dc	bench-1	Offline				
-45	2026-12-31 12:33:02.678887+00	838	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	report.applied	web-1	node	01a2cc16-e6bc-709d-a0ce-1f34a17e8773	greeting	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	greeting: changed /etc/banner	--- /etc/banner\n+++ /etc/banner\n@@ -1 +1 @@\n-hello from web-1\n+welcome from web-1\n			
-46	2026-12-31 12:33:02.885172+00	847	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	rollout.complete	drover	system	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	\N		greeting, revision 2: the roll-out is complete				
-47	2026-12-31 12:33:02.95295+00	847	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	4d53ae22-d66b-47ef-9641-c591d0efd6cf	spare	Gets greeting: all nodes are targets				
-48	2026-12-31 12:33:03.078496+00	850	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	report.repaired	web-1	node	01a2cc16-e85e-74d6-8b99-3a53aa23653c	greeting	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	greeting: repaired drift in /etc/banner	--- /etc/banner\n+++ /etc/banner\n@@ -1 +1 @@\n-drift\n+welcome from web-1\n			
-52	2026-12-31 12:33:03.451405+00	861	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	cluster.created	admin	token	370c7ea9-7b50-4989-91b1-4c9d3d9d3310	pool	\N		Created cluster pool	--- a/pool\n+++ b/pool\n@@ -0,0 +1,6 @@\n+profile: box\n+desired_capacity: 0\n+max_size: 5\n+rollout: none\n+config:\n+  node.name.format: pool-$I\n	api	127.0.0.1	admin
-53	2026-12-31 12:33:03.452339+00	861	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	action.started	admin	token	370c7ea9-7b50-4989-91b1-4c9d3d9d3310	pool	\N		Cluster pool: create started		api	127.0.0.1	admin
-54	2026-12-31 12:33:03.531024+00	861	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	action.succeeded	admin	token	370c7ea9-7b50-4989-91b1-4c9d3d9d3310	pool	\N		Cluster pool: create succeeded: 0 of 0 members active		api	127.0.0.1	admin
-55	2026-12-31 12:33:03.6643+00	867	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	cluster.created	admin	token	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	\N		Created cluster front	--- a/front\n+++ b/front\n@@ -0,0 +1,2 @@\n+profile: host\n+desired_capacity: 0\n	api	127.0.0.1	admin
-56	2026-12-31 12:33:03.664564+00	867	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	action.started	admin	token	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	\N		Cluster front: create started		api	127.0.0.1	admin
-57	2026-12-31 12:33:03.734472+00	867	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	action.succeeded	admin	token	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	\N		Cluster front: create succeeded: 0 of 0 members active		api	127.0.0.1	admin
-58	2026-12-31 12:33:03.839402+00	869	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	cluster.joined	admin	token	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Joined cluster front, with index 1		api	127.0.0.1	admin
-59	2026-12-31 12:33:03.850911+00	869	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	cluster.updated	admin	token	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	\N		Updated cluster front	--- a/front\n+++ b/front\n@@ -1,2 +1,2 @@\n profile: host\n-desired_capacity: 0\n+desired_capacity: 1\n	api	127.0.0.1	admin
-60	2026-12-31 12:33:03.855171+00	869	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	action.started	admin	token	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	\N		Cluster front: add members started		api	127.0.0.1	admin
-61	2026-12-31 12:33:03.898905+00	869	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	action.succeeded	admin	token	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	front	\N		Cluster front: add members succeeded: 1 of 1 members active		api	127.0.0.1	admin
-62	2026-12-31 12:33:03.96373+00	873	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	supervisor.published	admin	token	36213dfa-3906-4c6e-8aeb-65a2ab170d83	yard	\N		Supervisor yard asks to be registered		api	127.0.0.1	admin
-63	2026-12-31 12:33:04.126876+00	876	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	supervisor.registered	admin	token	36213dfa-3906-4c6e-8aeb-65a2ab170d83	yard	\N		Registered supervisor yard		api	127.0.0.1	admin
-64	2026-12-31 12:33:04.176973+00	878	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	plugin.created	admin	token	16ab4a12-09d4-4865-8745-a0c9ba4f8a62	tool	\N		Created plugin tool	--- a/tool\n+++ b/tool\n@@ -0,0 +1,10 @@\n+version: "1"\n+rollout:\n+  pause: 0 seconds\n+limits:\n+  memory: 64MiB\n+versions:\n+  - version: "1"\n+    image: a\n+  - version: "2"\n+    image: b\n	api	127.0.0.1	admin
-65	2026-12-31 12:33:04.202761+00	878	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	plugin.placed	admin	token	16ab4a12-09d4-4865-8745-a0c9ba4f8a62	tool	\N		Placed tool 1 on yard		api	127.0.0.1	admin
-66	2026-12-31 12:33:04.266918+00	880	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	plugin.active	admin	token	16ab4a12-09d4-4865-8745-a0c9ba4f8a62	tool	\N		tool 1 on yard is ACTIVE at grpc://127.0.0.1:1		api	127.0.0.1	admin
-68	2026-12-31 12:33:04.361717+00	887	96c71fcd-07f4-47a1-87b2-f58be46d86db	warning	tag.failed	drover	system	aecfd77e-c5e9-45f9-8267-b560142aa498	linux	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	machine-52-54-00-00-00-01	Not tagged linux, because its rule fails: there is no fact "cpus"				
-69	2026-12-31 12:33:04.361767+00	887	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	node.tagged	drover	system	\N		97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	machine-52-54-00-00-00-01	Tagged acme, by rule				
-70	2026-12-31 12:33:04.373471+00	887	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	machine-52-54-00-00-00-01	Gets greeting: all nodes are targets				
-71	2026-12-31 12:33:04.37353+00	887	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	238f9aef-23fe-4c11-a633-d82782f54d14	shop	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	machine-52-54-00-00-00-01	Gets shop: all nodes are targets				
-72	2026-12-31 12:33:04.37354+00	887	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	0169f6a0-a7db-412b-b177-2e10001d93fd	stock	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	machine-52-54-00-00-00-01	Gets stock: all nodes are targets				
-73	2026-12-31 12:33:04.377148+00	887	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	active_model.bind	drover	system	68dc639f-cf4b-4dcb-b985-3ee1d95650ee	metal #1	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	machine-52-54-00-00-00-01	Bound as metal #1, to model metal: tagged acme				
-76	2026-12-31 12:33:04.620903+00	903	96c71fcd-07f4-47a1-87b2-f58be46d86db	warning	install.began	drover	system	\N		97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	metal-1	Writing the image debian to disk D1; all its disks are blank				
-79	2026-12-31 12:33:04.755248+00	910	96c71fcd-07f4-47a1-87b2-f58be46d86db	warning	tag.failed	drover	system	aecfd77e-c5e9-45f9-8267-b560142aa498	linux	75315f4c-218d-4874-8969-a374f7b34cc1	machine-sn2	Not tagged linux, because its rule fails: there is no fact "cpus"				
-80	2026-12-31 12:33:04.799443+00	910	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	75315f4c-218d-4874-8969-a374f7b34cc1	machine-sn2	Gets greeting: all nodes are targets				
-81	2026-12-31 12:33:04.799513+00	910	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	238f9aef-23fe-4c11-a633-d82782f54d14	shop	75315f4c-218d-4874-8969-a374f7b34cc1	machine-sn2	Gets shop: all nodes are targets				
-82	2026-12-31 12:33:04.799523+00	910	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	configuration.assigned	drover	system	0169f6a0-a7db-412b-b177-2e10001d93fd	stock	75315f4c-218d-4874-8969-a374f7b34cc1	machine-sn2	Gets stock: all nodes are targets				
-85	2026-12-31 12:33:05.230382+00	922	4a2a7def-b3c1-483e-9873-c40b55ee0d87	info	node.joined	bench-1	node	\N		d156e221-d332-4d47-9307-96cda2c378dc	bench-1	Joined with token bench				
-86	2026-12-31 12:33:05.296669+00	927	4a2a7def-b3c1-483e-9873-c40b55ee0d87	info	node.online	bench-1	node	\N		d156e221-d332-4d47-9307-96cda2c378dc	bench-1	Online				
-87	2026-12-31 12:33:05.363729+00	929	4a2a7def-b3c1-483e-9873-c40b55ee0d87	info	operation.started	admin	token	c8613fdb-aae4-4ead-a678-e3ae22ab8250	Run echo hello	\N		Operation c8613fdb (Run echo hello): started on 1 node	echo hello	api	127.0.0.1	admin
-93	2026-12-31 12:33:05.842266+00	948	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	role.granted	admin	token	4bfc7abf-0389-4010-a46b-967a33a82ddb	platform	\N		Gave the group platform the role author	--- a/platform\n+++ b/platform\n@@ -0,0 +1 @@\n+role: author\n	api	127.0.0.1	admin
-94	2026-12-31 12:33:05.874077+00	951	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	user.invited	admin	token	045fbbb6-e232-4ed6-a96c-c89b9052afba	invited	\N		Invited user invited		api	127.0.0.1	admin
-95	2026-12-31 12:33:05.875323+00	951	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	role.granted	admin	token	045fbbb6-e232-4ed6-a96c-c89b9052afba	invited	\N		Gave invited the role viewer	--- a/invited\n+++ b/invited\n@@ -0,0 +1 @@\n+role: viewer\n	api	127.0.0.1	admin
-96	2026-12-31 12:33:05.901623+00	953	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	user.invited	admin	token	80bf0a8e-ff7f-4b57-8b84-6cbcaaf38fdd	on-call	\N		Invited user on-call		api	127.0.0.1	admin
-97	2026-12-31 12:33:05.906828+00	953	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	role.granted	admin	token	80bf0a8e-ff7f-4b57-8b84-6cbcaaf38fdd	on-call	\N		Gave on-call the role operator	--- a/on-call\n+++ b/on-call\n@@ -0,0 +1 @@\n+role: operator\n	api	127.0.0.1	admin
-98	2026-12-31 12:33:06.36494+00	955	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	user.password_set	on-call	user	80bf0a8e-ff7f-4b57-8b84-6cbcaaf38fdd	on-call	\N		Set their password by a link		console	127.0.0.1	
-99	2026-12-31 12:33:06.370852+00	955	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	session.started	on-call	user	80bf0a8e-ff7f-4b57-8b84-6cbcaaf38fdd	on-call	\N		Signed in with a new password		console	127.0.0.1	
-100	2026-12-31 12:33:06.405944+00	958	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	token.created	on-call	user	13d9d286-f3f8-471d-8f2d-d0404fa20208	on-call-laptop	\N		Made API token on-call-laptop, allowing logs, operate		console	127.0.0.1	
-105	2026-12-31 12:33:09.666518+00	993	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	receiver.updated	admin	token	f0f04c64-e1ec-4f61-8230-cc94f07dd93a	pager	\N		Updated receiver pager	--- a/pager\n+++ b/pager\n@@ -1,10 +1,11 @@\n type: webhook\n+disabled: true\n kinds:\n   - node_offline\n   - drift\n   - model_failed\n   - rollout_halted\n   - plugin_crashing\n-wait: 1 second\n+wait: 30 seconds\n url: (hidden)\n secret: (hidden)\n	api	127.0.0.1	admin
-106	2026-12-31 12:33:09.734806+00	995	96c71fcd-07f4-47a1-87b2-f58be46d86db	warning	node.paused	admin	token	\N		7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Paused /opt for 2 hours: an audit		api	127.0.0.1	admin
-107	2026-12-31 12:33:10.189016+00	998	96c71fcd-07f4-47a1-87b2-f58be46d86db	info	node.online	web-1	node	\N		7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	Online				
+1	2026-12-31 12:53:37.341039+00	755	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	token.created	drover	system	3a24f584-e3be-47c7-a462-958e09522726	admin	\N		Made API token admin, allowing system				
+2	2026-12-31 12:53:38.15906+00	755	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	token.created	drover	system	6d015b52-c4cf-4f7a-b30a-5bf954f3d502	join	\N		Made join token join				
+3	2026-12-31 12:53:38.982072+00	761	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	token.created	admin	token	3ba68ac4-9af4-494a-a1b6-ccc261144855	admin	\N		Made a sign-in link		api		admin
+4	2026-12-31 12:53:39.968188+00	766	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	image.added	admin	token	dc72a6a7-e123-46f3-8e8b-d0eb988445f1	debian	\N		Added image debian, with the SHA-256 b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6		api	127.0.0.1	admin
+5	2026-12-31 12:53:40.093404+00	768	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	secret.created	admin	token	be2abe69-d078-4d8b-990e-ad921dec4158	db-password	\N		Created secret db-password, version 1		api	127.0.0.1	admin
+6	2026-12-31 12:53:40.795016+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	tag.created	admin	token	3105618e-d501-4b41-9b6b-470683860788	acme	\N		Created tag acme	--- a/acme\n+++ b/acme\n@@ -0,0 +1 @@\n+rule: has(facts.vendor) && facts.vendor == "Acme"\n	cli	127.0.0.1	admin
+7	2026-12-31 12:53:40.867523+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	tag.created	admin	token	8cfda45f-7405-4e2f-b812-7a4c0e5e65f2	linux	\N		Created tag linux	--- a/linux\n+++ b/linux\n@@ -0,0 +1 @@\n+rule: facts.cpus > 0\n	cli	127.0.0.1	admin
+8	2026-12-31 12:53:41.112732+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	machine.declared	admin	token	\N		15939854-c5d9-48b7-a982-504a4511f6a6	spare	Declared, with serial SN1	--- a/spare\n+++ b/spare\n@@ -0,0 +1 @@\n+serial: SN1\n	cli	127.0.0.1	admin
+9	2026-12-31 12:53:41.182372+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	template.created	admin	token	b677b612-41e2-49ce-86b3-2a911c530b50	banner	\N		Created template banner, version 1	--- a/banner\n+++ b/banner\n@@ -0,0 +1,11 @@\n+FormatVersion: OOS-2019-06-01-State\n+Parameters:\n+  text:\n+    Type: String\n+    Default: hello\n+States:\n+  - ResourceType: File\n+    Properties:\n+      Contents: |\n+        {{ text }} from {{ node.name }}\n+      DestinationPath: /etc/banner\n	cli	127.0.0.1	admin
+10	2026-12-31 12:53:41.214562+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	template.created	admin	token	865cd649-0868-4066-b3ff-049beaed260a	first-boot	\N		Created template first-boot, version 1	--- a/first-boot\n+++ b/first-boot\n@@ -0,0 +1,7 @@\n+FormatVersion: OOS-2019-06-01-State\n+States:\n+  - ResourceType: File\n+    Properties:\n+      Contents: |\n+        once\n+      DestinationPath: /etc/first-boot\n	cli	127.0.0.1	admin
+11	2026-12-31 12:53:41.233428+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	template.created	admin	token	62cf1bb0-f1bc-4472-a095-b47bdfe9591f	shop	\N		Created template shop, version 1	--- a/shop\n+++ b/shop\n@@ -0,0 +1,8 @@\n+FormatVersion: OOS-2019-06-01-State\n+States:\n+  - ResourceType: File\n+    Properties:\n+      Contents: |\n+        password={{ secret.db-password }}\n+      DestinationPath: /etc/shop/db.conf\n+      Mode: "600"\n	cli	127.0.0.1	admin
+12	2026-12-31 12:53:41.249315+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	template.created	admin	token	8c3fc6e8-22ac-41b6-9b0a-3e744495a4fe	stock	\N		Created template stock, version 1	--- a/stock\n+++ b/stock\n@@ -0,0 +1,6 @@\n+FormatVersion: OOS-2019-06-01-State\n+States:\n+  - ResourceType: ACS:Inventory\n+    Properties:\n+      Policy:\n+        - applications\n	cli	127.0.0.1	admin
+13	2026-12-31 12:53:41.369705+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.created	admin	token	4741b4fb-b199-4f52-9087-0e6defe5da99	first-boot	\N		Created configuration first-boot, revision 1, with first-boot@1	--- a/first-boot\n+++ b/first-boot\n@@ -0,0 +1,4 @@\n+template: first-boot\n+mode: ApplyOnly\n+schedule:\n+  rate: 30 minutes\n	cli	127.0.0.1	admin
+14	2026-12-31 12:53:41.437601+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.created	admin	token	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	\N		Created configuration greeting, revision 1, with banner@1	--- a/greeting\n+++ b/greeting\n@@ -0,0 +1,10 @@\n+template: banner\n+parameters:\n+  text: hello\n+mode: ApplyAndAutoCorrect\n+schedule:\n+  rate: 30 minutes\n+targets:\n+  all: true\n+rollout:\n+  pause: 0 seconds\n	cli	127.0.0.1	admin
+15	2026-12-31 12:53:41.561874+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.created	admin	token	69d06ed0-1898-4adc-8e1a-a903ef24930f	shop	\N		Created configuration shop, revision 1, with shop@1	--- a/shop\n+++ b/shop\n@@ -0,0 +1,7 @@\n+template: shop\n+mode: ApplyAndAutoCorrect\n+schedule:\n+  rate: 30 minutes\n+targets:\n+  all: true\n+rollout: none\n	cli	127.0.0.1	admin
+16	2026-12-31 12:53:41.766919+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	admin	token	69d06ed0-1898-4adc-8e1a-a903ef24930f	shop	15939854-c5d9-48b7-a982-504a4511f6a6	spare	Gets shop: all nodes are targets		cli	127.0.0.1	admin
+17	2026-12-31 12:53:41.915769+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.created	admin	token	07270501-0985-4e88-8156-9742aaeaa656	stock	\N		Created configuration stock, revision 1, with stock@1	--- a/stock\n+++ b/stock\n@@ -0,0 +1,7 @@\n+template: stock\n+mode: MonitorOnly\n+schedule:\n+  rate: 30 minutes\n+targets:\n+  all: true\n+rollout: none\n	cli	127.0.0.1	admin
+18	2026-12-31 12:53:42.086152+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	admin	token	07270501-0985-4e88-8156-9742aaeaa656	stock	15939854-c5d9-48b7-a982-504a4511f6a6	spare	Gets stock: all nodes are targets		cli	127.0.0.1	admin
+19	2026-12-31 12:53:42.152621+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	model.created	admin	token	63c5b70c-29ec-4396-ac03-3ab8b1828327	metal	\N		Created model metal	--- a/metal\n+++ b/metal\n@@ -0,0 +1,4 @@\n+steps:\n+  - install:\n+      image: debian\n+    attempts: 1\n	cli	127.0.0.1	admin
+20	2026-12-31 12:53:42.204909+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	model.created	admin	token	6a2e8dc3-9ad2-41a7-95ed-9e697567bebf	web-server	\N		Created model web-server	--- a/web-server\n+++ b/web-server\n@@ -0,0 +1,3 @@\n+steps:\n+  - approve: Is it ours?\n+  - apply: first-boot\n	cli	127.0.0.1	admin
+21	2026-12-31 12:53:42.297656+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	policy.created	admin	token	49f41fbf-8cb5-49c4-a523-191cd75e35a0	metal	\N		Created policy metal	--- a/metal\n+++ b/metal\n@@ -0,0 +1,6 @@\n+order: 10\n+tags:\n+  - acme\n+match: all\n+model: metal\n+enabled: true\n	cli	127.0.0.1	admin
+22	2026-12-31 12:53:42.348708+00	770	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	policy.created	admin	token	0dac0943-b29b-47c4-bffb-2c4df10412b0	web	\N		Created policy web	--- a/web\n+++ b/web\n@@ -0,0 +1,6 @@\n+order: 20\n+tags:\n+  - frontend\n+match: all\n+model: web-server\n+enabled: true\n	cli	127.0.0.1	admin
+23	2026-12-31 12:53:43.754342+00	786	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	node.joined	web-1	node	\N		91460970-6fbc-4c32-be44-e48107b2798b	web-1	Joined with token join, tagged frontend				
+24	2026-12-31 12:53:43.920284+00	789	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	node.tagged	drover	system	\N		91460970-6fbc-4c32-be44-e48107b2798b	web-1	Tagged linux, by rule				
+25	2026-12-31 12:53:44.084795+00	789	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	69d06ed0-1898-4adc-8e1a-a903ef24930f	shop	91460970-6fbc-4c32-be44-e48107b2798b	web-1	Gets shop: all nodes are targets				
+26	2026-12-31 12:53:44.084891+00	789	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	07270501-0985-4e88-8156-9742aaeaa656	stock	91460970-6fbc-4c32-be44-e48107b2798b	web-1	Gets stock: all nodes are targets				
+27	2026-12-31 12:53:44.20314+00	789	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	active_model.bind	drover	system	5138e116-143e-45e3-9420-09ce637ed074	web #1	91460970-6fbc-4c32-be44-e48107b2798b	web-1	Bound as web #1, to model web-server: tagged frontend				
+28	2026-12-31 12:53:44.457059+00	793	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	node.online	web-1	node	\N		91460970-6fbc-4c32-be44-e48107b2798b	web-1	Online				
+29	2026-12-31 12:53:44.46806+00	794	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	active_model.waiting	drover	system	5138e116-143e-45e3-9420-09ce637ed074	web #1	91460970-6fbc-4c32-be44-e48107b2798b	web-1	web-server waits for approval at step 1 of 2				
+30	2026-12-31 12:53:44.752445+00	798	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	active_model.approve	admin	token	5138e116-143e-45e3-9420-09ce637ed074	web #1	91460970-6fbc-4c32-be44-e48107b2798b	web-1	web-server, step 1 of 2, approve: approved by admin		api	127.0.0.1	admin
+31	2026-12-31 12:53:45.184234+00	803	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	report.applied	web-1	node	01a2cc29-dbd0-72ca-aa24-5eb83d31b79c	shop	91460970-6fbc-4c32-be44-e48107b2798b	web-1	shop: changed /etc/shop/db.conf				
+32	2026-12-31 12:53:45.184796+00	803	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	report.compliant	web-1	node	01a2cc29-dbd0-7311-9ed7-21bf09f61b09	stock	91460970-6fbc-4c32-be44-e48107b2798b	web-1	stock: nothing to change				
+37	2026-12-31 12:53:45.989165+00	818	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	report.applied	web-1	node	01a2cc29-df4f-798b-a9e2-b3899ed98444	first-boot	91460970-6fbc-4c32-be44-e48107b2798b	web-1	first-boot: changed /etc/first-boot	new file\n--- /dev/null\n+++ /etc/first-boot\n@@ -0,0 +1 @@\n+once\n			
+39	2026-12-31 12:53:46.439398+00	823	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	active_model.complete	drover	system	5138e116-143e-45e3-9420-09ce637ed074	web #1	91460970-6fbc-4c32-be44-e48107b2798b	web-1	web-server, step 2 of 2, apply first-boot: Compliant; the model is complete				
+49	2026-12-31 12:53:49.529342+00	874	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	report.repaired	web-1	node	01a2cc29-ed49-7b68-96b3-b7e54075a81d	greeting	91460970-6fbc-4c32-be44-e48107b2798b	web-1	greeting: repaired drift in /etc/banner	--- /etc/banner\n+++ /etc/banner\n@@ -1 +1 @@\n-drift\n+welcome from web-1\n			
+63	2026-12-31 12:53:51.148059+00	898	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	supervisor.published	admin	token	9cf14add-dc68-461b-96d4-72073fc02cd0	yard	\N		Supervisor yard asks to be registered		api	127.0.0.1	admin
+69	2026-12-31 12:53:51.94266+00	912	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	warning	tag.failed	drover	system	8cfda45f-7405-4e2f-b812-7a4c0e5e65f2	linux	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	machine-52-54-00-00-00-01	Not tagged linux, because its rule fails: there is no fact "cpus"				
+70	2026-12-31 12:53:51.942743+00	912	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	node.tagged	drover	system	\N		30ef4f13-7b75-43a5-a847-c5bc4ebb2326	machine-52-54-00-00-00-01	Tagged acme, by rule				
+71	2026-12-31 12:53:51.995063+00	912	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	machine-52-54-00-00-00-01	Gets greeting: all nodes are targets				
+72	2026-12-31 12:53:51.995126+00	912	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	69d06ed0-1898-4adc-8e1a-a903ef24930f	shop	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	machine-52-54-00-00-00-01	Gets shop: all nodes are targets				
+73	2026-12-31 12:53:51.995135+00	912	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	07270501-0985-4e88-8156-9742aaeaa656	stock	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	machine-52-54-00-00-00-01	Gets stock: all nodes are targets				
+74	2026-12-31 12:53:52.029389+00	912	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	active_model.bind	drover	system	259b1b86-94f6-4a6c-9382-f1e082e0544f	metal #1	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	machine-52-54-00-00-00-01	Bound as metal #1, to model metal: tagged acme				
+88	2026-12-31 12:53:54.351932+00	961	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	operation.started	admin	token	dc8b5fe2-f38d-4447-9957-480a5b77407f	Run echo hello	\N		Operation dc8b5fe2 (Run echo hello): started on 1 node	echo hello	api	127.0.0.1	admin
+91	2026-12-31 12:53:54.876155+00	970	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	operation.node_succeeded	drover	system	dc8b5fe2-f38d-4447-9957-480a5b77407f	Run echo hello	cf002402-0140-4fa9-984a-502f5d0edb5b	bench-1	Operation dc8b5fe2 (Run echo hello): succeeded				
+92	2026-12-31 12:53:54.894863+00	970	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	operation.complete	drover	system	dc8b5fe2-f38d-4447-9957-480a5b77407f	Run echo hello	\N		Operation dc8b5fe2 (Run echo hello): complete: 1 succeeded				
+93	2026-12-31 12:53:55.032866+00	977	ffcbfd7c-ae14-4659-b096-6563a0166aa0	warning	node.offline	drover	system	\N		cf002402-0140-4fa9-984a-502f5d0edb5b	bench-1	Offline				
+109	2026-12-31 12:54:03.360197+00	1045	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	warning	node.offline	drover	system	\N		91460970-6fbc-4c32-be44-e48107b2798b	web-1	Offline				
+33	2026-12-31 12:53:45.424945+00	807	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	4741b4fb-b199-4f52-9087-0e6defe5da99	first-boot	91460970-6fbc-4c32-be44-e48107b2798b	web-1	Gets first-boot: step 2 of model web-server, by policy web				
+34	2026-12-31 12:53:45.25488+00	807	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	active_model.start	drover	system	5138e116-143e-45e3-9420-09ce637ed074	web #1	91460970-6fbc-4c32-be44-e48107b2798b	web-1	web-server, step 2 of 2, apply first-boot: attempt 1 of 3				
+40	2026-12-31 12:53:47.131032+00	838	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	rollout.complete	drover	system	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	\N		greeting, revision 1: the roll-out is complete				
+41	2026-12-31 12:53:47.290196+00	838	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	15939854-c5d9-48b7-a982-504a4511f6a6	spare	Gets greeting: all nodes are targets				
+44	2026-12-31 12:53:47.898836+00	849	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	report.applied	web-1	node	01a2cc29-e6d6-712c-882f-cfd90ecbd20e	shop	91460970-6fbc-4c32-be44-e48107b2798b	web-1	shop: changed /etc/shop/db.conf				
+45	2026-12-31 12:53:48.468241+00	851	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.updated	admin	token	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	\N		Updated configuration greeting, revision 2, with banner@1	--- a/greeting\n+++ b/greeting\n@@ -1,6 +1,6 @@\n template: banner\n parameters:\n-  text: hello\n+  text: welcome\n mode: ApplyAndAutoCorrect\n schedule:\n   rate: 30 minutes\n	cli	127.0.0.1	admin
+35	2026-12-31 12:53:45.759992+00	815	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	91460970-6fbc-4c32-be44-e48107b2798b	web-1	Gets greeting: all nodes are targets				
+36	2026-12-31 12:53:45.790966+00	815	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	rollout.batch	drover	system	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	\N		greeting, revision 1: batch 1, of canaries, goes to 1 node				
+38	2026-12-31 12:53:46.312024+00	822	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	report.applied	web-1	node	01a2cc29-e06c-77a4-8d4b-ca57655c4054	greeting	91460970-6fbc-4c32-be44-e48107b2798b	web-1	greeting: changed /etc/banner	new file\n--- /dev/null\n+++ /etc/banner\n@@ -0,0 +1 @@\n+hello from web-1\n			
+42	2026-12-31 12:53:47.325329+00	845	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	secret.updated	admin	token	be2abe69-d078-4d8b-990e-ad921dec4158	db-password	\N		Updated secret db-password, version 2		cli	127.0.0.1	admin
+43	2026-12-31 12:53:47.512775+00	845	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.updated	admin	token	69d06ed0-1898-4adc-8e1a-a903ef24930f	shop	\N		Updated configuration shop, revision 2, with shop@1		cli	127.0.0.1	admin
+46	2026-12-31 12:53:48.769584+00	854	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	rollout.batch	drover	system	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	\N		greeting, revision 2: batch 1, of canaries, goes to 1 node				
+47	2026-12-31 12:53:49.009545+00	857	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	report.applied	web-1	node	01a2cc29-eb22-7532-9d1f-9b69b129065e	greeting	91460970-6fbc-4c32-be44-e48107b2798b	web-1	greeting: changed /etc/banner	--- /etc/banner\n+++ /etc/banner\n@@ -1 +1 @@\n-hello from web-1\n+welcome from web-1\n			
+50	2026-12-31 12:53:49.604457+00	876	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	run.started	admin	token	e331fbe8-3103-4194-91ad-4e2c7330879e	greeting	\N		Asked for a run of greeting on 1 node		api	127.0.0.1	admin
+52	2026-12-31 12:53:50.009328+00	883	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	profile.created	admin	token	0b8325a2-ff35-43cd-8763-a5515bfb88e6	box	\N		Created profile box	--- a/box\n+++ b/box\n@@ -0,0 +1 @@\n+type: drover.sandbox-1.0\n	api	127.0.0.1	admin
+53	2026-12-31 12:53:50.119143+00	885	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	cluster.created	admin	token	7804ca01-4ffe-482d-90a6-378d4e51db28	pool	\N		Created cluster pool	--- a/pool\n+++ b/pool\n@@ -0,0 +1,6 @@\n+profile: box\n+desired_capacity: 0\n+max_size: 5\n+rollout: none\n+config:\n+  node.name.format: pool-$I\n	api	127.0.0.1	admin
+54	2026-12-31 12:53:50.12354+00	885	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	action.started	admin	token	7804ca01-4ffe-482d-90a6-378d4e51db28	pool	\N		Cluster pool: create started		api	127.0.0.1	admin
+55	2026-12-31 12:53:50.216844+00	885	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	action.succeeded	admin	token	7804ca01-4ffe-482d-90a6-378d4e51db28	pool	\N		Cluster pool: create succeeded: 0 of 0 members active		api	127.0.0.1	admin
+56	2026-12-31 12:53:50.383056+00	887	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	cluster.created	admin	token	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	\N		Created cluster front	--- a/front\n+++ b/front\n@@ -0,0 +1,2 @@\n+profile: host\n+desired_capacity: 0\n	api	127.0.0.1	admin
+57	2026-12-31 12:53:50.386897+00	887	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	action.started	admin	token	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	\N		Cluster front: create started		api	127.0.0.1	admin
+58	2026-12-31 12:53:50.455981+00	887	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	action.succeeded	admin	token	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	\N		Cluster front: create succeeded: 0 of 0 members active		api	127.0.0.1	admin
+64	2026-12-31 12:53:51.527274+00	901	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	supervisor.registered	admin	token	9cf14add-dc68-461b-96d4-72073fc02cd0	yard	\N		Registered supervisor yard		api	127.0.0.1	admin
+65	2026-12-31 12:53:51.611436+00	903	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	plugin.created	admin	token	659b8c7d-95b0-4934-9651-b68061bdf7d7	tool	\N		Created plugin tool	--- a/tool\n+++ b/tool\n@@ -0,0 +1,10 @@\n+version: "1"\n+rollout:\n+  pause: 0 seconds\n+limits:\n+  memory: 64MiB\n+versions:\n+  - version: "1"\n+    image: a\n+  - version: "2"\n+    image: b\n	api	127.0.0.1	admin
+66	2026-12-31 12:53:51.656665+00	903	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	plugin.placed	admin	token	659b8c7d-95b0-4934-9651-b68061bdf7d7	tool	\N		Placed tool 1 on yard		api	127.0.0.1	admin
+67	2026-12-31 12:53:51.717396+00	905	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	plugin.active	admin	token	659b8c7d-95b0-4934-9651-b68061bdf7d7	tool	\N		tool 1 on yard is ACTIVE at grpc://127.0.0.1:1		api	127.0.0.1	admin
+68	2026-12-31 12:53:51.875265+00	909	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	machine.discovered	drover	system	\N		30ef4f13-7b75-43a5-a847-c5bc4ebb2326	machine-52-54-00-00-00-01	Discovered, with MAC 52:54:00:00:00:01; it is blank				
+104	2026-12-31 12:53:57.709964+00	1004	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	receiver.created	admin	token	1eb4bb19-e51c-4a89-bd64-e23e1036f6b6	pager	\N		Created receiver pager	--- a/pager\n+++ b/pager\n@@ -0,0 +1,10 @@\n+type: webhook\n+kinds:\n+  - node_offline\n+  - drift\n+  - model_failed\n+  - rollout_halted\n+  - plugin_crashing\n+wait: 1 second\n+url: (hidden)\n+secret: (hidden)\n	api	127.0.0.1	admin
+105	2026-12-31 12:53:57.817778+00	1006	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	warning	node.offline	drover	system	\N		91460970-6fbc-4c32-be44-e48107b2798b	web-1	Offline				
+106	2026-12-31 12:54:01.405073+00	1030	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	receiver.updated	admin	token	1eb4bb19-e51c-4a89-bd64-e23e1036f6b6	pager	\N		Updated receiver pager	--- a/pager\n+++ b/pager\n@@ -1,10 +1,11 @@\n type: webhook\n+disabled: true\n kinds:\n   - node_offline\n   - drift\n   - model_failed\n   - rollout_halted\n   - plugin_crashing\n-wait: 1 second\n+wait: 30 seconds\n url: (hidden)\n secret: (hidden)\n	api	127.0.0.1	admin
+107	2026-12-31 12:54:01.697716+00	1032	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	warning	node.paused	admin	token	\N		91460970-6fbc-4c32-be44-e48107b2798b	web-1	Paused /opt for 2 hours: an audit		api	127.0.0.1	admin
+108	2026-12-31 12:54:02.84707+00	1034	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	node.online	web-1	node	\N		91460970-6fbc-4c32-be44-e48107b2798b	web-1	Online				
+48	2026-12-31 12:53:49.263083+00	870	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	rollout.complete	drover	system	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	\N		greeting, revision 2: the roll-out is complete				
+51	2026-12-31 12:53:49.929224+00	881	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	connection.created	admin	token	b085c097-8f67-4214-a855-9c5d1c54fc16	cloud	\N		Created connection cloud	--- a/cloud\n+++ b/cloud\n@@ -0,0 +1,5 @@\n+kind: openstack\n+endpoint: https://keystone.invalid/v3\n+secret: (hidden)\n+user: drover\n+project: shop\n	api	127.0.0.1	admin
+59	2026-12-31 12:53:50.833014+00	889	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	cluster.joined	admin	token	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	91460970-6fbc-4c32-be44-e48107b2798b	web-1	Joined cluster front, with index 1		api	127.0.0.1	admin
+60	2026-12-31 12:53:50.849398+00	889	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	cluster.updated	admin	token	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	\N		Updated cluster front	--- a/front\n+++ b/front\n@@ -1,2 +1,2 @@\n profile: host\n-desired_capacity: 0\n+desired_capacity: 1\n	api	127.0.0.1	admin
+61	2026-12-31 12:53:50.855058+00	889	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	action.started	admin	token	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	\N		Cluster front: add members started		api	127.0.0.1	admin
+62	2026-12-31 12:53:50.94107+00	889	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	action.succeeded	admin	token	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	front	\N		Cluster front: add members succeeded: 1 of 1 members active		api	127.0.0.1	admin
+75	2026-12-31 12:53:52.150291+00	918	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	node.edited	drover	system	\N		30ef4f13-7b75-43a5-a847-c5bc4ebb2326	metal-1	Renamed from machine-52-54-00-00-00-01	--- a/node\n+++ b/node\n@@ -1 +1 @@\n-name: machine-52-54-00-00-00-01\n+name: metal-1\n			
+76	2026-12-31 12:53:52.081474+00	918	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	active_model.start	drover	system	259b1b86-94f6-4a6c-9382-f1e082e0544f	metal #1	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	machine-52-54-00-00-00-01	metal, step 1 of 1, install debian: attempt 1 of 1				
+78	2026-12-31 12:53:53.017848+00	935	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	machine.discovered	drover	system	\N		707b6e3b-dc22-4238-b7be-4bb0f6dfd175	machine-sn2	Discovered, with serial SN2; UUID 8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7; MAC 52:54:00:00:00:02; it is blank				
+79	2026-12-31 12:53:53.092603+00	942	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	warning	machine.conflict	drover	system	\N		707b6e3b-dc22-4238-b7be-4bb0f6dfd175	machine-sn2	A machine (UUID 8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7; MAC 52:54:00:00:00:03) has the same UUID, but other MACs. It boots from its disk until a person says whether it is this node				
+81	2026-12-31 12:53:53.166985+00	944	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	domain.created	admin	token	ffcbfd7c-ae14-4659-b096-6563a0166aa0	lab	\N		Made domain lab		api	127.0.0.1	admin
+85	2026-12-31 12:53:53.251756+00	950	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	token.created	admin	token	a2c6cffc-0c91-48a2-ae5c-79e185aac9c6	bench	\N		Made join token bench		api	127.0.0.1	admin
+86	2026-12-31 12:53:54.027429+00	953	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	node.joined	bench-1	node	\N		cf002402-0140-4fa9-984a-502f5d0edb5b	bench-1	Joined with token bench				
+87	2026-12-31 12:53:54.208736+00	958	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	node.online	bench-1	node	\N		cf002402-0140-4fa9-984a-502f5d0edb5b	bench-1	Online				
+89	2026-12-31 12:53:54.483116+00	964	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	operation.batch	drover	system	dc8b5fe2-f38d-4447-9957-480a5b77407f	Run echo hello	\N		Operation dc8b5fe2 (Run echo hello): batch 1, of canaries, goes to 1 node				
+90	2026-12-31 12:53:54.553036+00	964	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	operation.node_started	drover	system	dc8b5fe2-f38d-4447-9957-480a5b77407f	Run echo hello	cf002402-0140-4fa9-984a-502f5d0edb5b	bench-1	Operation dc8b5fe2 (Run echo hello): its turn has come, as admin asked				
+94	2026-12-31 12:53:55.058931+00	980	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	role.granted	admin	token	70e755cd-5bf5-41c1-bbf5-8496efcf3354	platform	\N		Gave the group platform the role author	--- a/platform\n+++ b/platform\n@@ -0,0 +1 @@\n+role: author\n	api	127.0.0.1	admin
+96	2026-12-31 12:53:55.104299+00	983	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	user.invited	admin	token	2aa502ee-145e-466d-94d8-4d283d1758f4	invited	\N		Invited user invited		api	127.0.0.1	admin
+97	2026-12-31 12:53:55.109177+00	983	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	role.granted	admin	token	2aa502ee-145e-466d-94d8-4d283d1758f4	invited	\N		Gave invited the role viewer	--- a/invited\n+++ b/invited\n@@ -0,0 +1 @@\n+role: viewer\n	api	127.0.0.1	admin
+98	2026-12-31 12:53:55.139485+00	985	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	user.invited	admin	token	b85156d8-116a-43f6-bc4c-eb5e966a72ba	on-call	\N		Invited user on-call		api	127.0.0.1	admin
+99	2026-12-31 12:53:55.14063+00	985	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	role.granted	admin	token	b85156d8-116a-43f6-bc4c-eb5e966a72ba	on-call	\N		Gave on-call the role operator	--- a/on-call\n+++ b/on-call\n@@ -0,0 +1 @@\n+role: operator\n	api	127.0.0.1	admin
+102	2026-12-31 12:53:56.005726+00	991	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	token.created	on-call	user	6ef2d2f8-2977-48cd-bb30-8a08be868d4f	on-call-laptop	\N		Made API token on-call-laptop, allowing logs, operate		console	127.0.0.1	
+103	2026-12-31 12:53:57.62689+00	1002	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	user.password_set	on-call	user	b85156d8-116a-43f6-bc4c-eb5e966a72ba	on-call	\N		Changed their password		api	127.0.0.1	on-call-laptop
+77	2026-12-31 12:53:52.730822+00	930	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	warning	install.began	drover	system	\N		30ef4f13-7b75-43a5-a847-c5bc4ebb2326	metal-1	Writing the image debian to disk D1; all its disks are blank				
+80	2026-12-31 12:53:53.110966+00	941	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	warning	tag.failed	drover	system	8cfda45f-7405-4e2f-b812-7a4c0e5e65f2	linux	707b6e3b-dc22-4238-b7be-4bb0f6dfd175	machine-sn2	Not tagged linux, because its rule fails: there is no fact "cpus"				
+82	2026-12-31 12:53:53.170498+00	941	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	707b6e3b-dc22-4238-b7be-4bb0f6dfd175	machine-sn2	Gets greeting: all nodes are targets				
+83	2026-12-31 12:53:53.170599+00	941	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	69d06ed0-1898-4adc-8e1a-a903ef24930f	shop	707b6e3b-dc22-4238-b7be-4bb0f6dfd175	machine-sn2	Gets shop: all nodes are targets				
+84	2026-12-31 12:53:53.170614+00	941	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	configuration.assigned	drover	system	07270501-0985-4e88-8156-9742aaeaa656	stock	707b6e3b-dc22-4238-b7be-4bb0f6dfd175	machine-sn2	Gets stock: all nodes are targets				
+95	2026-12-31 12:53:55.017571+00	976	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	error	active_model.failed	drover	system	259b1b86-94f6-4a6c-9382-f1e082e0544f	metal #1	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	metal-1	metal, step 1 of 1, install debian: attempt 1 of 1 failed: the disk has failed				
+100	2026-12-31 12:53:55.820713+00	988	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	user.password_set	on-call	user	b85156d8-116a-43f6-bc4c-eb5e966a72ba	on-call	\N		Set their password by a link		console	127.0.0.1	
+101	2026-12-31 12:53:55.873011+00	988	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	session.started	on-call	user	b85156d8-116a-43f6-bc4c-eb5e966a72ba	on-call	\N		Signed in with a new password		console	127.0.0.1	
+110	2026-12-31 12:54:11.694351+00	1058	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	info	drover.backed_up	drover	system	\N		\N		Backed Drover up, in 289 KiB				
+111	2026-12-31 12:54:11.694967+00	1058	ffcbfd7c-ae14-4659-b096-6563a0166aa0	info	drover.backed_up	drover	system	\N		\N		Backed Drover up, in 289 KiB				
 \.
 
 
@@ -3323,23 +3452,25 @@ COPY public.events_20270201 (id, "time", xid, domain_id, level, kind, actor, act
 --
 
 COPY public.goose_db_version (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-31 12:32:54.303245
-2	1	t	2026-12-31 12:32:54.331683
-3	2	t	2026-12-31 12:32:54.424035
-4	3	t	2026-12-31 12:32:54.505352
-5	4	t	2026-12-31 12:32:54.630869
-6	5	t	2026-12-31 12:32:54.794084
-7	6	t	2026-12-31 12:32:54.870872
-8	7	t	2026-12-31 12:32:54.942827
-9	8	t	2026-12-31 12:32:54.947504
-10	9	t	2026-12-31 12:32:55.133871
-11	10	t	2026-12-31 12:32:55.184057
-12	11	t	2026-12-31 12:32:55.192743
-13	12	t	2026-12-31 12:32:55.224448
-14	13	t	2026-12-31 12:32:55.244235
-15	15	t	2026-12-31 12:32:55.271085
-16	16	t	2026-12-31 12:32:55.28324
-17	17	t	2026-12-31 12:32:55.313415
+1	0	t	2026-12-31 12:53:28.881187
+2	1	t	2026-12-31 12:53:28.993141
+3	2	t	2026-12-31 12:53:29.189428
+4	3	t	2026-12-31 12:53:29.498862
+5	4	t	2026-12-31 12:53:29.885857
+6	5	t	2026-12-31 12:53:30.271138
+7	6	t	2026-12-31 12:53:30.544228
+8	7	t	2026-12-31 12:53:30.733204
+9	8	t	2026-12-31 12:53:30.820902
+10	9	t	2026-12-31 12:53:31.912454
+11	10	t	2026-12-31 12:53:32.431286
+12	11	t	2026-12-31 12:53:32.546816
+13	12	t	2026-12-31 12:53:32.95447
+14	13	t	2026-12-31 12:53:33.257987
+15	15	t	2026-12-31 12:53:33.64835
+16	16	t	2026-12-31 12:53:33.811625
+17	17	t	2026-12-31 12:53:34.218822
+18	18	t	2026-12-31 12:53:36.927599
+19	19	t	2026-12-31 12:53:37.0628
 \.
 
 
@@ -3348,8 +3479,8 @@ COPY public.goose_db_version (id, version_id, is_applied, tstamp) FROM stdin;
 --
 
 COPY public.granted_roles (user_id, domain_id, role) FROM stdin;
-045fbbb6-e232-4ed6-a96c-c89b9052afba	96c71fcd-07f4-47a1-87b2-f58be46d86db	viewer
-80bf0a8e-ff7f-4b57-8b84-6cbcaaf38fdd	96c71fcd-07f4-47a1-87b2-f58be46d86db	operator
+2aa502ee-145e-466d-94d8-4d283d1758f4	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	viewer
+b85156d8-116a-43f6-bc4c-eb5e966a72ba	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	operator
 \.
 
 
@@ -3358,7 +3489,15 @@ COPY public.granted_roles (user_id, domain_id, role) FROM stdin;
 --
 
 COPY public.group_roles (id, domain_id, name, role, created_at) FROM stdin;
-4bfc7abf-0389-4010-a46b-967a33a82ddb	96c71fcd-07f4-47a1-87b2-f58be46d86db	platform	author	2026-12-31 12:33:05.830996+00
+70e755cd-5bf5-41c1-bbf5-8496efcf3354	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	platform	author	2026-12-31 12:53:55.021071+00
+\.
+
+
+--
+-- Data for Name: holdings; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+COPY public.holdings (node_id, removed, name, tags, metadata, configurations, supervision, plugins) FROM stdin;
 \.
 
 
@@ -3367,7 +3506,7 @@ COPY public.group_roles (id, domain_id, name, role, created_at) FROM stdin;
 --
 
 COPY public.holds (node_id, configuration_id, reason, approved, tags, any_tag) FROM stdin;
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	759a06be-5a60-4df9-a000-4ff723b1421d	step 2 of model web-server, by policy web	t	{frontend}	f
+91460970-6fbc-4c32-be44-e48107b2798b	4741b4fb-b199-4f52-9087-0e6defe5da99	step 2 of model web-server, by policy web	t	{frontend}	f
 \.
 
 
@@ -3376,7 +3515,7 @@ COPY public.holds (node_id, configuration_id, reason, approved, tags, any_tag) F
 --
 
 COPY public.identity_conflicts (id, domain_id, uuid, serial, macs, candidates, created_at) FROM stdin;
-41f32056-543a-5c5b-9e12-ec2ee3e27216	96c71fcd-07f4-47a1-87b2-f58be46d86db	8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7		{52:54:00:00:00:03}	[{"id":"75315f4c-218d-4874-8969-a374f7b34cc1","name":"machine-sn2","why":"the same UUID, but other MACs"}]	2026-12-31 12:33:04.750516+00
+488cc8de-8715-5507-988a-d719310e3039	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7		{52:54:00:00:00:03}	[{"id":"707b6e3b-dc22-4238-b7be-4bb0f6dfd175","name":"machine-sn2","why":"the same UUID, but other MACs"}]	2026-12-31 12:53:53.069739+00
 \.
 
 
@@ -3385,7 +3524,7 @@ COPY public.identity_conflicts (id, domain_id, uuid, serial, macs, candidates, c
 --
 
 COPY public.images (id, domain_id, name, kind, state, reason, sha256, bytes, total_bytes, heard_at, url, created_by, created_at) FROM stdin;
-85b79f1d-831b-4ef1-a8ce-64fce1d0fe43	96c71fcd-07f4-47a1-87b2-f58be46d86db	debian	disk	ready		b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6	512	512	2026-12-31 12:32:57.874623+00		admin	2026-12-31 12:32:57.874623+00
+dc72a6a7-e123-46f3-8e8b-d0eb988445f1	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	debian	disk	ready		b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6	512	512	2026-12-31 12:53:39.926242+00		admin	2026-12-31 12:53:39.926242+00
 \.
 
 
@@ -3401,8 +3540,8 @@ COPY public.incidents (receiver_id, kind, key, name, detail, path, present, told
 -- Data for Name: installation; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-COPY public.installation (only_row, epoch, set_up_at, ca_certificate, ca_sealed_key, frozen_at, frozen_by, frozen_reason, resumed_at) FROM stdin;
-t	1	2026-12-31 12:32:56.523253+00	\\x3082019230820137a0030201020214322d2b1fc57d1e3993124e46c4c192fbea2f8e94300a06082a8648ce3d0403023024312230200603550403131944726f76657220617574686f7269747920495354473737324c3020170d3235313233313132333235365a180f32303536313233313132333235365a3024312230200603550403131944726f76657220617574686f7269747920495354473737324c3059301306072a8648ce3d020106082a8648ce3d03010703420004954752b1672a2a9579420e71b233cb2916f697c5d70151d51b9273dfbc4550901bc2ddc21c4827c68b428b2b3699738fb863abc0b9d39a3975f7d08c4f0a505fa3453043300e0603551d0f0101ff04040302020430120603551d130101ff040830060101ff020100301d0603551d0e04160414777317c4ff5fa9f0677604772a1e97b6264bb4d7300a06082a8648ce3d0403020349003046022100cdad7ed46de6de18e9b30652395489d4532a5200398e56cd5d07f40863e778690221009f38f7f56096bc233a7b98fbc77d8eb8588084c541003866e42d03b45110d5f2	\\xb9f3a50186c0c99c15313306c89696597e766c3edfebe7ce71466e3ef010b46e2d534f65455be84ab7ab05256614d8d692747e9df8f0ba63de4683dccfb4d73ec4e4b1ae19656e9269db50322503615459cc131047760bce489db507e355fc2872d2622ad716861bb654b0746b69b0f7b63748ef07283bffd7af1d169d778e6487ab9facfcbbe49600a65f0613a7ac049da846f707	\N			\N
+COPY public.installation (only_row, epoch, set_up_at, ca_certificate, ca_sealed_key, frozen_at, frozen_by, frozen_reason, resumed_at, voucher_key, master_key_id, next_ca_certificate, next_ca_sealed_key, next_ca_at, next_ca_by, former_cas) FROM stdin;
+t	1	2026-12-31 12:53:37.215409+00	\\x3082019230820137a00302010202145ef3d96acf0c56e44e488158e1fe5572816a3d27300a06082a8648ce3d0403023024312230200603550403131944726f76657220617574686f726974792047355047574f5a583020170d3235313233313132353333375a180f32303536313233313132353333375a3024312230200603550403131944726f76657220617574686f726974792047355047574f5a583059301306072a8648ce3d020106082a8648ce3d03010703420004830c883619687c9d25167c9967a3e86183eaeb6bdb4b804a96dc389b389c8f7e2b644b26f927a2504fb07089b032388bacb8ac0d4b614dd38d2b9bcc38de02aaa3453043300e0603551d0f0101ff04040302020430120603551d130101ff040830060101ff020100301d0603551d0e04160414fad694a32aaca96f844a41da2f9757cdfb72ec9e300a06082a8648ce3d0403020349003046022100a5347bcb1c1b9f2e5e00ee51693c100934163bff85fb778857e3c583d502e29c022100c87ae8fae9c8c54a30f456dbaa499cb69662acaaa85babe70d74ce723c5e39d5	\\x507328bc0c4401e56c8408c5bef943c70e34973f70b6a654ec867d7a97e60aca4b71a80bcc28dbcbd8143862601db44f66768d0b82468fe00dc173e437594189a66dfff16c35159d8b54aa24f76758ad0e2654c23341b28b5c44ef2e78c2236bae5b42c464e21e817ae32742668b0cf2b087606ab0d9b1218bddc35ad9f613fe29dd5af5229e1c2347c8eb44eeeec2da71c51c4a19	\N			\N	\\xc5bb9930b18a4d79bb6c13f0d674adb04774205d3440450e86d054f46346c8a7	4b0ffad85571a981	\N	\N	\N		{}
 \.
 
 
@@ -3411,7 +3550,15 @@ t	1	2026-12-31 12:32:56.523253+00	\\x3082019230820137a0030201020214322d2b1fc57d1
 --
 
 COPY public.installs (id, node_id, active_model_id, step_number, kind, plan, hostname, state, state_at, reason, ticket, disks, owned_until, named, invited, credential, served, tried_disk, done, total, lines) FROM stdin;
-d5bba168-926d-4169-8ec0-f8dd9bdb1a57	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	68dc639f-cf4b-4dcb-b985-3ee1d95650ee	1	image	{"image":"debian","image_sha256":"b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6","image_bytes":512}	metal-1	failed	2026-12-31 12:33:04.669975+00	the disk has failed	\N	{D1}	2027-01-01 12:33:04.606464+00	{}	t	\N	f	f	0	0	0
+50e523d7-ca9c-43e4-911e-c10228647434	30ef4f13-7b75-43a5-a847-c5bc4ebb2326	259b1b86-94f6-4a6c-9382-f1e082e0544f	1	image	{"image":"debian","image_sha256":"b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6","image_bytes":512}	metal-1	failed	2026-12-31 12:53:52.790829+00	the disk has failed	\N	{D1}	2027-01-01 12:53:52.697394+00	{}	t	\N	f	f	0	0	0
+\.
+
+
+--
+-- Data for Name: interruptions; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+COPY public.interruptions (domain_id, noun, id, name, detail) FROM stdin;
 \.
 
 
@@ -3420,7 +3567,7 @@ d5bba168-926d-4169-8ec0-f8dd9bdb1a57	97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	68dc63
 --
 
 COPY public.inventories (node_id, kind, hash, note, items, changed_at) FROM stdin;
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	applications	cb936ca2e569e7f14d032d850d917d2586188683a4a157ab09be2db257bf825d		1	2026-12-31 12:33:00.473462+00
+91460970-6fbc-4c32-be44-e48107b2798b	applications	cb936ca2e569e7f14d032d850d917d2586188683a4a157ab09be2db257bf825d		1	2026-12-31 12:53:45.240996+00
 \.
 
 
@@ -3429,7 +3576,16 @@ COPY public.inventories (node_id, kind, hash, note, items, changed_at) FROM stdi
 --
 
 COPY public.inventory_items (id, domain_id, kind, name, version, manager, details) FROM stdin;
-75eb6a5b-12ee-8f05-8103-3ad65d135a64	96c71fcd-07f4-47a1-87b2-f58be46d86db	applications	openssl	3.0.11-1	dpkg	{"architecture": "amd64"}
+344e82d2-ae8f-81fd-be58-b1f38e0e2304	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	applications	openssl	3.0.11-1	dpkg	{"architecture": "amd64"}
+\.
+
+
+--
+-- Data for Name: last_backup; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+COPY public.last_backup (only_row, made_at, host, file, bytes) FROM stdin;
+t	2026-12-31 12:54:08.626304+00	example	/var/tmp/TestMakeBaseline3437284335/001/drover.backup	295750
 \.
 
 
@@ -3438,9 +3594,9 @@ COPY public.inventory_items (id, domain_id, kind, name, version, manager, detail
 --
 
 COPY public.machines (node_id, domain_id, uuid, serial, macs, declared, disks, stage, boot_mac, registered, seen_at, boot_mode, command, hostname, installed_at, installed_on, locked, granted, pinned, granted_by, granted_until, power_wanted, power, version) FROM stdin;
-4d53ae22-d66b-47ef-9641-c591d0efd6cf	96c71fcd-07f4-47a1-87b2-f58be46d86db		SN1	{}	{"serial":"SN1"}	\N	unseen		f	\N				\N	{}	f	{}	\N		\N	{}		1
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	96c71fcd-07f4-47a1-87b2-f58be46d86db			{52:54:00:00:00:01}	\N	[{"id":"D1","name":"sda","model":"","bytes":8000000000,"rotational":false,"signature":"an install that has not finished","fault":""}]	discovery		f	2026-12-31 12:33:04.485601+00			metal-1	\N	{}	f	{}	[{"id":"D1","name":"sda","model":"","bytes":8000000000,"rotational":false,"signature":"","fault":""}]		\N	{}		0
-75315f4c-218d-4874-8969-a374f7b34cc1	96c71fcd-07f4-47a1-87b2-f58be46d86db	8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7	SN2	{52:54:00:00:00:02}	\N	[{"id":"D1","name":"sda","model":"","bytes":8000000000,"rotational":false,"signature":"","fault":""}]	discovery		t	2026-12-31 12:33:04.721691+00				\N	{}	f	{}	\N		\N	{}		0
+15939854-c5d9-48b7-a982-504a4511f6a6	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb		SN1	{}	{"serial":"SN1"}	\N	unseen		f	\N				\N	{}	f	{}	\N		\N	{}		1
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb			{52:54:00:00:00:01}	\N	[{"id":"D1","name":"sda","model":"","bytes":8000000000,"rotational":false,"signature":"an install that has not finished","fault":""}]	discovery		f	2026-12-31 12:53:52.463443+00			metal-1	\N	{}	f	{}	[{"id":"D1","name":"sda","model":"","bytes":8000000000,"rotational":false,"signature":"","fault":""}]		\N	{}		0
+707b6e3b-dc22-4238-b7be-4bb0f6dfd175	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	8f1c2d3e-4a5b-6c7d-9e0f-a1b2c3d4e5f7	SN2	{52:54:00:00:00:02}	\N	[{"id":"D1","name":"sda","model":"","bytes":8000000000,"rotational":false,"signature":"","fault":""}]	discovery		t	2026-12-31 12:53:52.965833+00				\N	{}	f	{}	\N		\N	{}		0
 \.
 
 
@@ -3457,8 +3613,8 @@ COPY public.member_health (node_id, verdict, reason, since, strikes, proved, rec
 --
 
 COPY public.model_tallies (policy_id, state, domain_id, nodes, folded) FROM stdin;
-5bb1f613-1df6-4634-96b7-959de971f3d1	complete	96c71fcd-07f4-47a1-87b2-f58be46d86db	1	t
-6c0d6e45-9699-4822-aa42-deaa7a1beb5d	failed	96c71fcd-07f4-47a1-87b2-f58be46d86db	1	t
+0dac0943-b29b-47c4-bffb-2c4df10412b0	complete	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	1	t
+49f41fbf-8cb5-49c4-a523-191cd75e35a0	failed	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	1	t
 \.
 
 
@@ -3467,8 +3623,24 @@ COPY public.model_tallies (policy_id, state, domain_id, nodes, folded) FROM stdi
 --
 
 COPY public.models (id, domain_id, name, spec, steps, version, created_at, updated_at) FROM stdin;
-3dd1901e-9edf-4247-86b9-cd11aee98baa	96c71fcd-07f4-47a1-87b2-f58be46d86db	metal	{"steps":[{"install":{"image":"debian"},"attempts":1}]}	[{"kind": "install", "name": "install debian", "install": {"image": "debian", "image_bytes": 512, "image_sha256": "b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6"}, "timeout": "1 hour", "attempts": 1, "image_ids": ["85b79f1d-831b-4ef1-a8ce-64fce1d0fe43"]}]	1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
-cdf99c7b-17a1-4183-b347-3689d14072d6	96c71fcd-07f4-47a1-87b2-f58be46d86db	web-server	{"steps":[{"approve":"Is it ours?"},{"apply":"first-boot"}]}	[{"kind": "approve", "name": "approve", "note": "Is it ours?", "attempts": 1}, {"kind": "apply", "name": "apply first-boot", "timeout": "10 minutes", "attempts": 3, "configuration_id": "759a06be-5a60-4df9-a000-4ff723b1421d"}]	1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
+63c5b70c-29ec-4396-ac03-3ab8b1828327	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	metal	{"steps":[{"install":{"image":"debian"},"attempts":1}]}	[{"kind": "install", "name": "install debian", "install": {"image": "debian", "image_bytes": 512, "image_sha256": "b140168e270a194660d4ecb93bbd23892cfa96a2ccd38cfb9959fd0f0da91db6"}, "timeout": "1 hour", "attempts": 1, "image_ids": ["dc72a6a7-e123-46f3-8e8b-d0eb988445f1"]}]	1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
+6a2e8dc3-9ad2-41a7-95ed-9e697567bebf	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	web-server	{"steps":[{"approve":"Is it ours?"},{"apply":"first-boot"}]}	[{"kind": "approve", "name": "approve", "note": "Is it ours?", "attempts": 1}, {"kind": "apply", "name": "apply first-boot", "timeout": "10 minutes", "attempts": 3, "configuration_id": "4741b4fb-b199-4f52-9087-0e6defe5da99"}]	1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
+\.
+
+
+--
+-- Data for Name: node_copies; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+COPY public.node_copies (node_id, instance, hostname, address, noticed_at) FROM stdin;
+\.
+
+
+--
+-- Data for Name: node_credentials; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+COPY public.node_credentials (node_id, first_hash, asked_at, rotated_at, revoked_at) FROM stdin;
 \.
 
 
@@ -3477,10 +3649,10 @@ cdf99c7b-17a1-4183-b347-3689d14072d6	96c71fcd-07f4-47a1-87b2-f58be46d86db	web-se
 --
 
 COPY public.node_facts (node_id, hash, facts) FROM stdin;
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	2397c60ae7fb040be9b24b4e0b6d1543ba377ff00c56fcace4079eecafc1c0ee	{"ip": "", "os": "debian", "arch": "amd64", "cpus": 2, "fqdn": "example", "nics": [], "disks": [], "kernel": "7.3.0-fc-v793", "serial": "", "vendor": "", "boot_id": "6a077599-dd27-45ed-bc59-b368dd2bd0fb", "product": "", "virtual": "docker", "hostname": "example", "os_family": "debian", "os_version": "12.11", "smbios_uuid": "", "memory_bytes": 25273536512, "agent_version": "0.1.0", "reboot_required": false}
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	44015a8644fb73fa0d8ce246071c386cd447089667fa20ff5dd038d4d7529307	{"vendor": "Acme"}
-75315f4c-218d-4874-8969-a374f7b34cc1	5b4500de7224c3c7cac00b9b70af55842a1cc21b9c6115ef5f1db72396ae5c80	{"vendor": "Other"}
-d156e221-d332-4d47-9307-96cda2c378dc	2397c60ae7fb040be9b24b4e0b6d1543ba377ff00c56fcace4079eecafc1c0ee	{"ip": "", "os": "debian", "arch": "amd64", "cpus": 2, "fqdn": "example", "nics": [], "disks": [], "kernel": "7.3.0-fc-v793", "serial": "", "vendor": "", "boot_id": "6a077599-dd27-45ed-bc59-b368dd2bd0fb", "product": "", "virtual": "docker", "hostname": "example", "os_family": "debian", "os_version": "12.11", "smbios_uuid": "", "memory_bytes": 25273536512, "agent_version": "0.1.0", "reboot_required": false}
+91460970-6fbc-4c32-be44-e48107b2798b	fb6f635b47c7356b96ab3714960658be6b836a5f9422a6e2c8aa45eac56a9aab	{"ip": "", "os": "debian", "arch": "amd64", "cpus": 2, "fqdn": "example", "nics": [], "disks": [], "kernel": "7.3.0-fc-v793", "serial": "", "vendor": "", "boot_id": "bb53c7c8-d0ed-44f2-84a7-23b5ed1bb448", "product": "", "virtual": "docker", "hostname": "example", "os_family": "debian", "os_version": "12.11", "smbios_uuid": "", "memory_bytes": 25273536512, "agent_version": "0.1.0", "reboot_required": false}
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	44015a8644fb73fa0d8ce246071c386cd447089667fa20ff5dd038d4d7529307	{"vendor": "Acme"}
+707b6e3b-dc22-4238-b7be-4bb0f6dfd175	5b4500de7224c3c7cac00b9b70af55842a1cc21b9c6115ef5f1db72396ae5c80	{"vendor": "Other"}
+cf002402-0140-4fa9-984a-502f5d0edb5b	fb6f635b47c7356b96ab3714960658be6b836a5f9422a6e2c8aa45eac56a9aab	{"ip": "", "os": "debian", "arch": "amd64", "cpus": 2, "fqdn": "example", "nics": [], "disks": [], "kernel": "7.3.0-fc-v793", "serial": "", "vendor": "", "boot_id": "bb53c7c8-d0ed-44f2-84a7-23b5ed1bb448", "product": "", "virtual": "docker", "hostname": "example", "os_family": "debian", "os_version": "12.11", "smbios_uuid": "", "memory_bytes": 25273536512, "agent_version": "0.1.0", "reboot_required": false}
 \.
 
 
@@ -3489,7 +3661,7 @@ d156e221-d332-4d47-9307-96cda2c378dc	2397c60ae7fb040be9b24b4e0b6d1543ba377ff00c5
 --
 
 COPY public.node_items (node_id, item_id) FROM stdin;
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	75eb6a5b-12ee-8f05-8103-3ad65d135a64
+91460970-6fbc-4c32-be44-e48107b2798b	344e82d2-ae8f-81fd-be58-b1f38e0e2304
 \.
 
 
@@ -3498,29 +3670,31 @@ COPY public.node_items (node_id, item_id) FROM stdin;
 --
 
 COPY public.node_notices (xid, node_ids, created_at) FROM stdin;
-768	{4d53ae22-d66b-47ef-9641-c591d0efd6cf}	2026-12-31 12:32:58.121184+00
-768	{4d53ae22-d66b-47ef-9641-c591d0efd6cf}	2026-12-31 12:32:58.121184+00
-768	{4d53ae22-d66b-47ef-9641-c591d0efd6cf}	2026-12-31 12:32:58.121184+00
-768	{4d53ae22-d66b-47ef-9641-c591d0efd6cf}	2026-12-31 12:32:58.121184+00
-785	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:32:59.70563+00
-785	{7c17a8c0-83aa-49ce-bf61-71ba1c872275,7c17a8c0-83aa-49ce-bf61-71ba1c872275,7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:32:59.70563+00
-802	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:00.579461+00
-802	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:00.579461+00
-813	{4d53ae22-d66b-47ef-9641-c591d0efd6cf,7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:01.425204+00
-819	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:01.543754+00
-834	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:02.12679+00
-841	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:02.713229+00
-847	{4d53ae22-d66b-47ef-9641-c591d0efd6cf}	2026-12-31 12:33:02.819064+00
-852	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:03.057763+00
-869	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:03.769407+00
-884	{97cf03db-1b5b-4d6d-86ed-3c0ebb15b398}	2026-12-31 12:33:04.296885+00
-887	{97cf03db-1b5b-4d6d-86ed-3c0ebb15b398}	2026-12-31 12:33:04.353889+00
-887	{97cf03db-1b5b-4d6d-86ed-3c0ebb15b398,97cf03db-1b5b-4d6d-86ed-3c0ebb15b398,97cf03db-1b5b-4d6d-86ed-3c0ebb15b398}	2026-12-31 12:33:04.353889+00
-890	{97cf03db-1b5b-4d6d-86ed-3c0ebb15b398}	2026-12-31 12:33:04.392945+00
-907	{75315f4c-218d-4874-8969-a374f7b34cc1}	2026-12-31 12:33:04.680195+00
-910	{75315f4c-218d-4874-8969-a374f7b34cc1,75315f4c-218d-4874-8969-a374f7b34cc1,75315f4c-218d-4874-8969-a374f7b34cc1}	2026-12-31 12:33:04.736926+00
-933	{d156e221-d332-4d47-9307-96cda2c378dc}	2026-12-31 12:33:05.376498+00
-995	{7c17a8c0-83aa-49ce-bf61-71ba1c872275}	2026-12-31 12:33:09.686007+00
+770	{15939854-c5d9-48b7-a982-504a4511f6a6}	2026-12-31 12:53:40.617143+00
+770	{15939854-c5d9-48b7-a982-504a4511f6a6}	2026-12-31 12:53:40.617143+00
+770	{15939854-c5d9-48b7-a982-504a4511f6a6}	2026-12-31 12:53:40.617143+00
+770	{15939854-c5d9-48b7-a982-504a4511f6a6}	2026-12-31 12:53:40.617143+00
+789	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:43.812857+00
+789	{91460970-6fbc-4c32-be44-e48107b2798b,91460970-6fbc-4c32-be44-e48107b2798b,91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:43.812857+00
+807	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:44.93272+00
+807	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:44.93272+00
+815	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:45.078648+00
+828	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:46.130773+00
+838	{15939854-c5d9-48b7-a982-504a4511f6a6}	2026-12-31 12:53:46.881538+00
+845	{15939854-c5d9-48b7-a982-504a4511f6a6,91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:47.290707+00
+854	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:48.706999+00
+862	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:49.034195+00
+870	{15939854-c5d9-48b7-a982-504a4511f6a6}	2026-12-31 12:53:49.116637+00
+876	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:49.530818+00
+889	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:53:50.566975+00
+909	{30ef4f13-7b75-43a5-a847-c5bc4ebb2326}	2026-12-31 12:53:51.785417+00
+912	{30ef4f13-7b75-43a5-a847-c5bc4ebb2326}	2026-12-31 12:53:51.896183+00
+912	{30ef4f13-7b75-43a5-a847-c5bc4ebb2326,30ef4f13-7b75-43a5-a847-c5bc4ebb2326,30ef4f13-7b75-43a5-a847-c5bc4ebb2326}	2026-12-31 12:53:51.896183+00
+918	{30ef4f13-7b75-43a5-a847-c5bc4ebb2326}	2026-12-31 12:53:52.052346+00
+935	{707b6e3b-dc22-4238-b7be-4bb0f6dfd175}	2026-12-31 12:53:52.809731+00
+941	{707b6e3b-dc22-4238-b7be-4bb0f6dfd175,707b6e3b-dc22-4238-b7be-4bb0f6dfd175,707b6e3b-dc22-4238-b7be-4bb0f6dfd175}	2026-12-31 12:53:53.050019+00
+964	{cf002402-0140-4fa9-984a-502f5d0edb5b}	2026-12-31 12:53:54.39357+00
+1032	{91460970-6fbc-4c32-be44-e48107b2798b}	2026-12-31 12:54:01.606842+00
 \.
 
 
@@ -3528,12 +3702,12 @@ COPY public.node_notices (xid, node_ids, created_at) FROM stdin;
 -- Data for Name: node_states; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-COPY public.node_states (node_id, domain_id, session, server_id, presence_at, observe, compliance, report_stream, report_seq, targets_due_at, abilities, tags, enrolled, overdue, restless, unheard) FROM stdin;
-4d53ae22-d66b-47ef-9641-c591d0efd6cf	96c71fcd-07f4-47a1-87b2-f58be46d86db	0	\N	\N	f	Unknown	\N	0	\N	\N	{}	f	f	f	t
-75315f4c-218d-4874-8969-a374f7b34cc1	96c71fcd-07f4-47a1-87b2-f58be46d86db	0	\N	\N	f	Unknown	\N	0	\N	\N	{}	f	f	f	t
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	96c71fcd-07f4-47a1-87b2-f58be46d86db	0	\N	\N	f	Unknown	\N	0	\N	\N	{acme}	f	f	f	t
-d156e221-d332-4d47-9307-96cda2c378dc	4a2a7def-b3c1-483e-9873-c40b55ee0d87	1	\N	2026-12-31 12:33:05.812895+00	f	Unknown	23a5c497-ee37-44fe-b332-2faec864c44a	0	\N	{"platform": "linux-amd64", "refusals": {"reboot": "", "command": "", "upgrade": ""}}	{}	t	f	f	f
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	96c71fcd-07f4-47a1-87b2-f58be46d86db	2	\N	2026-12-31 12:33:10.378761+00	f	Compliant	5bf808e4-9f5c-48cc-a602-e09e65796b67	10	\N	{"platform": "linux-amd64", "refusals": {"reboot": "an agent with --root does not reboot its machine", "command": "a program cannot be confined to --root", "upgrade": "a program cannot be confined to --root"}}	{frontend,linux}	t	f	f	f
+COPY public.node_states (node_id, domain_id, session, server_id, presence_at, observe, compliance, report_stream, report_seq, targets_due_at, abilities, tags, enrolled, overdue, restless, unheard, authorities, instance, contested) FROM stdin;
+15939854-c5d9-48b7-a982-504a4511f6a6	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	0	\N	\N	f	Unknown	\N	0	\N	\N	{}	f	f	f	t	\N	\N	f
+91460970-6fbc-4c32-be44-e48107b2798b	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2	\N	2026-12-31 12:54:03.309881+00	f	Compliant	d02b5790-746b-4e60-a7cc-66ce540695f1	9	\N	{"platform": "linux-amd64", "refusals": {"reboot": "an agent with --root does not reboot its machine", "command": "a program cannot be confined to --root", "upgrade": "a program cannot be confined to --root"}}	{frontend,linux}	t	f	f	f	\N	\N	f
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	0	\N	\N	f	Unknown	\N	0	\N	\N	{acme}	f	f	f	t	\N	\N	f
+707b6e3b-dc22-4238-b7be-4bb0f6dfd175	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	0	\N	\N	f	Unknown	\N	0	\N	\N	{}	f	f	f	t	\N	\N	f
+cf002402-0140-4fa9-984a-502f5d0edb5b	ffcbfd7c-ae14-4659-b096-6563a0166aa0	1	\N	2026-12-31 12:53:54.985116+00	f	Unknown	80e8a454-d783-4bca-ba39-6d657b6ab823	0	\N	{"platform": "linux-amd64", "refusals": {"reboot": "", "command": "", "upgrade": ""}}	{}	t	f	f	f	\N	\N	f
 \.
 
 
@@ -3542,9 +3716,9 @@ d156e221-d332-4d47-9307-96cda2c378dc	4a2a7def-b3c1-483e-9873-c40b55ee0d87	1	\N	2
 --
 
 COPY public.node_tags (node_id, tag, source, given_by, created_at) FROM stdin;
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	frontend	agent		2026-12-31 12:32:59.507152+00
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	linux	rule	linux	2026-12-31 12:32:59.70563+00
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	acme	rule	acme	2026-12-31 12:33:04.353889+00
+91460970-6fbc-4c32-be44-e48107b2798b	frontend	agent		2026-12-31 12:53:43.586084+00
+91460970-6fbc-4c32-be44-e48107b2798b	linux	rule	linux	2026-12-31 12:53:43.812857+00
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	acme	rule	acme	2026-12-31 12:53:51.896183+00
 \.
 
 
@@ -3553,14 +3727,14 @@ COPY public.node_tags (node_id, tag, source, given_by, created_at) FROM stdin;
 --
 
 COPY public.node_tallies (domain_id, tag, compliance, server_id, enrolled, overdue, restless, nodes, folded) FROM stdin;
-96c71fcd-07f4-47a1-87b2-f58be46d86db	acme	Unknown	\N	f	f	f	1	t
-96c71fcd-07f4-47a1-87b2-f58be46d86db		Unknown	\N	f	f	f	2	t
-4a2a7def-b3c1-483e-9873-c40b55ee0d87	*	Unknown	\N	t	f	f	1	t
-4a2a7def-b3c1-483e-9873-c40b55ee0d87		Unknown	\N	t	f	f	1	t
-96c71fcd-07f4-47a1-87b2-f58be46d86db	*	Compliant	\N	t	f	f	1	t
-96c71fcd-07f4-47a1-87b2-f58be46d86db	linux	Compliant	\N	t	f	f	1	t
-96c71fcd-07f4-47a1-87b2-f58be46d86db	frontend	Compliant	\N	t	f	f	1	t
-96c71fcd-07f4-47a1-87b2-f58be46d86db	*	Unknown	\N	f	f	f	3	t
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	acme	Unknown	\N	f	f	f	1	t
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb		Unknown	\N	f	f	f	2	t
+ffcbfd7c-ae14-4659-b096-6563a0166aa0	*	Unknown	\N	t	f	f	1	t
+ffcbfd7c-ae14-4659-b096-6563a0166aa0		Unknown	\N	t	f	f	1	t
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	*	Unknown	\N	f	f	f	3	t
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	linux	Compliant	\N	t	f	f	1	t
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	frontend	Compliant	\N	t	f	f	1	t
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	*	Compliant	\N	t	f	f	1	t
 \.
 
 
@@ -3569,11 +3743,11 @@ COPY public.node_tallies (domain_id, tag, compliance, server_id, enrolled, overd
 --
 
 COPY public.nodes (id, domain_id, name, status, status_reason, cluster_id, index, role, physical_id, metadata, credential_hash, tags, address, os, version, created_at, updated_at, profile_id, build_key, building, built_at, status_at, adopted_id, tainted, recovery, cluster_vouched) FROM stdin;
-4d53ae22-d66b-47ef-9641-c591d0efd6cf	96c71fcd-07f4-47a1-87b2-f58be46d86db	spare	ACTIVE	Declared	\N	-1		4d53ae22-d66b-47ef-9641-c591d0efd6cf	{}	\N	{}			1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00	96c71fcd-07f4-47a1-87b2-f58be46d86db		f	\N	2026-12-31 12:32:58.121184+00	\N	f		f
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	96c71fcd-07f4-47a1-87b2-f58be46d86db	web-1	ACTIVE	Joined by itself	da7a4e6e-3d27-48e6-b0eb-35015921e6ff	1		7c17a8c0-83aa-49ce-bf61-71ba1c872275	{}	\\x07d1cba51d3895626e838ecfc818aec88cd2f60bcafaef66101c1f1289071b19	{frontend,linux}		debian 12.11	1	2026-12-31 12:32:59.507152+00	2026-12-31 12:33:03.769407+00	96c71fcd-07f4-47a1-87b2-f58be46d86db		f	2026-12-31 12:32:59.507152+00	2026-12-31 12:32:59.507152+00	\N	f		t
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	96c71fcd-07f4-47a1-87b2-f58be46d86db	metal-1	ACTIVE	Discovered	\N	-1		97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	{}	\N	{acme}			2	2026-12-31 12:33:04.296885+00	2026-12-31 12:33:04.392945+00	96c71fcd-07f4-47a1-87b2-f58be46d86db		f	\N	2026-12-31 12:33:04.296885+00	\N	f		f
-75315f4c-218d-4874-8969-a374f7b34cc1	96c71fcd-07f4-47a1-87b2-f58be46d86db	machine-sn2	ACTIVE	Discovered	\N	-1		75315f4c-218d-4874-8969-a374f7b34cc1	{}	\N	{}			1	2026-12-31 12:33:04.680195+00	2026-12-31 12:33:04.680195+00	96c71fcd-07f4-47a1-87b2-f58be46d86db		f	\N	2026-12-31 12:33:04.680195+00	\N	f		f
-d156e221-d332-4d47-9307-96cda2c378dc	4a2a7def-b3c1-483e-9873-c40b55ee0d87	bench-1	ACTIVE	Joined by itself	\N	-1		d156e221-d332-4d47-9307-96cda2c378dc	{}	\\x2a0c42ae46709cb92856328daf9cda7edcfed48feb498443a7183b4f2aabf041	{}		debian 12.11	1	2026-12-31 12:33:05.182776+00	2026-12-31 12:33:05.182776+00	4a2a7def-b3c1-483e-9873-c40b55ee0d87		f	2026-12-31 12:33:05.182776+00	2026-12-31 12:33:05.182776+00	\N	f		f
+15939854-c5d9-48b7-a982-504a4511f6a6	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	spare	ACTIVE	Declared	\N	-1		15939854-c5d9-48b7-a982-504a4511f6a6	{}	\N	{}			1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb		f	\N	2026-12-31 12:53:40.617143+00	\N	f		f
+91460970-6fbc-4c32-be44-e48107b2798b	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	web-1	ACTIVE	Joined by itself	be9b0bd4-3c2d-4c75-9c77-ff30cd7812b6	1		91460970-6fbc-4c32-be44-e48107b2798b	{}	\\xaf9f16eb1d4edc5fdd53943a9b2c861f320e9589c19b91d26f7f683f705b6006	{frontend,linux}		debian 12.11	1	2026-12-31 12:53:43.586084+00	2026-12-31 12:53:50.566975+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb		f	2026-12-31 12:53:43.586084+00	2026-12-31 12:53:43.586084+00	\N	f		t
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	metal-1	ACTIVE	Discovered	\N	-1		30ef4f13-7b75-43a5-a847-c5bc4ebb2326	{}	\N	{acme}			2	2026-12-31 12:53:51.785417+00	2026-12-31 12:53:52.052346+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb		f	\N	2026-12-31 12:53:51.785417+00	\N	f		f
+707b6e3b-dc22-4238-b7be-4bb0f6dfd175	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	machine-sn2	ACTIVE	Discovered	\N	-1		707b6e3b-dc22-4238-b7be-4bb0f6dfd175	{}	\N	{}			1	2026-12-31 12:53:52.809731+00	2026-12-31 12:53:52.809731+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb		f	\N	2026-12-31 12:53:52.809731+00	\N	f		f
+cf002402-0140-4fa9-984a-502f5d0edb5b	ffcbfd7c-ae14-4659-b096-6563a0166aa0	bench-1	ACTIVE	Joined by itself	\N	-1		cf002402-0140-4fa9-984a-502f5d0edb5b	{}	\\x8577aee8ca76a14f176d59a589684363eedd7c9d2823ca56bb3a2a467e39cca7	{}		debian 12.11	1	2026-12-31 12:53:53.819369+00	2026-12-31 12:53:53.819369+00	ffcbfd7c-ae14-4659-b096-6563a0166aa0		f	2026-12-31 12:53:53.819369+00	2026-12-31 12:53:53.819369+00	\N	f		f
 \.
 
 
@@ -3582,7 +3756,7 @@ d156e221-d332-4d47-9307-96cda2c378dc	4a2a7def-b3c1-483e-9873-c40b55ee0d87	bench-
 --
 
 COPY public.operation_nodes (operation_id, node_id, node_name, grouped_by, state, batch, message, started_at, well_at, ended_at, boot_id, drifted, ending, said, exit_status, output, digest) FROM stdin;
-c8613fdb-aae4-4ead-a678-e3ae22ab8250	d156e221-d332-4d47-9307-96cda2c378dc	bench-1		succeeded	1		2026-12-31 12:33:05.386596+00	\N	2026-12-31 12:33:05.683967+00		{}	succeeded		0	hello\n	5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03
+dc8b5fe2-f38d-4447-9957-480a5b77407f	cf002402-0140-4fa9-984a-502f5d0edb5b	bench-1		succeeded	1		2026-12-31 12:53:54.398671+00	\N	2026-12-31 12:53:54.848068+00		{}	succeeded		0	hello\n	5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03
 \.
 
 
@@ -3591,7 +3765,7 @@ c8613fdb-aae4-4ead-a678-e3ae22ab8250	d156e221-d332-4d47-9307-96cda2c378dc	bench-
 --
 
 COPY public.operations (id, domain_id, kind, name, spec, chore, image_id, platform, state, reason, author, batch, created_at, ended_at) FROM stdin;
-c8613fdb-aae4-4ead-a678-e3ae22ab8250	4a2a7def-b3c1-483e-9873-c40b55ee0d87	command	Run echo hello	{"kind":"command","targets":{},"command":"echo hello","timeout":"10 minutes","rollout":{"pause":"0 seconds"}}	{"id":"c8613fdb-aae4-4ead-a678-e3ae22ab8250","timeout_ms":600000,"script":"echo hello"}	\N		complete		admin	1	2026-12-31 12:33:05.334848+00	2026-12-31 12:33:05.690935+00
+dc8b5fe2-f38d-4447-9957-480a5b77407f	ffcbfd7c-ae14-4659-b096-6563a0166aa0	command	Run echo hello	{"kind":"command","targets":{},"command":"echo hello","timeout":"10 minutes","rollout":{"pause":"0 seconds"}}	{"id":"dc8b5fe2-f38d-4447-9957-480a5b77407f","timeout_ms":600000,"script":"echo hello"}	\N		complete		admin	1	2026-12-31 12:53:54.286813+00	2026-12-31 12:53:54.853985+00
 \.
 
 
@@ -3608,7 +3782,7 @@ COPY public.owned (id, domain_id, kind, name, source, file) FROM stdin;
 --
 
 COPY public.password_links (user_id, hash, covers, maker_user_id, maker_token_id, expires_at) FROM stdin;
-045fbbb6-e232-4ed6-a96c-c89b9052afba	\\xabd40fe6e7f7182dc1387585f21aa74a3ca5d79b44ccb9cd853e9c55e70545b1	\N	\N	6a1de450-e620-4a1e-a461-4340260a9c71	2027-01-03 12:33:05.871445+00
+2aa502ee-145e-466d-94d8-4d283d1758f4	\\xb8ad446ce7055ddcddc5b6db73c463421d3c9ec95301a58e1893604f07cc7c19	\N	\N	3a24f584-e3be-47c7-a462-958e09522726	2027-01-03 12:53:55.086588+00
 \.
 
 
@@ -3617,7 +3791,7 @@ COPY public.password_links (user_id, hash, covers, maker_user_id, maker_token_id
 --
 
 COPY public.pauses (node_id, id, domain_id, path, reason, author, origin, delivered, created_at, ends_at, over) FROM stdin;
-7c17a8c0-83aa-49ce-bf61-71ba1c872275	7912b131-e0cf-4f5d-9b53-9dc8360f5399	96c71fcd-07f4-47a1-87b2-f58be46d86db	/opt	an audit	admin	server	t	2026-12-31 12:33:09.686007+00	2026-12-31 14:33:09.686007+00	f
+91460970-6fbc-4c32-be44-e48107b2798b	720a607b-f51f-4cb4-9192-60188a84aba4	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	/opt	an audit	admin	server	t	2026-12-31 12:54:01.606842+00	2026-12-31 14:54:01.606842+00	f
 \.
 
 
@@ -3634,7 +3808,7 @@ COPY public.plugin_demands (plugin_id, version, labels, asked_at) FROM stdin;
 --
 
 COPY public.plugin_instances (id, domain_id, plugin_id, supervisor_id, run, hash, role, replaces, copies, generation, fetched, probe, follow_until, state, state_at, reason, unfetched, endpoints, ready, ready_at, served, restarts, exit_code, output, role_at, created_at) FROM stdin;
-f5d857f7-0a04-4a7f-ab29-e7abedd45ed6	96c71fcd-07f4-47a1-87b2-f58be46d86db	16ab4a12-09d4-4865-8745-a0c9ba4f8a62	36213dfa-3906-4c6e-8aeb-65a2ab170d83	{"version":"1","image":"a","port":50051,"protocol":"grpc","limits":{"memory":"64MiB"},"health":{"check":"grpc","path":"/","interval":"5 seconds","timeout":"2 seconds","failures":3,"start":"1 minute"}}	2d01138b7e98196c66b7467d086fb9aad70769ee6fd5dbf5c97d900505cdae12	standing	\N	1	1	0	0	\N	ACTIVE	2026-12-31 12:33:04.240364+00		f	{grpc://127.0.0.1:1}	1	2026-12-31 12:33:04.240364+00	t	0	\N		2026-12-31 12:33:04.174001+00	2026-12-31 12:33:04.174001+00
+9ab4382f-24df-458f-89c7-32b9bdfee1c0	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	659b8c7d-95b0-4934-9651-b68061bdf7d7	9cf14add-dc68-461b-96d4-72073fc02cd0	{"version":"1","image":"a","port":50051,"protocol":"grpc","limits":{"memory":"64MiB"},"health":{"check":"grpc","path":"/","interval":"5 seconds","timeout":"2 seconds","failures":3,"start":"1 minute"}}	2d01138b7e98196c66b7467d086fb9aad70769ee6fd5dbf5c97d900505cdae12	standing	\N	1	1	0	0	\N	ACTIVE	2026-12-31 12:53:51.706524+00		f	{grpc://127.0.0.1:1}	1	2026-12-31 12:53:51.706524+00	t	0	\N		2026-12-31 12:53:51.585938+00	2026-12-31 12:53:51.585938+00
 \.
 
 
@@ -3651,7 +3825,7 @@ COPY public.plugin_lines (cursor, plugin_id, instance_id, supervisor, version, c
 --
 
 COPY public.plugins (id, domain_id, name, spec, secrets, secret_stamp, stable, target, upgrade, halted, unplaced, wanted, due_at, version, created_at, updated_at) FROM stdin;
-16ab4a12-09d4-4865-8745-a0c9ba4f8a62	96c71fcd-07f4-47a1-87b2-f58be46d86db	tool	{"version":"1","rollout":{"pause":"0 seconds"},"limits":{"memory":"64MiB"},"versions":[{"version":"1","image":"a"},{"version":"2","image":"b"}]}	{}	0	{"version":"1","image":"a","port":50051,"protocol":"grpc","limits":{"memory":"64MiB"},"health":{"check":"grpc","path":"/","interval":"5 seconds","timeout":"2 seconds","failures":3,"start":"1 minute"}}	2d01138b7e98196c66b7467d086fb9aad70769ee6fd5dbf5c97d900505cdae12	complete			1	\N	1	2026-12-31 12:33:04.161013+00	2026-12-31 12:33:04.161013+00
+659b8c7d-95b0-4934-9651-b68061bdf7d7	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	tool	{"version":"1","rollout":{"pause":"0 seconds"},"limits":{"memory":"64MiB"},"versions":[{"version":"1","image":"a"},{"version":"2","image":"b"}]}	{}	0	{"version":"1","image":"a","port":50051,"protocol":"grpc","limits":{"memory":"64MiB"},"health":{"check":"grpc","path":"/","interval":"5 seconds","timeout":"2 seconds","failures":3,"start":"1 minute"}}	2d01138b7e98196c66b7467d086fb9aad70769ee6fd5dbf5c97d900505cdae12	complete			1	\N	1	2026-12-31 12:53:51.560459+00	2026-12-31 12:53:51.560459+00
 \.
 
 
@@ -3660,8 +3834,8 @@ COPY public.plugins (id, domain_id, name, spec, secrets, secret_stamp, stable, t
 --
 
 COPY public.policies (id, domain_id, name, spec, model_id, version, counter, due_at, turned_away, created_at, updated_at) FROM stdin;
-5bb1f613-1df6-4634-96b7-959de971f3d1	96c71fcd-07f4-47a1-87b2-f58be46d86db	web	{"order":20,"tags":["frontend"],"match":"all","model":"web-server","enabled":true}	cdf99c7b-17a1-4183-b347-3689d14072d6	1	1	\N	f	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
-6c0d6e45-9699-4822-aa42-deaa7a1beb5d	96c71fcd-07f4-47a1-87b2-f58be46d86db	metal	{"order":10,"tags":["acme"],"match":"all","model":"metal","enabled":true}	3dd1901e-9edf-4247-86b9-cd11aee98baa	1	1	\N	f	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
+0dac0943-b29b-47c4-bffb-2c4df10412b0	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	web	{"order":20,"tags":["frontend"],"match":"all","model":"web-server","enabled":true}	6a2e8dc3-9ad2-41a7-95ed-9e697567bebf	1	1	\N	f	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
+49f41fbf-8cb5-49c4-a523-191cd75e35a0	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	metal	{"order":10,"tags":["acme"],"match":"all","model":"metal","enabled":true}	63c5b70c-29ec-4396-ac03-3ab8b1828327	1	1	\N	f	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
 \.
 
 
@@ -3670,9 +3844,9 @@ COPY public.policies (id, domain_id, name, spec, model_id, version, counter, due
 --
 
 COPY public.profiles (id, domain_id, name, spec, sealed, type, connection_id, version, created_by, created_at, updated_at) FROM stdin;
-96c71fcd-07f4-47a1-87b2-f58be46d86db	96c71fcd-07f4-47a1-87b2-f58be46d86db	host	{"description": "A machine that joined by itself", "type": "drover.host-1.0"}	\N	drover.host-1.0	\N	1	drover	2026-12-31 12:32:54.947504+00	2026-12-31 12:32:54.947504+00
-0e512983-54de-4d33-acae-423dd50a8506	96c71fcd-07f4-47a1-87b2-f58be46d86db	box	{"type":"drover.sandbox-1.0"}	\\x5a9a46ae40b869cf3a9629fa7e07579e34dad4478063de2ab2b543507fed	drover.sandbox-1.0	\N	1	admin	2026-12-31 12:33:03.296874+00	2026-12-31 12:33:03.296874+00
-4a2a7def-b3c1-483e-9873-c40b55ee0d87	4a2a7def-b3c1-483e-9873-c40b55ee0d87	host	{"description": "A machine that joined by itself", "type": "drover.host-1.0"}	\N	drover.host-1.0	\N	1	drover	2026-12-31 12:33:04.786801+00	2026-12-31 12:33:04.786801+00
+fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	host	{"description": "A machine that joined by itself", "type": "drover.host-1.0"}	\N	drover.host-1.0	\N	1	drover	2026-12-31 12:53:30.820902+00	2026-12-31 12:53:30.820902+00
+0b8325a2-ff35-43cd-8763-a5515bfb88e6	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	box	{"type":"drover.sandbox-1.0"}	\\x4ba68e5a07d376d5a1c7065c92acac11e647ec7b6615d534aa39e14cde02	drover.sandbox-1.0	\N	1	admin	2026-12-31 12:53:49.954808+00	2026-12-31 12:53:49.954808+00
+ffcbfd7c-ae14-4659-b096-6563a0166aa0	ffcbfd7c-ae14-4659-b096-6563a0166aa0	host	{"description": "A machine that joined by itself", "type": "drover.host-1.0"}	\N	drover.host-1.0	\N	1	drover	2026-12-31 12:53:53.158759+00	2026-12-31 12:53:53.158759+00
 \.
 
 
@@ -3681,7 +3855,7 @@ COPY public.profiles (id, domain_id, name, spec, sealed, type, connection_id, ve
 --
 
 COPY public.receivers (id, domain_id, name, spec, sealed, target, kinds, tags, due_at, version, created_at, updated_at) FROM stdin;
-f0f04c64-e1ec-4f61-8230-cc94f07dd93a	96c71fcd-07f4-47a1-87b2-f58be46d86db	pager	{"type":"webhook","disabled":true,"kinds":["node_offline","drift","model_failed","rollout_halted","plugin_crashing"],"wait":"30 seconds","url":"(hidden)","secret":"(hidden)"}	\\xd7750fabb9c19b370c8f649d6d93d00ebace1816a7e91dd2fc020316e768c7f96879f858ac0fd37e25d52e30e4a1d107d3cba163d706f0078c09a4f3a8b3ff7bfea839d2414c51daf3e5225d8e5e046dd91c465c7e6e5db9e27fe240ac	127.0.0.1:43259	{}	{}	\N	2	2026-12-31 12:33:06.986342+00	2026-12-31 12:33:09.633309+00
+1eb4bb19-e51c-4a89-bd64-e23e1036f6b6	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	pager	{"type":"webhook","disabled":true,"kinds":["node_offline","drift","model_failed","rollout_halted","plugin_crashing"],"wait":"30 seconds","url":"(hidden)","secret":"(hidden)"}	\\x1f75e1e4982f74c5046210652165d0c3efbc56084f8fa7887cab333692aa8dde4cf512880c7f790f02fee03a474439e97a6ee335f05d34f9fd572646a946a3035ca5e7350a6096a0944e1ce93c0dedd3f28d76b23bdf876909820d43c5	127.0.0.1:34219	{}	{}	\N	2	2026-12-31 12:53:57.672018+00	2026-12-31 12:54:01.281671+00
 \.
 
 
@@ -3690,13 +3864,13 @@ f0f04c64-e1ec-4f61-8230-cc94f07dd93a	96c71fcd-07f4-47a1-87b2-f58be46d86db	pager	
 --
 
 COPY public.reports_20261228 (id, received_at, "time", domain_id, node_id, node_name, configuration_id, configuration, revision, mode, status, message, duration_ms, resources, held, restless, clash) FROM stdin;
-01a2cc16-dd7f-7127-9a52-956041cc1877	2026-12-31 12:33:00.238775+00	2026-12-31 12:33:00.232999+00	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	238f9aef-23fe-4c11-a633-d82782f54d14	shop	1	Apply	Compliant	changed /etc/shop/db.conf	1	[{"name":"/etc/shop/db.conf","result":"repaired","diff":"","message":"created, details withheld as sensitive"}]		{}	
-01a2cc16-ddf6-7eb8-930f-f0c1ea60dbba	2026-12-31 12:33:00.387003+00	2026-12-31 12:33:00.245117+00	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	0169f6a0-a7db-412b-b177-2e10001d93fd	stock	1	Monitor	Compliant	nothing to change	1	[{"name":"inventory","result":"unchanged","diff":"","message":"applications: 1"}]		{}	
-01a2cc16-e02e-7d50-8f74-c900fefb2d25	2026-12-31 12:33:00.916382+00	2026-12-31 12:33:00.944283+00	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	759a06be-5a60-4df9-a000-4ff723b1421d	first-boot	1	Apply	Compliant	changed /etc/first-boot	0	[{"name":"/etc/first-boot","result":"repaired","diff":"new file\\n--- /dev/null\\n+++ /etc/first-boot\\n@@ -0,0 +1 @@\\n+once\\n","message":"created"}]		{}	
-01a2cc16-e472-7f2b-9307-b185082eee4c	2026-12-31 12:33:02.034001+00	2026-12-31 12:33:02.038293+00	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	238f9aef-23fe-4c11-a633-d82782f54d14	shop	2	Apply	Compliant	changed /etc/shop/db.conf	8	[{"name":"/etc/shop/db.conf","result":"repaired","diff":"","message":"contents, details withheld as sensitive; kept as /srv/web-1/agent/state/kept/20261231T123301.753803Z+etc+shop+db.conf"}]		{}	
-01a2cc16-e4c4-77a8-8a63-974ba090a7b1	2026-12-31 12:33:02.128409+00	2026-12-31 12:33:02.039524+00	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	1	Apply	Compliant	changed /etc/banner	0	[{"name":"/etc/banner","result":"repaired","diff":"new file\\n--- /dev/null\\n+++ /etc/banner\\n@@ -0,0 +1 @@\\n+hello from web-1\\n","message":"created"}]		{}	
-01a2cc16-e6bc-709d-a0ce-1f34a17e8773	2026-12-31 12:33:02.647837+00	2026-12-31 12:33:02.637145+00	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	2	Apply	Compliant	changed /etc/banner	9	[{"name":"/etc/banner","result":"repaired","diff":"--- /etc/banner\\n+++ /etc/banner\\n@@ -1 +1 @@\\n-hello from web-1\\n+welcome from web-1\\n","message":"contents; kept as /srv/web-1/agent/state/kept/20261231T123302.643656Z+etc+banner"}]		{}	
-01a2cc16-e85e-74d6-8b99-3a53aa23653c	2026-12-31 12:33:03.047098+00	2026-12-31 12:33:03.061807+00	96c71fcd-07f4-47a1-87b2-f58be46d86db	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	2	Apply	Compliant	repaired drift in /etc/banner	0	[{"name":"/etc/banner","result":"repaired","diff":"--- /etc/banner\\n+++ /etc/banner\\n@@ -1 +1 @@\\n-drift\\n+welcome from web-1\\n","message":"contents; kept as /srv/web-1/agent/state/kept/20261231T123303.044759Z+etc+banner"}]		{}	
+01a2cc29-dbd0-72ca-aa24-5eb83d31b79c	2026-12-31 12:53:44.916251+00	2026-12-31 12:53:44.88354+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	91460970-6fbc-4c32-be44-e48107b2798b	web-1	69d06ed0-1898-4adc-8e1a-a903ef24930f	shop	1	Apply	Compliant	changed /etc/shop/db.conf	46	[{"name":"/etc/shop/db.conf","result":"repaired","diff":"","message":"created, details withheld as sensitive"}]		{}	
+01a2cc29-dbd0-7311-9ed7-21bf09f61b09	2026-12-31 12:53:44.916251+00	2026-12-31 12:53:44.941518+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	91460970-6fbc-4c32-be44-e48107b2798b	web-1	07270501-0985-4e88-8156-9742aaeaa656	stock	1	Monitor	Compliant	nothing to change	33	[{"name":"inventory","result":"unchanged","diff":"","message":"applications: 1"}]		{}	
+01a2cc29-df4f-798b-a9e2-b3899ed98444	2026-12-31 12:53:45.878785+00	2026-12-31 12:53:45.893275+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	91460970-6fbc-4c32-be44-e48107b2798b	web-1	4741b4fb-b199-4f52-9087-0e6defe5da99	first-boot	1	Apply	Compliant	changed /etc/first-boot	14	[{"name":"/etc/first-boot","result":"repaired","diff":"new file\\n--- /dev/null\\n+++ /etc/first-boot\\n@@ -0,0 +1 @@\\n+once\\n","message":"created"}]		{}	
+01a2cc29-e06c-77a4-8d4b-ca57655c4054	2026-12-31 12:53:46.143349+00	2026-12-31 12:53:46.122145+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	91460970-6fbc-4c32-be44-e48107b2798b	web-1	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	1	Apply	Compliant	changed /etc/banner	38	[{"name":"/etc/banner","result":"repaired","diff":"new file\\n--- /dev/null\\n+++ /etc/banner\\n@@ -0,0 +1 @@\\n+hello from web-1\\n","message":"created"}]		{}	
+01a2cc29-e6d6-712c-882f-cfd90ecbd20e	2026-12-31 12:53:47.84804+00	2026-12-31 12:53:47.845963+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	91460970-6fbc-4c32-be44-e48107b2798b	web-1	69d06ed0-1898-4adc-8e1a-a903ef24930f	shop	2	Apply	Compliant	changed /etc/shop/db.conf	5	[{"name":"/etc/shop/db.conf","result":"repaired","diff":"","message":"contents, details withheld as sensitive; kept as /srv/web-1/agent/state/kept/20261231T125347.835122Z+etc+shop+db.conf"}]		{}	
+01a2cc29-eb22-7532-9d1f-9b69b129065e	2026-12-31 12:53:48.916838+00	2026-12-31 12:53:48.892916+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	91460970-6fbc-4c32-be44-e48107b2798b	web-1	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	2	Apply	Compliant	changed /etc/banner	1	[{"name":"/etc/banner","result":"repaired","diff":"--- /etc/banner\\n+++ /etc/banner\\n@@ -1 +1 @@\\n-hello from web-1\\n+welcome from web-1\\n","message":"contents; kept as /srv/web-1/agent/state/kept/20261231T125348.860977Z+etc+banner"}]		{}	
+01a2cc29-ed49-7b68-96b3-b7e54075a81d	2026-12-31 12:53:49.488197+00	2026-12-31 12:53:49.496816+00	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	91460970-6fbc-4c32-be44-e48107b2798b	web-1	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	2	Apply	Compliant	repaired drift in /etc/banner	0	[{"name":"/etc/banner","result":"repaired","diff":"--- /etc/banner\\n+++ /etc/banner\\n@@ -1 +1 @@\\n-drift\\n+welcome from web-1\\n","message":"contents; kept as /srv/web-1/agent/state/kept/20261231T125349.476398Z+etc+banner"}]		{}	
 \.
 
 
@@ -3745,8 +3919,17 @@ COPY public.reports_20270201 (id, received_at, "time", domain_id, node_id, node_
 --
 
 COPY public.requests (id, node_id, run_id, kind, configuration_id, configuration, repair, hashes, created_at, expires_at, answer, digest, boot_id, answered_at, operation_id) FROM stdin;
-fbef1959-d30d-4bc9-8e50-0a133bc4ea95	7c17a8c0-83aa-49ce-bf61-71ba1c872275	\N	check	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	f	{}	2026-12-31 12:33:02.713229+00	2026-12-31 12:53:02.717526+00	{"id":"fbef1959-d30d-4bc9-8e50-0a133bc4ea95","revision":2,"status":"Compliant","message":"nothing to change","resources":[]}	3307feee0353292e317f9ee8a5220f9fab9519fd05db9a2d4467196798b05ecb		2026-12-31 12:33:02.78756+00	\N
-fd952bd3-d47d-474f-a587-bf14ef072905	7c17a8c0-83aa-49ce-bf61-71ba1c872275	9209f8c3-f287-499e-b01d-97eebb469ad5	run	dcafe0dc-9bdc-48ba-abfc-cca127cdb724	greeting	f	{}	2026-12-31 12:33:03.057763+00	2026-12-31 12:53:03.078797+00	{"id":"fd952bd3-d47d-474f-a587-bf14ef072905","revision":2,"status":"Compliant","message":"nothing to change","resources":[]}	3307feee0353292e317f9ee8a5220f9fab9519fd05db9a2d4467196798b05ecb		2026-12-31 12:33:03.179058+00	\N
+90328bf6-f3e4-429d-93c4-6d385a7f4b99	91460970-6fbc-4c32-be44-e48107b2798b	\N	check	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	f	{}	2026-12-31 12:53:46.130773+00	2026-12-31 13:13:46.527808+00	{"id":"90328bf6-f3e4-429d-93c4-6d385a7f4b99","revision":1,"status":"Compliant","message":"nothing to change","resources":[]}	3307feee0353292e317f9ee8a5220f9fab9519fd05db9a2d4467196798b05ecb		2026-12-31 12:53:46.829783+00	\N
+a62c90aa-5c1c-459c-b701-a69f0551009a	91460970-6fbc-4c32-be44-e48107b2798b	\N	check	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	f	{}	2026-12-31 12:53:49.034195+00	2026-12-31 13:13:49.037061+00	{"id":"a62c90aa-5c1c-459c-b701-a69f0551009a","revision":2,"status":"Compliant","message":"nothing to change","resources":[]}	3307feee0353292e317f9ee8a5220f9fab9519fd05db9a2d4467196798b05ecb		2026-12-31 12:53:49.095379+00	\N
+84f418d4-bb65-4aa8-8507-cbba58866253	91460970-6fbc-4c32-be44-e48107b2798b	e331fbe8-3103-4194-91ad-4e2c7330879e	run	0c4b3ab3-eaee-41d6-bb01-40005ada59f3	greeting	f	{}	2026-12-31 12:53:49.530818+00	2026-12-31 13:13:49.60103+00	{"id":"84f418d4-bb65-4aa8-8507-cbba58866253","revision":2,"status":"Compliant","message":"nothing to change","resources":[]}	3307feee0353292e317f9ee8a5220f9fab9519fd05db9a2d4467196798b05ecb		2026-12-31 12:53:49.713319+00	\N
+\.
+
+
+--
+-- Data for Name: restores; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+COPY public.restores (epoch, backup_at, restored_at, moved, open) FROM stdin;
 \.
 
 
@@ -3755,12 +3938,12 @@ fd952bd3-d47d-474f-a587-bf14ef072905	7c17a8c0-83aa-49ce-bf61-71ba1c872275	9209f8
 --
 
 COPY public.revisions (configuration_id, number, spec, template_id, template_name, template_version, template_hash, secrets, vouched, author, created_at) FROM stdin;
-759a06be-5a60-4df9-a000-4ff723b1421d	1	{"template":"first-boot","mode":"ApplyOnly","schedule":{"rate":"30 minutes"}}	d63840a7-4b4d-4bb5-bc65-e28774730f72	first-boot	1	cb7ecad0bbee372a3df0c9beaa2021ecd58f5ffd97ea8226bfdee744dc60cb8c	{}	{}	admin	2026-12-31 12:32:58.121184+00
-dcafe0dc-9bdc-48ba-abfc-cca127cdb724	1	{"template":"banner","parameters":{"text":"hello"},"mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":{"pause":"0 seconds"}}	700fc087-5386-4d49-bb2d-20a80b5f6879	banner	1	0bc35e10f193e75d393e3644b6f1ab6e4158752b96ec97f3dc121e5063f5035f	{}	{}	admin	2026-12-31 12:32:58.121184+00
-238f9aef-23fe-4c11-a633-d82782f54d14	1	{"template":"shop","mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	500a9002-1628-4a90-b508-3fda4f4823fd	shop	1	206514e807350cca9e94370801c652110832fda1ab7015967c0c7a0d3b768c5e	{"db-password": "af25dab2ec6833eb0115abaebb32e35f3da67d3204f1b6e7514761b382988f50"}	{}	admin	2026-12-31 12:32:58.121184+00
-0169f6a0-a7db-412b-b177-2e10001d93fd	1	{"template":"stock","mode":"MonitorOnly","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	d6f39e45-7f14-4d70-8379-7e866d149e05	stock	1	bbfed67a9f9c89cd23bf167342bdbe40fa935a3db73ca4b690fe12fcba8fb145	{}	{}	admin	2026-12-31 12:32:58.121184+00
-238f9aef-23fe-4c11-a633-d82782f54d14	2	{"template":"shop","mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	500a9002-1628-4a90-b508-3fda4f4823fd	shop	1	206514e807350cca9e94370801c652110832fda1ab7015967c0c7a0d3b768c5e	{"db-password": "bbdd00fdc95be55125a2252bd3928761015e2e44f0c99828778e390a56fea953"}	{}	admin	2026-12-31 12:33:01.425204+00
-dcafe0dc-9bdc-48ba-abfc-cca127cdb724	2	{"template":"banner","parameters":{"text":"welcome"},"mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":{"pause":"0 seconds"}}	700fc087-5386-4d49-bb2d-20a80b5f6879	banner	1	0bc35e10f193e75d393e3644b6f1ab6e4158752b96ec97f3dc121e5063f5035f	{}	{}	admin	2026-12-31 12:33:02.12847+00
+4741b4fb-b199-4f52-9087-0e6defe5da99	1	{"template":"first-boot","mode":"ApplyOnly","schedule":{"rate":"30 minutes"}}	865cd649-0868-4066-b3ff-049beaed260a	first-boot	1	cb7ecad0bbee372a3df0c9beaa2021ecd58f5ffd97ea8226bfdee744dc60cb8c	{}	{}	admin	2026-12-31 12:53:40.617143+00
+0c4b3ab3-eaee-41d6-bb01-40005ada59f3	1	{"template":"banner","parameters":{"text":"hello"},"mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":{"pause":"0 seconds"}}	b677b612-41e2-49ce-86b3-2a911c530b50	banner	1	0bc35e10f193e75d393e3644b6f1ab6e4158752b96ec97f3dc121e5063f5035f	{}	{}	admin	2026-12-31 12:53:40.617143+00
+69d06ed0-1898-4adc-8e1a-a903ef24930f	1	{"template":"shop","mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	62cf1bb0-f1bc-4472-a095-b47bdfe9591f	shop	1	206514e807350cca9e94370801c652110832fda1ab7015967c0c7a0d3b768c5e	{"db-password": "12e937a30a3e20ba322bded8c8d04f1dbeacba870d5c63b292e27240f57864a2"}	{}	admin	2026-12-31 12:53:40.617143+00
+07270501-0985-4e88-8156-9742aaeaa656	1	{"template":"stock","mode":"MonitorOnly","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	8c3fc6e8-22ac-41b6-9b0a-3e744495a4fe	stock	1	bbfed67a9f9c89cd23bf167342bdbe40fa935a3db73ca4b690fe12fcba8fb145	{}	{}	admin	2026-12-31 12:53:40.617143+00
+69d06ed0-1898-4adc-8e1a-a903ef24930f	2	{"template":"shop","mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":"none"}	62cf1bb0-f1bc-4472-a095-b47bdfe9591f	shop	1	206514e807350cca9e94370801c652110832fda1ab7015967c0c7a0d3b768c5e	{"db-password": "b03315c7ad34a04c15aa1a823c206e65a70dba67df65d1eaf3a05356e011adba"}	{}	admin	2026-12-31 12:53:47.290707+00
+0c4b3ab3-eaee-41d6-bb01-40005ada59f3	2	{"template":"banner","parameters":{"text":"welcome"},"mode":"ApplyAndAutoCorrect","schedule":{"rate":"30 minutes"},"targets":{"all":true},"rollout":{"pause":"0 seconds"}}	b677b612-41e2-49ce-86b3-2a911c530b50	banner	1	0bc35e10f193e75d393e3644b6f1ab6e4158752b96ec97f3dc121e5063f5035f	{}	{}	admin	2026-12-31 12:53:48.25378+00
 \.
 
 
@@ -3769,53 +3952,64 @@ dcafe0dc-9bdc-48ba-abfc-cca127cdb724	2	{"template":"banner","parameters":{"text"
 --
 
 COPY public.river_job (id, state, attempt, max_attempts, attempted_at, created_at, finalized_at, scheduled_at, priority, args, attempted_by, errors, kind, metadata, queue, tags, unique_key, unique_states) FROM stdin;
-1	completed	1	1	2026-12-31 12:32:57.602734+00	2026-12-31 12:32:57.576372+00	2026-12-31 12:32:57.849636+00	2026-12-31 12:32:57.576372+00	1	{"task": "tidy", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-5	completed	1	1	2026-12-31 12:32:58.750599+00	2026-12-31 12:32:58.73605+00	2026-12-31 12:32:58.754414+00	2026-12-31 12:32:58.73605+00	1	{"task": "bind", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-4	completed	1	1	2026-12-31 12:32:58.750599+00	2026-12-31 12:32:58.727514+00	2026-12-31 12:32:58.818529+00	2026-12-31 12:32:58.727514+00	1	{"task": "bind", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-2	completed	1	1	2026-12-31 12:32:58.750599+00	2026-12-31 12:32:58.214646+00	2026-12-31 12:32:58.902635+00	2026-12-31 12:32:58.214646+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-3	completed	1	1	2026-12-31 12:32:58.750599+00	2026-12-31 12:32:58.43221+00	2026-12-31 12:32:59.107441+00	2026-12-31 12:32:58.43221+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-6	completed	1	1	2026-12-31 12:32:58.824924+00	2026-12-31 12:32:58.799583+00	2026-12-31 12:32:59.128233+00	2026-12-31 12:32:58.799583+00	1	{"task": "bind", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-7	completed	1	1	2026-12-31 12:32:59.550762+00	2026-12-31 12:32:59.503699+00	2026-12-31 12:32:59.574946+00	2026-12-31 12:32:59.503699+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-8	completed	1	1	2026-12-31 12:32:59.550762+00	2026-12-31 12:32:59.536481+00	2026-12-31 12:32:59.62655+00	2026-12-31 12:32:59.536481+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-9	completed	1	1	2026-12-31 12:32:59.694773+00	2026-12-31 12:32:59.609132+00	2026-12-31 12:33:00.09537+00	2026-12-31 12:32:59.609132+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-10	completed	1	1	2026-12-31 12:33:00.097208+00	2026-12-31 12:33:00.055026+00	2026-12-31 12:33:00.233016+00	2026-12-31 12:33:00.055026+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-11	completed	1	1	2026-12-31 12:33:00.577677+00	2026-12-31 12:33:00.5247+00	2026-12-31 12:33:00.817532+00	2026-12-31 12:33:00.5247+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-12	completed	1	1	2026-12-31 12:33:01.092289+00	2026-12-31 12:33:01.033476+00	2026-12-31 12:33:01.182392+00	2026-12-31 12:33:01.033476+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-13	completed	1	1	2026-12-31 12:33:01.538763+00	2026-12-31 12:33:01.514878+00	2026-12-31 12:33:01.572983+00	2026-12-31 12:33:01.514878+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-14	completed	1	1	2026-12-31 12:33:01.538763+00	2026-12-31 12:33:01.520904+00	2026-12-31 12:33:01.991071+00	2026-12-31 12:33:01.520904+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-16	completed	1	1	2026-12-31 12:33:02.215512+00	2026-12-31 12:33:02.19566+00	2026-12-31 12:33:02.217418+00	2026-12-31 12:33:02.19566+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-15	completed	1	1	2026-12-31 12:33:02.120095+00	2026-12-31 12:33:02.095538+00	2026-12-31 12:33:02.61197+00	2026-12-31 12:33:02.095538+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-18	completed	1	1	2026-12-31 12:33:02.613403+00	2026-12-31 12:33:02.578814+00	2026-12-31 12:33:02.651427+00	2026-12-31 12:33:02.578814+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-29	completed	1	1	2026-12-31 12:33:04.496107+00	2026-12-31 12:33:04.492398+00	2026-12-31 12:33:04.511812+00	2026-12-31 12:33:04.492398+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-17	completed	1	1	2026-12-31 12:33:02.520644+00	2026-12-31 12:33:02.398381+00	2026-12-31 12:33:02.523136+00	2026-12-31 12:33:02.398381+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-19	completed	1	1	2026-12-31 12:33:02.71196+00	2026-12-31 12:33:02.691008+00	2026-12-31 12:33:02.76296+00	2026-12-31 12:33:02.691008+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-22	completed	1	1	2026-12-31 12:33:03.910774+00	2026-12-31 12:33:03.820178+00	2026-12-31 12:33:03.966676+00	2026-12-31 12:33:03.820178+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-23	completed	1	1	2026-12-31 12:33:04.291447+00	2026-12-31 12:33:04.278465+00	2026-12-31 12:33:04.325112+00	2026-12-31 12:33:04.278465+00	1	{"task": "place-plugins", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-27	completed	1	1	2026-12-31 12:33:04.402359+00	2026-12-31 12:33:04.396462+00	2026-12-31 12:33:04.411951+00	2026-12-31 12:33:04.396462+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-26	completed	1	1	2026-12-31 12:33:04.392024+00	2026-12-31 12:33:04.385393+00	2026-12-31 12:33:04.463073+00	2026-12-31 12:33:04.385393+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-32	completed	1	1	2026-12-31 12:33:04.823968+00	2026-12-31 12:33:04.804912+00	2026-12-31 12:33:04.858969+00	2026-12-31 12:33:04.804912+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-33	completed	1	1	2026-12-31 12:33:05.231012+00	2026-12-31 12:33:05.223545+00	2026-12-31 12:33:05.251805+00	2026-12-31 12:33:05.223545+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "4a2a7def-b3c1-483e-9873-c40b55ee0d87", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-34	completed	1	1	2026-12-31 12:33:05.37076+00	2026-12-31 12:33:05.363893+00	2026-12-31 12:33:05.50016+00	2026-12-31 12:33:05.363893+00	1	{"task": "operate", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "4a2a7def-b3c1-483e-9873-c40b55ee0d87", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-37	completed	1	1	2026-12-31 12:33:05.681626+00	2026-12-31 12:33:05.674282+00	2026-12-31 12:33:05.739196+00	2026-12-31 12:33:05.674282+00	1	{"task": "operate", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "4a2a7def-b3c1-483e-9873-c40b55ee0d87", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-35	completed	1	1	2026-12-31 12:33:05.574136+00	2026-12-31 12:33:05.523909+00	2026-12-31 12:33:05.626841+00	2026-12-31 12:33:05.523909+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-36	completed	1	1	2026-12-31 12:33:05.574136+00	2026-12-31 12:33:05.539008+00	2026-12-31 12:33:05.634603+00	2026-12-31 12:33:05.539008+00	1	{"task": "operate", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "4a2a7def-b3c1-483e-9873-c40b55ee0d87", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-20	completed	1	1	2026-12-31 12:33:02.810474+00	2026-12-31 12:33:02.806638+00	2026-12-31 12:33:02.953734+00	2026-12-31 12:33:02.806638+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-21	completed	1	1	2026-12-31 12:33:03.468767+00	2026-12-31 12:33:03.450949+00	2026-12-31 12:33:03.491618+00	2026-12-31 12:33:03.450949+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-28	completed	1	1	2026-12-31 12:33:04.46065+00	2026-12-31 12:33:04.421473+00	2026-12-31 12:33:04.48308+00	2026-12-31 12:33:04.421473+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-25	completed	1	1	2026-12-31 12:33:04.351855+00	2026-12-31 12:33:04.341443+00	2026-12-31 12:33:04.353825+00	2026-12-31 12:33:04.341443+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-24	completed	1	1	2026-12-31 12:33:04.351855+00	2026-12-31 12:33:04.327704+00	2026-12-31 12:33:04.402066+00	2026-12-31 12:33:04.327704+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-43	completed	1	1	2026-12-31 12:33:09.455294+00	2026-12-31 12:33:09.446921+00	2026-12-31 12:33:09.479796+00	2026-12-31 12:33:09.446921+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-46	completed	1	1	2026-12-31 12:33:11.460123+00	2026-12-31 12:33:11.456565+00	2026-12-31 12:33:11.464749+00	2026-12-31 12:33:11.456565+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-30	completed	1	1	2026-12-31 12:33:04.735785+00	2026-12-31 12:33:04.702475+00	2026-12-31 12:33:04.736894+00	2026-12-31 12:33:04.702475+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-31	completed	1	1	2026-12-31 12:33:04.735785+00	2026-12-31 12:33:04.728435+00	2026-12-31 12:33:04.823217+00	2026-12-31 12:33:04.728435+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-45	completed	1	1	2026-12-31 12:33:09.545904+00	2026-12-31 12:33:09.541923+00	2026-12-31 12:33:09.598928+00	2026-12-31 12:33:09.541923+00	1	{"task": "deliver-alerts", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-41	completed	1	1	2026-12-31 12:33:07.451649+00	2026-12-31 12:33:07.448885+00	2026-12-31 12:33:07.459386+00	2026-12-31 12:33:07.448885+00	1	{"task": "sample-compliance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-42	completed	1	1	2026-12-31 12:33:07.460158+00	2026-12-31 12:33:07.449385+00	2026-12-31 12:33:07.462025+00	2026-12-31 12:33:07.449385+00	1	{"task": "sample-compliance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "4a2a7def-b3c1-483e-9873-c40b55ee0d87", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-39	completed	1	1	2026-12-31 12:33:07.451649+00	2026-12-31 12:33:07.447735+00	2026-12-31 12:33:07.468074+00	2026-12-31 12:33:07.447735+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-38	completed	1	1	2026-12-31 12:33:07.451649+00	2026-12-31 12:33:07.446511+00	2026-12-31 12:33:07.471831+00	2026-12-31 12:33:07.446511+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-40	completed	1	1	2026-12-31 12:33:07.451649+00	2026-12-31 12:33:07.4484+00	2026-12-31 12:33:07.579158+00	2026-12-31 12:33:07.4484+00	1	{"task": "raise-alerts", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-44	completed	1	1	2026-12-31 12:33:09.455294+00	2026-12-31 12:33:09.452047+00	2026-12-31 12:33:09.545605+00	2026-12-31 12:33:09.452047+00	1	{"task": "raise-alerts", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
-47	completed	1	1	2026-12-31 12:33:11.460123+00	2026-12-31 12:33:11.459023+00	2026-12-31 12:33:11.519936+00	2026-12-31 12:33:11.459023+00	1	{"task": "raise-alerts", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "96c71fcd-07f4-47a1-87b2-f58be46d86db", "permissions": ["system"]}}	{example_2026_12_31T12_32_56_522893}	\N	task	{}	default	{}	\N	\N
+1	completed	1	1	2026-12-31 12:53:39.10264+00	2026-12-31 12:53:39.043246+00	2026-12-31 12:53:39.519579+00	2026-12-31 12:53:39.043246+00	1	{"task": "tidy", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+4	completed	1	1	2026-12-31 12:53:42.408689+00	2026-12-31 12:53:42.298289+00	2026-12-31 12:53:42.425427+00	2026-12-31 12:53:42.298289+00	1	{"task": "bind", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+5	completed	1	1	2026-12-31 12:53:42.408689+00	2026-12-31 12:53:42.354707+00	2026-12-31 12:53:42.573167+00	2026-12-31 12:53:42.354707+00	1	{"task": "bind", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+3	completed	1	1	2026-12-31 12:53:42.408689+00	2026-12-31 12:53:41.508012+00	2026-12-31 12:53:42.656651+00	2026-12-31 12:53:41.508012+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+2	completed	1	1	2026-12-31 12:53:42.408689+00	2026-12-31 12:53:40.992552+00	2026-12-31 12:53:42.907118+00	2026-12-31 12:53:40.992552+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+6	completed	1	1	2026-12-31 12:53:42.582204+00	2026-12-31 12:53:42.55017+00	2026-12-31 12:53:42.923103+00	2026-12-31 12:53:42.55017+00	1	{"task": "bind", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+7	completed	1	1	2026-12-31 12:53:43.19922+00	2026-12-31 12:53:43.075372+00	2026-12-31 12:53:43.335402+00	2026-12-31 12:53:43.075372+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+8	completed	1	1	2026-12-31 12:53:43.19922+00	2026-12-31 12:53:43.105688+00	2026-12-31 12:53:43.420305+00	2026-12-31 12:53:43.105688+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+9	completed	1	1	2026-12-31 12:53:43.780211+00	2026-12-31 12:53:43.670961+00	2026-12-31 12:53:44.257174+00	2026-12-31 12:53:43.670961+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+10	completed	1	1	2026-12-31 12:53:44.265944+00	2026-12-31 12:53:44.222487+00	2026-12-31 12:53:44.561214+00	2026-12-31 12:53:44.222487+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+12	completed	1	1	2026-12-31 12:53:45.069278+00	2026-12-31 12:53:44.947249+00	2026-12-31 12:53:45.086504+00	2026-12-31 12:53:44.947249+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+11	completed	1	1	2026-12-31 12:53:44.914694+00	2026-12-31 12:53:44.780541+00	2026-12-31 12:53:45.575417+00	2026-12-31 12:53:44.780541+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+15	completed	1	1	2026-12-31 12:53:45.569063+00	2026-12-31 12:53:45.512541+00	2026-12-31 12:53:45.938459+00	2026-12-31 12:53:45.512541+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+23	completed	1	1	2026-12-31 12:53:47.337358+00	2026-12-31 12:53:47.299278+00	2026-12-31 12:53:47.358949+00	2026-12-31 12:53:47.299278+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+24	completed	1	1	2026-12-31 12:53:48.704274+00	2026-12-31 12:53:48.488089+00	2026-12-31 12:53:48.811756+00	2026-12-31 12:53:48.488089+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+27	completed	1	1	2026-12-31 12:53:49.060922+00	2026-12-31 12:53:49.038975+00	2026-12-31 12:53:49.087282+00	2026-12-31 12:53:49.038975+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+26	completed	1	1	2026-12-31 12:53:49.060922+00	2026-12-31 12:53:49.032624+00	2026-12-31 12:53:49.091416+00	2026-12-31 12:53:49.032624+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+13	completed	1	1	2026-12-31 12:53:45.069278+00	2026-12-31 12:53:44.966936+00	2026-12-31 12:53:45.233948+00	2026-12-31 12:53:44.966936+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+14	completed	1	1	2026-12-31 12:53:45.069278+00	2026-12-31 12:53:45.03234+00	2026-12-31 12:53:45.878386+00	2026-12-31 12:53:45.03234+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+18	completed	1	1	2026-12-31 12:53:46.384623+00	2026-12-31 12:53:46.317043+00	2026-12-31 12:53:46.386119+00	2026-12-31 12:53:46.317043+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+16	completed	1	1	2026-12-31 12:53:46.114984+00	2026-12-31 12:53:45.997338+00	2026-12-31 12:53:46.475774+00	2026-12-31 12:53:45.997338+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+17	completed	1	1	2026-12-31 12:53:46.114984+00	2026-12-31 12:53:46.05181+00	2026-12-31 12:53:46.693512+00	2026-12-31 12:53:46.05181+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+19	completed	1	1	2026-12-31 12:53:46.695217+00	2026-12-31 12:53:46.662424+00	2026-12-31 12:53:46.777942+00	2026-12-31 12:53:46.662424+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+21	completed	1	1	2026-12-31 12:53:47.129132+00	2026-12-31 12:53:47.098922+00	2026-12-31 12:53:47.196934+00	2026-12-31 12:53:47.098922+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+20	completed	1	1	2026-12-31 12:53:46.878808+00	2026-12-31 12:53:46.855918+00	2026-12-31 12:53:47.326814+00	2026-12-31 12:53:46.855918+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+29	completed	1	1	2026-12-31 12:53:49.114512+00	2026-12-31 12:53:49.106697+00	2026-12-31 12:53:49.418329+00	2026-12-31 12:53:49.106697+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+36	completed	1	1	2026-12-31 12:53:52.058915+00	2026-12-31 12:53:52.040964+00	2026-12-31 12:53:52.095172+00	2026-12-31 12:53:52.040964+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+35	completed	1	1	2026-12-31 12:53:52.048795+00	2026-12-31 12:53:52.038936+00	2026-12-31 12:53:52.302466+00	2026-12-31 12:53:52.038936+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+44	completed	1	1	2026-12-31 12:53:54.389452+00	2026-12-31 12:53:54.352841+00	2026-12-31 12:53:54.586563+00	2026-12-31 12:53:54.352841+00	1	{"task": "operate", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "ffcbfd7c-ae14-4659-b096-6563a0166aa0", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+53	completed	1	1	2026-12-31 12:53:59.139448+00	2026-12-31 12:53:59.121236+00	2026-12-31 12:53:59.146906+00	2026-12-31 12:53:59.121236+00	1	{"task": "sample-compliance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "ffcbfd7c-ae14-4659-b096-6563a0166aa0", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+52	completed	1	1	2026-12-31 12:53:59.139448+00	2026-12-31 12:53:59.069442+00	2026-12-31 12:53:59.216156+00	2026-12-31 12:53:59.069442+00	1	{"task": "sample-compliance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+50	completed	1	1	2026-12-31 12:53:59.139448+00	2026-12-31 12:53:58.9897+00	2026-12-31 12:53:59.277811+00	2026-12-31 12:53:58.9897+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+51	completed	1	1	2026-12-31 12:53:59.139448+00	2026-12-31 12:53:59.037296+00	2026-12-31 12:53:59.306014+00	2026-12-31 12:53:59.037296+00	1	{"task": "raise-alerts", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+56	completed	1	1	2026-12-31 12:54:03.030318+00	2026-12-31 12:54:02.919126+00	2026-12-31 12:54:03.266018+00	2026-12-31 12:54:02.919126+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+58	completed	1	1	2026-12-31 12:54:05.01898+00	2026-12-31 12:54:05.001284+00	2026-12-31 12:54:05.166434+00	2026-12-31 12:54:05.001284+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+22	completed	1	1	2026-12-31 12:53:47.129132+00	2026-12-31 12:53:47.10062+00	2026-12-31 12:53:47.146356+00	2026-12-31 12:53:47.10062+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+25	completed	1	1	2026-12-31 12:53:49.029806+00	2026-12-31 12:53:49.012325+00	2026-12-31 12:53:49.055431+00	2026-12-31 12:53:49.012325+00	1	{"task": "roll-out", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+31	completed	1	1	2026-12-31 12:53:50.923117+00	2026-12-31 12:53:50.915488+00	2026-12-31 12:53:50.966892+00	2026-12-31 12:53:50.915488+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+32	completed	1	1	2026-12-31 12:53:51.761957+00	2026-12-31 12:53:51.722066+00	2026-12-31 12:53:51.81259+00	2026-12-31 12:53:51.722066+00	1	{"task": "place-plugins", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+33	completed	1	1	2026-12-31 12:53:51.890249+00	2026-12-31 12:53:51.842838+00	2026-12-31 12:53:51.893956+00	2026-12-31 12:53:51.842838+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+34	completed	1	1	2026-12-31 12:53:51.890249+00	2026-12-31 12:53:51.861133+00	2026-12-31 12:53:52.055277+00	2026-12-31 12:53:51.861133+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+28	completed	1	1	2026-12-31 12:53:49.060922+00	2026-12-31 12:53:49.041183+00	2026-12-31 12:53:49.074846+00	2026-12-31 12:53:49.041183+00	1	{"task": "sample-compliance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+30	completed	1	1	2026-12-31 12:53:50.967529+00	2026-12-31 12:53:50.760024+00	2026-12-31 12:53:51.113376+00	2026-12-31 12:53:50.760024+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+38	completed	1	1	2026-12-31 12:53:52.544929+00	2026-12-31 12:53:52.479647+00	2026-12-31 12:53:52.62179+00	2026-12-31 12:53:52.479647+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+40	completed	1	1	2026-12-31 12:53:52.981356+00	2026-12-31 12:53:52.950401+00	2026-12-31 12:53:53.040408+00	2026-12-31 12:53:52.950401+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+39	completed	1	1	2026-12-31 12:53:53.040726+00	2026-12-31 12:53:52.915014+00	2026-12-31 12:53:53.049998+00	2026-12-31 12:53:52.915014+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+41	completed	1	1	2026-12-31 12:53:53.040726+00	2026-12-31 12:53:52.99442+00	2026-12-31 12:53:53.23002+00	2026-12-31 12:53:52.99442+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+42	completed	1	1	2026-12-31 12:53:53.230758+00	2026-12-31 12:53:53.212819+00	2026-12-31 12:53:53.27535+00	2026-12-31 12:53:53.212819+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+48	completed	1	1	2026-12-31 12:53:54.917054+00	2026-12-31 12:53:54.902945+00	2026-12-31 12:53:54.946847+00	2026-12-31 12:53:54.902945+00	1	{"task": "operate", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "ffcbfd7c-ae14-4659-b096-6563a0166aa0", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+47	completed	1	1	2026-12-31 12:53:54.917054+00	2026-12-31 12:53:54.891693+00	2026-12-31 12:53:55.004576+00	2026-12-31 12:53:54.891693+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+46	completed	1	1	2026-12-31 12:53:54.917054+00	2026-12-31 12:53:54.877745+00	2026-12-31 12:53:55.070829+00	2026-12-31 12:53:54.877745+00	1	{"task": "advance", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+49	completed	1	1	2026-12-31 12:53:57.1028+00	2026-12-31 12:53:57.034101+00	2026-12-31 12:53:57.278552+00	2026-12-31 12:53:57.034101+00	1	{"task": "fold-tallies", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+54	completed	1	1	2026-12-31 12:54:00.898693+00	2026-12-31 12:54:00.886109+00	2026-12-31 12:54:01.13081+00	2026-12-31 12:54:00.886109+00	1	{"task": "raise-alerts", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+37	completed	1	1	2026-12-31 12:53:52.302449+00	2026-12-31 12:53:52.142792+00	2026-12-31 12:53:52.443141+00	2026-12-31 12:53:52.142792+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+43	completed	1	1	2026-12-31 12:53:54.046208+00	2026-12-31 12:53:53.909048+00	2026-12-31 12:53:54.105622+00	2026-12-31 12:53:53.909048+00	1	{"task": "retarget", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "ffcbfd7c-ae14-4659-b096-6563a0166aa0", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+45	completed	1	1	2026-12-31 12:53:54.845875+00	2026-12-31 12:53:54.830967+00	2026-12-31 12:53:54.904978+00	2026-12-31 12:53:54.830967+00	1	{"task": "operate", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "ffcbfd7c-ae14-4659-b096-6563a0166aa0", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+55	completed	1	1	2026-12-31 12:54:01.112036+00	2026-12-31 12:54:01.04915+00	2026-12-31 12:54:01.252541+00	2026-12-31 12:54:01.04915+00	1	{"task": "deliver-alerts", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "00000000-0000-0000-0000-000000000000", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
+57	completed	1	1	2026-12-31 12:54:03.030318+00	2026-12-31 12:54:02.975442+00	2026-12-31 12:54:03.276693+00	2026-12-31 12:54:02.975442+00	1	{"task": "raise-alerts", "actor": {"id": "00000000-0000-0000-0000-000000000000", "kind": "system", "name": "drover", "domain": "", "domain_id": "fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb", "permissions": ["system"]}}	{example_2026_12_31T12_53_37_213800}	\N	task	{}	default	{}	\N	\N
 \.
 
 
@@ -3832,14 +4026,14 @@ COPY public.river_leader (elected_at, expires_at, leader_id, name) FROM stdin;
 --
 
 COPY public.river_migration (line, version, created_at) FROM stdin;
-main	1	2026-12-31 12:32:55.386324+00
-main	2	2026-12-31 12:32:55.392674+00
-main	3	2026-12-31 12:32:55.40845+00
-main	4	2026-12-31 12:32:55.412482+00
-main	5	2026-12-31 12:32:55.425768+00
-main	6	2026-12-31 12:32:55.455099+00
-main	7	2026-12-31 12:32:55.464063+00
-main	8	2026-12-31 12:32:55.474846+00
+main	1	2026-12-31 12:53:34.959906+00
+main	2	2026-12-31 12:53:35.004685+00
+main	3	2026-12-31 12:53:35.110798+00
+main	4	2026-12-31 12:53:35.175057+00
+main	5	2026-12-31 12:53:35.217026+00
+main	6	2026-12-31 12:53:35.369137+00
+main	7	2026-12-31 12:53:35.413317+00
+main	8	2026-12-31 12:53:35.482982+00
 \.
 
 
@@ -3856,7 +4050,7 @@ COPY public.river_notification (id, created_at, payload, topic) FROM stdin;
 --
 
 COPY public.river_queue (name, created_at, metadata, paused_at, updated_at) FROM stdin;
-default	2026-12-31 12:32:57.370637+00	{}	\N	2026-12-31 12:32:57.370637+00
+default	2026-12-31 12:53:38.838058+00	{}	\N	2026-12-31 12:53:38.838058+00
 \.
 
 
@@ -3865,7 +4059,7 @@ default	2026-12-31 12:32:57.370637+00	{}	\N	2026-12-31 12:32:57.370637+00
 --
 
 COPY public.rollout_nodes (configuration_id, node_id, node_name, batch, grouped_by, state, message, sent_at, compliant_at, request_id) FROM stdin;
-dcafe0dc-9bdc-48ba-abfc-cca127cdb724	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	1		succeeded		2026-12-31 12:33:02.52636+00	2026-12-31 12:33:02.717526+00	fbef1959-d30d-4bc9-8e50-0a133bc4ea95
+0c4b3ab3-eaee-41d6-bb01-40005ada59f3	91460970-6fbc-4c32-be44-e48107b2798b	web-1	1		succeeded		2026-12-31 12:53:48.716263+00	2026-12-31 12:53:49.037061+00	a62c90aa-5c1c-459c-b701-a69f0551009a
 \.
 
 
@@ -3874,7 +4068,7 @@ dcafe0dc-9bdc-48ba-abfc-cca127cdb724	7c17a8c0-83aa-49ce-bf61-71ba1c872275	web-1	
 --
 
 COPY public.rollout_tallies (configuration_id, state, nodes, folded) FROM stdin;
-dcafe0dc-9bdc-48ba-abfc-cca127cdb724	succeeded	1	t
+0c4b3ab3-eaee-41d6-bb01-40005ada59f3	succeeded	1	t
 \.
 
 
@@ -3883,10 +4077,10 @@ dcafe0dc-9bdc-48ba-abfc-cca127cdb724	succeeded	1	t
 --
 
 COPY public.rollouts (configuration_id, domain_id, revision, from_revision, state, rolled_back, reason, batch, start_at, due_at, created_at, updated_at) FROM stdin;
-759a06be-5a60-4df9-a000-4ff723b1421d	96c71fcd-07f4-47a1-87b2-f58be46d86db	1	0	complete	f		0	\N	\N	2026-12-31 12:32:58.358958+00	2026-12-31 12:32:58.358958+00
-0169f6a0-a7db-412b-b177-2e10001d93fd	96c71fcd-07f4-47a1-87b2-f58be46d86db	1	0	complete	f		0	\N	\N	2026-12-31 12:32:58.505777+00	2026-12-31 12:32:58.505777+00
-238f9aef-23fe-4c11-a633-d82782f54d14	96c71fcd-07f4-47a1-87b2-f58be46d86db	2	1	complete	f		0	\N	\N	2026-12-31 12:33:01.552468+00	2026-12-31 12:33:01.552468+00
-dcafe0dc-9bdc-48ba-abfc-cca127cdb724	96c71fcd-07f4-47a1-87b2-f58be46d86db	2	0	complete	f		1	\N	\N	2026-12-31 12:33:02.348783+00	2026-12-31 12:33:02.837553+00
+4741b4fb-b199-4f52-9087-0e6defe5da99	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	1	0	complete	f		0	\N	\N	2026-12-31 12:53:41.375832+00	2026-12-31 12:53:41.375832+00
+07270501-0985-4e88-8156-9742aaeaa656	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	1	0	complete	f		0	\N	\N	2026-12-31 12:53:41.93236+00	2026-12-31 12:53:41.93236+00
+69d06ed0-1898-4adc-8e1a-a903ef24930f	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2	1	complete	f		0	\N	\N	2026-12-31 12:53:47.518184+00	2026-12-31 12:53:47.518184+00
+0c4b3ab3-eaee-41d6-bb01-40005ada59f3	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	2	1	complete	f		1	\N	\N	2026-12-31 12:53:48.470103+00	2026-12-31 12:53:49.147479+00
 \.
 
 
@@ -3895,8 +4089,8 @@ dcafe0dc-9bdc-48ba-abfc-cca127cdb724	96c71fcd-07f4-47a1-87b2-f58be46d86db	2	0	co
 --
 
 COPY public.rule_faults (node_id, rule_id, message) FROM stdin;
-97cf03db-1b5b-4d6d-86ed-3c0ebb15b398	aecfd77e-c5e9-45f9-8267-b560142aa498	there is no fact "cpus"
-75315f4c-218d-4874-8969-a374f7b34cc1	aecfd77e-c5e9-45f9-8267-b560142aa498	there is no fact "cpus"
+30ef4f13-7b75-43a5-a847-c5bc4ebb2326	8cfda45f-7405-4e2f-b812-7a4c0e5e65f2	there is no fact "cpus"
+707b6e3b-dc22-4238-b7be-4bb0f6dfd175	8cfda45f-7405-4e2f-b812-7a4c0e5e65f2	there is no fact "cpus"
 \.
 
 
@@ -3905,7 +4099,7 @@ COPY public.rule_faults (node_id, rule_id, message) FROM stdin;
 --
 
 COPY public.runs (id, domain_id, kind, subject, author, targets, created_at, expires_at) FROM stdin;
-9209f8c3-f287-499e-b01d-97eebb469ad5	96c71fcd-07f4-47a1-87b2-f58be46d86db	run	greeting	admin	2	2026-12-31 12:33:03.057763+00	2026-12-31 12:53:03.078797+00
+e331fbe8-3103-4194-91ad-4e2c7330879e	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	run	greeting	admin	2	2026-12-31 12:53:49.530818+00	2026-12-31 13:13:49.60103+00
 \.
 
 
@@ -3914,8 +4108,8 @@ COPY public.runs (id, domain_id, kind, subject, author, targets, created_at, exp
 --
 
 COPY public.secret_values (hash, secret_id, sealed) FROM stdin;
-af25dab2ec6833eb0115abaebb32e35f3da67d3204f1b6e7514761b382988f50	4c72e597-9fda-4d7d-839e-4f72ed24688f	\\x08e258c1a3fe247d9a99aa5820ef905a1cd8a527304cf3855038ed47bce2408abb167285b99a197e646626a5a29c4e1cf29732aee8f7965dc10b930c71dac99981a2a7fc554858834301518a12f2c9d3848ee4850d2dc8e33f764424
-bbdd00fdc95be55125a2252bd3928761015e2e44f0c99828778e390a56fea953	4c72e597-9fda-4d7d-839e-4f72ed24688f	\\xdf615410a5d807037d21e17fd6f8a135d6c072246aa37fb6216ee3b3ceca165b018de7fe0cca6087aed7210797f79b506ad92c5a49b7fd40a6b1234c69e6cb1ecb7b1cb339cda5d0165a736bcb2a1ef5d71676889d523775ee3d
+12e937a30a3e20ba322bded8c8d04f1dbeacba870d5c63b292e27240f57864a2	be2abe69-d078-4d8b-990e-ad921dec4158	\\x49abb1f0ac242ef1541d5730a03ebe18d6c1f7dc93ccbdc82bf5b29b8fe46c3156ab171dfad06f5e80fab6f39391aede86cac5b0a5ad138882ae78b251b2d11e9f16f778bf17b1a6cb93bce3ec8aabfa6eb8cb86ec048598d861ff36
+b03315c7ad34a04c15aa1a823c206e65a70dba67df65d1eaf3a05356e011adba	be2abe69-d078-4d8b-990e-ad921dec4158	\\x54e9403b6e0972f19608e079d88dd9d0eb7f87883a4cdfa17b6fd09cac04dd116487945649eb0234fa52b14bf5a4bc4fe9abc19c6e480b17a91c516b5b5f19f6f1663274084c4b2072db4a133b0b6b740ebdf45837b3c35796a0
 \.
 
 
@@ -3924,7 +4118,7 @@ bbdd00fdc95be55125a2252bd3928761015e2e44f0c99828778e390a56fea953	4c72e597-9fda-4
 --
 
 COPY public.secrets (id, domain_id, name, description, version, hash, updated_by, created_at, updated_at) FROM stdin;
-4c72e597-9fda-4d7d-839e-4f72ed24688f	96c71fcd-07f4-47a1-87b2-f58be46d86db	db-password		2	bbdd00fdc95be55125a2252bd3928761015e2e44f0c99828778e390a56fea953	admin	2026-12-31 12:32:57.913399+00	2026-12-31 12:33:01.425204+00
+be2abe69-d078-4d8b-990e-ad921dec4158	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	db-password		2	b03315c7ad34a04c15aa1a823c206e65a70dba67df65d1eaf3a05356e011adba	admin	2026-12-31 12:53:40.068687+00	2026-12-31 12:53:47.290707+00
 \.
 
 
@@ -3932,7 +4126,7 @@ COPY public.secrets (id, domain_id, name, description, version, hash, updated_by
 -- Data for Name: servers; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-COPY public.servers (id, lease_until) FROM stdin;
+COPY public.servers (id, lease_until, key_file, key_ids) FROM stdin;
 \.
 
 
@@ -3941,7 +4135,15 @@ COPY public.servers (id, lease_until) FROM stdin;
 --
 
 COPY public.sign_in_attempts (key, attempts, ends_at) FROM stdin;
-\\xa15c9f518da60f6e69e3d5c2f986dc42fec4073cccab1817934a5ca28f03753d	0	2026-12-31 12:48:06.423285+00
+\\xa15c9f518da60f6e69e3d5c2f986dc42fec4073cccab1817934a5ca28f03753d	0	2026-12-31 13:08:56.094303+00
+\.
+
+
+--
+-- Data for Name: strangers; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+COPY public.strangers (id, domain_id, name, credential_hash, vouched_at, address, seen_at, decided) FROM stdin;
 \.
 
 
@@ -3950,7 +4152,7 @@ COPY public.sign_in_attempts (key, attempts, ends_at) FROM stdin;
 --
 
 COPY public.supervisors (id, domain_id, name, hostname, state, state_at, approved, vouched, is_public, priority, labels, tags, secret_hash, runtime, node_id, fault, host_network, published_at, silent, section, secrets, version, created_at, updated_at) FROM stdin;
-36213dfa-3906-4c6e-8aeb-65a2ab170d83	96c71fcd-07f4-47a1-87b2-f58be46d86db	yard	yard.invalid	ENABLED	2026-12-31 12:33:04.121361+00	t	t	f	0	{}	{}	\\x5b5ef51569c0ea6e56b8166566a7cfc1f7a4190fc28058ac4efc00e9dd5e8e45		\N		f	2026-12-31 12:33:03.954131+00	f	\N	{}	2	2026-12-31 12:33:03.954131+00	2026-12-31 12:33:04.121361+00
+9cf14add-dc68-461b-96d4-72073fc02cd0	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	yard	yard.invalid	ENABLED	2026-12-31 12:53:51.482752+00	t	t	f	0	{}	{}	\\x896f10ea815956e7b18a6673104d5eb9170c2412e4c62c7f2ba3009bb1f0f96b		\N		f	2026-12-31 12:53:51.102827+00	f	\N	{}	2	2026-12-31 12:53:51.102827+00	2026-12-31 12:53:51.482752+00
 \.
 
 
@@ -3959,8 +4161,8 @@ COPY public.supervisors (id, domain_id, name, hostname, state, state_at, approve
 --
 
 COPY public.tag_rules (id, domain_id, name, spec, version, created_at, updated_at) FROM stdin;
-415c8869-b1d0-46f3-b6ae-d9b0636b627c	96c71fcd-07f4-47a1-87b2-f58be46d86db	acme	{"rule":"has(facts.vendor) \\u0026\\u0026 facts.vendor == \\"Acme\\""}	1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
-aecfd77e-c5e9-45f9-8267-b560142aa498	96c71fcd-07f4-47a1-87b2-f58be46d86db	linux	{"rule":"facts.cpus \\u003e 0"}	1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
+3105618e-d501-4b41-9b6b-470683860788	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	acme	{"rule":"has(facts.vendor) \\u0026\\u0026 facts.vendor == \\"Acme\\""}	1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
+8cfda45f-7405-4e2f-b812-7a4c0e5e65f2	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	linux	{"rule":"facts.cpus \\u003e 0"}	1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
 \.
 
 
@@ -3969,10 +4171,10 @@ aecfd77e-c5e9-45f9-8267-b560142aa498	96c71fcd-07f4-47a1-87b2-f58be46d86db	linux	
 --
 
 COPY public.template_versions (template_id, version, hash, source, author, created_at) FROM stdin;
-700fc087-5386-4d49-bb2d-20a80b5f6879	1	0bc35e10f193e75d393e3644b6f1ab6e4158752b96ec97f3dc121e5063f5035f		admin	2026-12-31 12:32:58.121184+00
-d63840a7-4b4d-4bb5-bc65-e28774730f72	1	cb7ecad0bbee372a3df0c9beaa2021ecd58f5ffd97ea8226bfdee744dc60cb8c		admin	2026-12-31 12:32:58.121184+00
-500a9002-1628-4a90-b508-3fda4f4823fd	1	206514e807350cca9e94370801c652110832fda1ab7015967c0c7a0d3b768c5e		admin	2026-12-31 12:32:58.121184+00
-d6f39e45-7f14-4d70-8379-7e866d149e05	1	bbfed67a9f9c89cd23bf167342bdbe40fa935a3db73ca4b690fe12fcba8fb145		admin	2026-12-31 12:32:58.121184+00
+b677b612-41e2-49ce-86b3-2a911c530b50	1	0bc35e10f193e75d393e3644b6f1ab6e4158752b96ec97f3dc121e5063f5035f		admin	2026-12-31 12:53:40.617143+00
+865cd649-0868-4066-b3ff-049beaed260a	1	cb7ecad0bbee372a3df0c9beaa2021ecd58f5ffd97ea8226bfdee744dc60cb8c		admin	2026-12-31 12:53:40.617143+00
+62cf1bb0-f1bc-4472-a095-b47bdfe9591f	1	206514e807350cca9e94370801c652110832fda1ab7015967c0c7a0d3b768c5e		admin	2026-12-31 12:53:40.617143+00
+8c3fc6e8-22ac-41b6-9b0a-3e744495a4fe	1	bbfed67a9f9c89cd23bf167342bdbe40fa935a3db73ca4b690fe12fcba8fb145		admin	2026-12-31 12:53:40.617143+00
 \.
 
 
@@ -3981,10 +4183,10 @@ d6f39e45-7f14-4d70-8379-7e866d149e05	1	bbfed67a9f9c89cd23bf167342bdbe40fa935a3db
 --
 
 COPY public.templates (id, domain_id, name, description, version, created_at, updated_at) FROM stdin;
-700fc087-5386-4d49-bb2d-20a80b5f6879	96c71fcd-07f4-47a1-87b2-f58be46d86db	banner		1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
-d63840a7-4b4d-4bb5-bc65-e28774730f72	96c71fcd-07f4-47a1-87b2-f58be46d86db	first-boot		1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
-500a9002-1628-4a90-b508-3fda4f4823fd	96c71fcd-07f4-47a1-87b2-f58be46d86db	shop		1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
-d6f39e45-7f14-4d70-8379-7e866d149e05	96c71fcd-07f4-47a1-87b2-f58be46d86db	stock		1	2026-12-31 12:32:58.121184+00	2026-12-31 12:32:58.121184+00
+b677b612-41e2-49ce-86b3-2a911c530b50	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	banner		1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
+865cd649-0868-4066-b3ff-049beaed260a	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	first-boot		1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
+62cf1bb0-f1bc-4472-a095-b47bdfe9591f	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	shop		1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
+8c3fc6e8-22ac-41b6-9b0a-3e744495a4fe	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	stock		1	2026-12-31 12:53:40.617143+00	2026-12-31 12:53:40.617143+00
 \.
 
 
@@ -3993,11 +4195,11 @@ d6f39e45-7f14-4d70-8379-7e866d149e05	96c71fcd-07f4-47a1-87b2-f58be46d86db	stock	
 --
 
 COPY public.tokens (id, domain_id, parent_id, kind, name, hash, permissions, tags, allowed_tags, max_uses, uses, expires_at, last_used_at, created_by, created_at, node_id, user_id, address) FROM stdin;
-6a1de450-e620-4a1e-a461-4340260a9c71	96c71fcd-07f4-47a1-87b2-f58be46d86db	\N	api	admin	\\xb3675491a4c66ccfe07a87f5ac4536fd6cc1146e58d10dde54521ddaff528eab	{system}	{}	{}	0	0	\N	2026-12-31 12:32:57.411437+00	drover	2026-12-31 12:32:56.523253+00	\N	\N	
-a719ba7a-9997-4a4e-9539-42a80b2224ca	96c71fcd-07f4-47a1-87b2-f58be46d86db	6a1de450-e620-4a1e-a461-4340260a9c71	link	admin	\\x0f5cb040072bc8d802293b3199703c8513784be3e1728db0424490f948e9545b	{system}	{}	{}	0	0	2026-12-31 13:32:57.426801+00	\N	admin	2026-12-31 12:32:57.426801+00	\N	\N	
-357081f5-f7bc-43d3-882d-da9a2c4aa6a3	96c71fcd-07f4-47a1-87b2-f58be46d86db	\N	join	join	\\x463eb3976161b060f33690e8e658783d7a303a038b01048afe15e6c51afd149a	{}	{}	{*}	0	1	\N	2026-12-31 12:32:59.507152+00	drover	2026-12-31 12:32:56.523253+00	\N	\N	
-655f9a31-18ad-452b-8a02-8849b86a3192	4a2a7def-b3c1-483e-9873-c40b55ee0d87	\N	join	bench	\\x7f1607141422007b09f5ca86925827d7f8f1840b1cd9bc177ef4d2b97ae64f01	{}	{}	{}	0	1	\N	2026-12-31 12:33:05.182776+00	admin	2026-12-31 12:33:04.817004+00	\N	\N	
-13d9d286-f3f8-471d-8f2d-d0404fa20208	96c71fcd-07f4-47a1-87b2-f58be46d86db	\N	api	on-call-laptop	\\xbe7db1839470bef14862c0c6cfcf89d0afce3aeed6f69a29972331f9f72713b1	{logs,operate}	{}	{}	0	0	\N	2026-12-31 12:33:06.412461+00	on-call	2026-12-31 12:33:06.391366+00	\N	80bf0a8e-ff7f-4b57-8b84-6cbcaaf38fdd	127.0.0.1
+3a24f584-e3be-47c7-a462-958e09522726	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	\N	api	admin	\\x3ada7bdbf6308f28a73925e3dba7cd53cdf4b8985dfa9945f6027ce4ebc048ad	{system}	{}	{}	0	0	\N	2026-12-31 12:53:38.910862+00	drover	2026-12-31 12:53:37.215409+00	\N	\N	
+3ba68ac4-9af4-494a-a1b6-ccc261144855	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	3a24f584-e3be-47c7-a462-958e09522726	link	admin	\\x5de5cd9483bf2697e77a06b4c628a085a657c6355932229711cd42ec97001805	{system}	{}	{}	0	0	2026-12-31 13:53:38.919153+00	\N	admin	2026-12-31 12:53:38.919153+00	\N	\N	
+6d015b52-c4cf-4f7a-b30a-5bf954f3d502	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	\N	join	join	\\x6415cfdc4594c60fa1678778e8e241a7ae81de3ca17b3ffbd49f9da04dff0e1f	{}	{}	{*}	0	1	\N	2026-12-31 12:53:43.586084+00	drover	2026-12-31 12:53:37.215409+00	\N	\N	
+a2c6cffc-0c91-48a2-ae5c-79e185aac9c6	ffcbfd7c-ae14-4659-b096-6563a0166aa0	\N	join	bench	\\x3a4ea85eda2d75e1adc50aece932e79eae5958d281e1e1855757ba460ff3d956	{}	{}	{}	0	1	\N	2026-12-31 12:53:53.819369+00	admin	2026-12-31 12:53:53.223921+00	\N	\N	
+6ef2d2f8-2977-48cd-bb30-8a08be868d4f	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	\N	api	on-call-laptop	\\xec89c6c9248c4acfcf06457af27f569a1d8496179cb9a7393432fe1b33a23ea9	{logs,operate}	{}	{}	0	0	\N	2026-12-31 12:53:56.088386+00	on-call	2026-12-31 12:53:55.940763+00	\N	b85156d8-116a-43f6-bc4c-eb5e966a72ba	127.0.0.1
 \.
 
 
@@ -4006,8 +4208,8 @@ a719ba7a-9997-4a4e-9539-42a80b2224ca	96c71fcd-07f4-47a1-87b2-f58be46d86db	6a1de4
 --
 
 COPY public.users (id, name, home_id, password_hash, issuer, subject, groups, disabled, signed_in_at, created_by, created_at) FROM stdin;
-045fbbb6-e232-4ed6-a96c-c89b9052afba	invited	96c71fcd-07f4-47a1-87b2-f58be46d86db				{}	f	\N	admin	2026-12-31 12:33:05.871445+00
-80bf0a8e-ff7f-4b57-8b84-6cbcaaf38fdd	on-call	96c71fcd-07f4-47a1-87b2-f58be46d86db	argon2id m=19456 t=2 p=1 4e544e334859474d56563547484d4133334558424a4b364b4c54 c71c0f2f997afdad30eabd7e9320a4d4a2961c6280402ee1e9e5c5509ed78943			{}	f	2026-12-31 12:33:06.351394+00	admin	2026-12-31 12:33:05.900816+00
+2aa502ee-145e-466d-94d8-4d283d1758f4	invited	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb				{}	f	\N	admin	2026-12-31 12:53:55.086588+00
+b85156d8-116a-43f6-bc4c-eb5e966a72ba	on-call	fdbf3c0f-b1f7-4203-9225-50b9fe3d7dcb	argon2id m=19456 t=2 p=1 37374e4e56574e584432464350504a465056324b583358583646 f003e75646ad0cc806c7540cb6b499b3da23782f8eac05e2cb8a9dae42c8816b			{}	f	2026-12-31 12:53:55.756391+00	admin	2026-12-31 12:53:55.132022+00
 \.
 
 
@@ -4022,28 +4224,28 @@ SELECT pg_catalog.setval('public.active_model_log_id_seq', 8, true);
 -- Name: assignment_serials; Type: SEQUENCE SET; Schema: public; Owner: -
 --
 
-SELECT pg_catalog.setval('public.assignment_serials', 18, true);
+SELECT pg_catalog.setval('public.assignment_serials', 19, true);
 
 
 --
 -- Name: deliveries_seq_seq; Type: SEQUENCE SET; Schema: public; Owner: -
 --
 
-SELECT pg_catalog.setval('public.deliveries_seq_seq', 1, true);
+SELECT pg_catalog.setval('public.deliveries_seq_seq', 2, true);
 
 
 --
 -- Name: events_id_seq; Type: SEQUENCE SET; Schema: public; Owner: -
 --
 
-SELECT pg_catalog.setval('public.events_id_seq', 108, true);
+SELECT pg_catalog.setval('public.events_id_seq', 111, true);
 
 
 --
 -- Name: goose_db_version_id_seq; Type: SEQUENCE SET; Schema: public; Owner: -
 --
 
-SELECT pg_catalog.setval('public.goose_db_version_id_seq', 17, true);
+SELECT pg_catalog.setval('public.goose_db_version_id_seq', 19, true);
 
 
 --
@@ -4057,7 +4259,7 @@ SELECT pg_catalog.setval('public.plugin_lines_cursor_seq', 1, false);
 -- Name: river_job_id_seq; Type: SEQUENCE SET; Schema: public; Owner: -
 --
 
-SELECT pg_catalog.setval('public.river_job_id_seq', 47, true);
+SELECT pg_catalog.setval('public.river_job_id_seq', 58, true);
 
 
 --
@@ -4228,6 +4430,14 @@ ALTER TABLE ONLY public.group_roles
 
 
 --
+-- Name: holdings holdings_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.holdings
+    ADD CONSTRAINT holdings_pkey PRIMARY KEY (node_id);
+
+
+--
 -- Name: holds holds_pkey; Type: CONSTRAINT; Schema: public; Owner: -
 --
 
@@ -4292,6 +4502,14 @@ ALTER TABLE ONLY public.installs
 
 
 --
+-- Name: interruptions interruptions_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.interruptions
+    ADD CONSTRAINT interruptions_pkey PRIMARY KEY (noun, id);
+
+
+--
 -- Name: inventories inventories_pkey; Type: CONSTRAINT; Schema: public; Owner: -
 --
 
@@ -4305,6 +4523,14 @@ ALTER TABLE ONLY public.inventories
 
 ALTER TABLE ONLY public.inventory_items
     ADD CONSTRAINT inventory_items_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: last_backup last_backup_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.last_backup
+    ADD CONSTRAINT last_backup_pkey PRIMARY KEY (only_row);
 
 
 --
@@ -4329,6 +4555,22 @@ ALTER TABLE ONLY public.member_health
 
 ALTER TABLE ONLY public.models
     ADD CONSTRAINT models_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: node_copies node_copies_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.node_copies
+    ADD CONSTRAINT node_copies_pkey PRIMARY KEY (node_id, instance);
+
+
+--
+-- Name: node_credentials node_credentials_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.node_credentials
+    ADD CONSTRAINT node_credentials_pkey PRIMARY KEY (node_id);
 
 
 --
@@ -4516,6 +4758,14 @@ ALTER TABLE ONLY public.requests
 
 
 --
+-- Name: restores restores_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.restores
+    ADD CONSTRAINT restores_pkey PRIMARY KEY (epoch);
+
+
+--
 -- Name: revisions revisions_pkey; Type: CONSTRAINT; Schema: public; Owner: -
 --
 
@@ -4625,6 +4875,14 @@ ALTER TABLE ONLY public.servers
 
 ALTER TABLE ONLY public.sign_in_attempts
     ADD CONSTRAINT sign_in_attempts_pkey PRIMARY KEY (key);
+
+
+--
+-- Name: strangers strangers_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.strangers
+    ADD CONSTRAINT strangers_pkey PRIMARY KEY (id);
 
 
 --
@@ -5190,6 +5448,13 @@ CREATE UNIQUE INDEX models_name ON public.models USING btree (domain_id, lower(n
 
 
 --
+-- Name: node_credentials_asked; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE INDEX node_credentials_asked ON public.node_credentials USING btree (node_id) WHERE (asked_at IS NOT NULL);
+
+
+--
 -- Name: node_facts_hardware; Type: INDEX; Schema: public; Owner: -
 --
 
@@ -5635,6 +5900,13 @@ CREATE INDEX requests_operation ON public.requests USING btree (operation_id, no
 --
 
 CREATE INDEX requests_run ON public.requests USING btree (run_id) WHERE (run_id IS NOT NULL);
+
+
+--
+-- Name: restores_open; Type: INDEX; Schema: public; Owner: -
+--
+
+CREATE UNIQUE INDEX restores_open ON public.restores USING btree (open) WHERE open;
 
 
 --
@@ -6384,6 +6656,14 @@ ALTER TABLE ONLY public.group_roles
 
 
 --
+-- Name: holdings holdings_node_id_fkey; Type: FK CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.holdings
+    ADD CONSTRAINT holdings_node_id_fkey FOREIGN KEY (node_id) REFERENCES public.nodes(id) ON DELETE CASCADE;
+
+
+--
 -- Name: holds holds_configuration_id_fkey; Type: FK CONSTRAINT; Schema: public; Owner: -
 --
 
@@ -6440,6 +6720,14 @@ ALTER TABLE ONLY public.installs
 
 
 --
+-- Name: interruptions interruptions_domain_id_fkey; Type: FK CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.interruptions
+    ADD CONSTRAINT interruptions_domain_id_fkey FOREIGN KEY (domain_id) REFERENCES public.domains(id) ON DELETE CASCADE;
+
+
+--
 -- Name: inventories inventories_node_id_fkey; Type: FK CONSTRAINT; Schema: public; Owner: -
 --
 
@@ -6477,6 +6765,22 @@ ALTER TABLE ONLY public.member_health
 
 ALTER TABLE ONLY public.models
     ADD CONSTRAINT models_domain_id_fkey FOREIGN KEY (domain_id) REFERENCES public.domains(id);
+
+
+--
+-- Name: node_copies node_copies_node_id_fkey; Type: FK CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.node_copies
+    ADD CONSTRAINT node_copies_node_id_fkey FOREIGN KEY (node_id) REFERENCES public.nodes(id) ON DELETE CASCADE;
+
+
+--
+-- Name: node_credentials node_credentials_node_id_fkey; Type: FK CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.node_credentials
+    ADD CONSTRAINT node_credentials_node_id_fkey FOREIGN KEY (node_id) REFERENCES public.nodes(id) ON DELETE CASCADE;
 
 
 --
