@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"drover/handlers/cli"
+	"drover/models/spec"
 	"drover/services/secrets"
 )
 
@@ -91,10 +92,7 @@ func (l *listener) secure(opts cli.ServerOptions, authority *secrets.Authority) 
 	}
 	c := &certificates{life: 365 * 24 * time.Hour, signer: authority.Fingerprint, load: func() (*tls.Certificate, error) { return authority.Issue(l.hosts) }}
 	if opts.TLSCert != "" {
-		c = &certificates{life: time.Minute, load: func() (*tls.Certificate, error) {
-			pair, err := tls.LoadX509KeyPair(opts.TLSCert, opts.TLSKey)
-			return &pair, err
-		}}
+		c = &certificates{life: time.Minute, load: func() (*tls.Certificate, error) { return loadPair(opts.TLSCert, opts.TLSKey) }}
 	}
 	if _, err := c.get(nil); err != nil {
 		return fmt.Errorf("load the TLS certificate: %w", err)
@@ -102,6 +100,22 @@ func (l *listener) secure(opts cli.ServerOptions, authority *secrets.Authority) 
 	config := &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: c.get, NextProtos: []string{"h2", "http/1.1"}}
 	l.Listener = newTurns().ration(l.Listener, config, maxHandshakeWait)
 	return nil
+}
+
+// loadPair reads the files as text, since a byte order mark would hide the first block of each.
+func loadPair(certFile, keyFile string) (*tls.Certificate, error) {
+	var texts [2][]byte
+	for i, file := range []string{certFile, keyFile} {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		if texts[i], err = spec.Text(file, data); err != nil {
+			return nil, fmt.Errorf("%s is not in PEM, which is text that starts with -----BEGIN", file)
+		}
+	}
+	pair, err := tls.X509KeyPair(texts[0], texts[1])
+	return &pair, err
 }
 
 // certificates loads the certificate again now and then, so that a renewal needs no restart.

@@ -138,7 +138,7 @@ func (s *server) bootScript(c echo.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	mac := netboot.CleanMAC(c.QueryParam("dhcp_mac"))
+	mac := spec.CleanMAC(c.QueryParam("dhcp_mac"))
 	boot, err := s.Netboot.Boot(c.Request().Context(), id, mac)
 	switch base := s.base(c); {
 	case err != nil:

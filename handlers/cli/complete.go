@@ -147,7 +147,7 @@ func withPrefix(words []string, typed string) []string {
 // objectNames asks the server that the command line names. Without an answer it offers nothing, and says nothing.
 func objectNames(cmd *cobra.Command, word, typed string) []string {
 	c, known := collectionOf(word)
-	if !known || cmd.Flags().Lookup("url") == nil || flagsFromEnvironment(cmd, nil) != nil {
+	if !known || cmd.Flags().Lookup("url") == nil || settleFlags(cmd, nil) != nil {
 		return nil
 	}
 	flag := func(name string) string {

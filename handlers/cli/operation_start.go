@@ -32,7 +32,11 @@ func newRunOperationCommand() *cobra.Command {
 		case (*file == "") == (len(words) == 0):
 			return errors.New("give the command either after -- or with --file")
 		case *file != "":
-			_, text, err := readFile(cmd, *file)
+			name, text, err := readFile(cmd, *file)
+			if err == nil {
+				// JSON would replace bytes that are not UTF-8, and root would run the result.
+				text, err = spec.Text(name, text)
+			}
 			in.Command = string(text)
 			return err
 		case len(words) > 1:

@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // Run runs the command that args name and returns its exit status.
@@ -48,7 +46,7 @@ func Commands(servers Servers) *cobra.Command {
 	root := newRoot()
 	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo),
 		newBackupCommand(servers.Backup), newRestoreCommand(servers.Restore), newReviewCommand(), newStrangerCommand())
-	useDecimals(root)
+	readAsTyped(root)
 	return root
 }
 
@@ -67,7 +65,7 @@ func newRoot() *cobra.Command {
 			"Every flag can also be set in the environment: --database-url is DROVER_DATABASE_URL.",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
-		PersistentPreRunE: flagsFromEnvironment,
+		PersistentPreRunE: settleFlags,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
@@ -94,40 +92,4 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 		cmd.GroupID = title
 	}
 	root.AddCommand(commands...)
-}
-
-// flagsFromEnvironment fills each flag that was not given from DROVER_<FLAG>.
-func flagsFromEnvironment(cmd *cobra.Command, _ []string) error {
-	var errs []error
-	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		name := "DROVER_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !f.Changed {
-			if err := cmd.Flags().Set(f.Name, value); err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w", name, err))
-			}
-		}
-	})
-	return errors.Join(errs...)
-}
-
-// decimal is a whole-number flag in base ten. Left to itself, pflag reads 010 as eight.
-type decimal struct{ pflag.Value }
-
-func (d decimal) Set(text string) error {
-	n, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil {
-		return errors.New("it is not a whole number")
-	}
-	return d.Value.Set(strconv.Itoa(n))
-}
-
-func useDecimals(cmd *cobra.Command) {
-	cmd.Flags().VisitAll(func(f *pflag.Flag) {
-		if f.Value.Type() == "int" {
-			f.Value = decimal{f.Value}
-		}
-	})
-	for _, sub := range cmd.Commands() {
-		useDecimals(sub)
-	}
 }

@@ -82,7 +82,7 @@ func newSecretSetCommand() *cobra.Command {
 	})
 }
 
-func readSecret(s *session, path string, raw bool) (value string, err error) {
+func readSecret(s *session, path string, raw bool) (_ string, err error) {
 	var text []byte
 	switch in, isFile := s.cmd.InOrStdin().(*os.File); {
 	case path == "" && s.cmd.Flags().Changed("file"):
@@ -94,17 +94,24 @@ func readSecret(s *session, path string, raw bool) (value string, err error) {
 	default:
 		_, text, err = readFile(s.cmd, "-")
 	}
-	if value = string(text); !raw {
+	if err != nil {
+		return "", err
+	}
+	return secretIn(text, raw)
+}
+
+// secretIn returns the secret that a file or a prompt gave.
+func secretIn(text []byte, raw bool) (string, error) {
+	value := string(text)
+	if !raw {
 		value = spec.SecretText(value)
 	}
 	switch {
-	case err != nil:
-		return "", err
 	case value == "":
 		return "", errors.New("the value is empty, so nothing was changed")
 	// JSON would replace such bytes unseen.
 	case !utf8.ValidString(value):
-		return "", errors.New("the value is not UTF-8 text; store binary data as base64")
+		return "", errors.New("the value is not UTF-8 text: save it as that, or store binary data as base64")
 	case len(value) > secrets.MaxValue:
 		return "", fmt.Errorf("a value has at most %d bytes", secrets.MaxValue)
 	}

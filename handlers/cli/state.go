@@ -278,10 +278,12 @@ func (s stateRun) readSecrets(used []string) (map[string]string, error) {
 			return nil, fmt.Errorf("--secret %s is given twice", name)
 		}
 		data, err := os.ReadFile(file)
+		if err == nil {
+			values[name], err = secretIn(data, false)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("--secret %s: %w", name, err)
 		}
-		values[name] = spec.SecretText(string(data))
 	}
 	var missing []error
 	for _, name := range used {
@@ -289,7 +291,7 @@ func (s stateRun) readSecrets(used []string) (map[string]string, error) {
 			continue
 		}
 		variable := secretVariable + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(name))
-		if values[name] = os.Getenv(variable); values[name] == "" {
+		if values[name] = spec.SecretText(os.Getenv(variable)); values[name] == "" {
 			missing = append(missing, fmt.Errorf("the template uses the secret %s: give --secret %[1]s=@FILE, or set %s", name, variable))
 		}
 	}

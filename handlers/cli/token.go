@@ -58,7 +58,7 @@ func newTokenCreateCommand() *cobra.Command {
 			}
 			token.Kind = spec.TokenJoin
 		}
-		return present(s, withJSON(http.MethodPost, "/tokens", token), func(out *screen, t models.IssuedToken) {
+		return unplaced(present(s, withJSON(http.MethodPost, "/tokens", token), func(out *screen, t models.IssuedToken) {
 			if *installer {
 				s.note("Run this as root on each machine that is to join. It cannot be shown again.")
 				out.line("%s", t.Command)
@@ -69,7 +69,7 @@ func newTokenCreateCommand() *cobra.Command {
 			if t.Command != "" {
 				s.note("To join a machine with it, run as root: %s", t.Command)
 			}
-		})
+		}))
 	})
 }
 

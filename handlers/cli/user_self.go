@@ -48,11 +48,14 @@ func readPasswords(s *session) (none spec.PasswordChange, _ error) {
 		}
 		return spec.PasswordChange{Current: typed[0], New: typed[1]}, nil
 	}
-	_, text, err := readFile(s.cmd, "-")
+	name, text, err := readFile(s.cmd, "-")
+	if err == nil {
+		text, err = spec.Text(name, text)
+	}
 	if err != nil {
 		return none, err
 	}
-	lines := strings.FieldsFunc(strings.TrimPrefix(string(text), "\uFEFF"), func(r rune) bool { return r == '\r' || r == '\n' })
+	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\r' || r == '\n' })
 	if len(lines) != 2 {
 		return none, errors.New("standard input must have two lines: the present password, then the new one")
 	}

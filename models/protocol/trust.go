@@ -9,13 +9,19 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // SplitToken separates a token's secret from the fingerprint of Drover's
 // certificate authority, which rides behind it after a dot. While the
 // authority is being rotated, the next one's follows after another dot.
+// What comes with pasting is left out: quotes, "Bearer", and the breaks of a wrapped line.
 func SplitToken(token string) (secret, fingerprint string) {
-	secret, fingerprint, _ = strings.Cut(strings.TrimSpace(token), ".")
+	words := strings.FieldsFunc(token, func(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Quotation_Mark, unicode.Cf) })
+	if len(words) > 1 && strings.EqualFold(words[0], "Bearer") {
+		words = words[1:]
+	}
+	secret, fingerprint, _ = strings.Cut(strings.Join(words, ""), ".")
 	return secret, fingerprint
 }
 

@@ -236,6 +236,8 @@ func setScalar(v reflect.Value, text string) error {
 		v.SetString(choice)
 		return err
 	}
+	// Programs that know only one kind of number write 10.0. More zeros could be thousands, as in 1.000.
+	whole := strings.TrimSuffix(trimmed, ".0")
 	switch {
 	case v.Kind() == reflect.String:
 		v.SetString(text)
@@ -244,11 +246,11 @@ func setScalar(v reflect.Value, text string) error {
 		v.SetBool(b)
 		return err
 	case v.CanInt():
-		n, err := strconv.ParseInt(trimmed, 10, v.Type().Bits())
+		n, err := strconv.ParseInt(whole, 10, v.Type().Bits())
 		v.SetInt(n)
 		return numberFault(err, text, "a whole number")
 	case v.CanUint():
-		n, err := strconv.ParseUint(trimmed, 10, v.Type().Bits())
+		n, err := strconv.ParseUint(whole, 10, v.Type().Bits())
 		v.SetUint(n)
 		return numberFault(err, text, "a whole number from 0 up")
 	case v.CanFloat():

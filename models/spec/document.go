@@ -84,6 +84,12 @@ func Parse(file string, data []byte) ([]Document, error) {
 	return docs, nil
 }
 
+// Text returns a file that a person saved as UTF-8 without a byte order mark. Its name is only for messages.
+func Text(file string, data []byte) ([]byte, error) {
+	text, errs := asText(data)
+	return text, errs.inFile(file).Err()
+}
+
 // asText returns a file as UTF-8 without a byte order mark.
 func asText(data []byte) ([]byte, Errors) {
 	if len(data) > MaxFile {

@@ -32,12 +32,18 @@ var timeUnits = []timeUnit{
 
 var durationTerm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(\pL+)(?:,? and |, | )?`) })
 
+// monthsOrMinutes is a capital M by itself, which is months to systemd and Grafana.
+var monthsOrMinutes = regexp.MustCompile(`^\s*[\d.]+\s*M\s*$`)
+
 // ParseDuration reads a length of time such as "90s", "1h30m", "30 minutes" or
 // "7d", in any letter case. A day is 24 hours. Only 0 needs no unit.
 func ParseDuration(s string) (time.Duration, error) {
 	rest := strings.ToLower(strings.Join(strings.Fields(s), " "))
 	if rest == "0" {
 		return 0, nil
+	}
+	if monthsOrMinutes.MatchString(s) {
+		return 0, fmt.Errorf("%s could be months or minutes: write days, or minutes", Quote(s))
 	}
 	var total time.Duration
 	for {

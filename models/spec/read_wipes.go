@@ -24,11 +24,16 @@ func ParseWipes(file string, data []byte) (wipes []Wipe, lines []int, err error)
 	}
 	rows := lineBreak.Split(strings.TrimPrefix(string(text), "\ufeff"), -1)
 	for at, row := range rows {
+		if !strings.Contains(strings.ToLower(row), "disk") {
+			continue
+		}
 		for _, comma := range ",;\t|" {
-			if machine, disks := wipeColumns(strings.Split(row, string(comma))); machine >= 0 && len(disks) > 0 {
-				reader := csv.NewReader(strings.NewReader(strings.Repeat("\n", at+1) + strings.Join(rows[at+1:], "\n")))
-				reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = comma, -1, comma != '\t'
-				if wipes, lines, errs = readWipes(reader, strings.Count(row, string(comma))+1, machine, disks); errs != nil {
+			header := csvReader(row, comma)
+			header.LazyQuotes = true
+			headings, _ := header.Read() // it fails only for an empty row
+			if machine, disks := wipeColumns(headings); machine >= 0 && len(disks) > 0 {
+				reader := csvReader(strings.Repeat("\n", at+1)+strings.Join(rows[at+1:], "\n"), comma)
+				if wipes, lines, errs = readWipes(reader, len(headings), machine, disks); errs != nil {
 					return nil, nil, errs.Capped().inFile(file)
 				}
 				return wipes, lines, nil
@@ -36,6 +41,12 @@ func ParseWipes(file string, data []byte) (wipes []Wipe, lines []int, err error)
 		}
 	}
 	return nil, nil, position{1, 1}.fault("there is no header: start with the line serial,disk").inFile(file)
+}
+
+func csvReader(text string, comma rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = comma, -1, comma != '\t'
+	return reader
 }
 
 func wipeColumns(headings []string) (machine int, disks []int) {

@@ -94,7 +94,7 @@ func syntaxFault(data []byte, err error) Errors {
 	// The parser takes the next two for the start of a text, and may stumble only after it.
 	case noBreakSpace.Match(line) || noBreakSpace.Match(lineOf(data, at.line-1)):
 		return at.fault("%s; this line or the one before has a no-break space: type a plain one", load.Message)
-	case jsonComment.Match(slices.Concat(lineOf(data, at.line-2), lineOf(data, at.line-1), line)):
+	case jsonComment.Match(slices.Concat(lineOf(data, at.line-2), lineOf(data, at.line-1), line)) || bytes.HasPrefix(data, []byte("//")):
 		return at.fault("%s; neither JSON nor YAML has // comments: start one with #", load.Message)
 	case load.ContextMsg != "" && load.ContextMark.Line > 0 && load.ContextMark.Line != at.line:
 		return at.fault("%s %s that starts on line %d", load.Message, load.ContextMsg, load.ContextMark.Line)

@@ -113,11 +113,27 @@ func SplitList(text string) []string {
 	return entries
 }
 
-// SecretText returns the secret that a file or a pipe holds. One line loses the line
-// break that editors and echo add; several lines, such as a key, stay as they are.
+// quotePairs are the plain quotes, and those that word processors put in their place.
+var quotePairs = [][2]string{{`"`, `"`}, {"'", "'"}, {"“", "”"}, {"‘", "’"}}
+
+// Unquote returns a pasted value without stray spaces, and without one pair of quotes around the whole of it.
+func Unquote(text string) string {
+	text = strings.TrimSpace(text)
+	for _, pair := range quotePairs {
+		rest, opens := strings.CutPrefix(text, pair[0])
+		if inner, after, closes := strings.Cut(rest, pair[1]); opens && closes && after == "" {
+			return inner
+		}
+	}
+	return text
+}
+
+// SecretText returns the secret that a file or a pipe holds, without a byte order mark. One line loses the
+// line break and blank lines that editors and echo add; several lines, such as a key, stay as they are.
 func SecretText(text string) string {
-	if line := strings.TrimRight(text, "\r\n"); !strings.Contains(line, "\n") {
-		return line
+	text = strings.TrimPrefix(text, "\ufeff")
+	if line, rest, _ := strings.Cut(text, "\n"); strings.TrimSpace(rest) == "" {
+		return strings.TrimRight(line, "\r")
 	}
 	return text
 }

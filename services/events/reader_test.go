@@ -137,6 +137,7 @@ func TestOutputIsFilteredLineByLineWithoutItsEscapes(t *testing.T) {
 	}{
 		{"source", "RACK-1,other", 6}, {"source", "other", 0}, {"level", "error", 1}, {"level", "warning,error", 2}, {"q", "error: NO", 1},
 		{"q", "31m", 0}, {"q", "title", 0}, {"pattern", "^ERROR: no", 1}, {"pattern", "^warning", 1}, {"since", "1h", 6}, {"until", "1h", 0},
+		{"since", "1 hour ago", 6}, {"since", "2001-03-01 09:00 Europe/Berlin", 6}, {"until", "2001-03-01 09:00 UTC", 0},
 	} {
 		if got, _ := l.both(l.open(events.InstallOutput(l.admin, node.ID), c.field, c.value)); len(got) != c.want {
 			t.Errorf("%s=%s found %q", c.field, c.value, got)

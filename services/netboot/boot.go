@@ -56,7 +56,7 @@ func (s *Service) Boot(ctx context.Context, given protocol.Identity, bootMAC str
 		return s.discovery(s.db.Read(ctx), "it is not known yet")
 	default:
 		err = s.visit(ctx, r.nodeID, func(tx *database.Tx, sub *subject) (err error) {
-			boot, err = s.bootKnown(tx, sub, CleanMAC(bootMAC))
+			boot, err = s.bootKnown(tx, sub, spec.CleanMAC(bootMAC))
 			return err
 		})
 		return boot, err

@@ -25,7 +25,7 @@ func CheckNode(edit *models.Edit[spec.Node]) (err error) {
 	in := &edit.Spec
 	edit.Name, err = spec.CleanName(edit.Name)
 	errs.Nest("name", err)
-	if serial := cleanSerial(in.Serial); serial == "" && strings.TrimSpace(in.Serial) != "" {
+	if serial := cleanSerial(spec.Unquote(in.Serial)); serial == "" && strings.TrimSpace(in.Serial) != "" {
 		errs.Add("serial", "%s is a placeholder that many machines have; give a MAC instead", spec.Quote(in.Serial))
 	} else {
 		in.Serial = serial
@@ -33,7 +33,7 @@ func CheckNode(edit *models.Edit[spec.Node]) (err error) {
 	var macs []string
 	for i, entry := range in.MACs {
 		for _, mac := range spec.SplitList(entry) {
-			if macs = append(macs, mac); CleanMAC(mac) == "" || len(macs) > MaxMACs {
+			if macs = append(macs, mac); spec.CleanMAC(mac) == "" || len(macs) > MaxMACs {
 				errs.Add(fmt.Sprintf("macs[%d]", i), "%s is not a card's MAC, such as 52:54:00:12:34:56, or there are more than %d", spec.Quote(mac), MaxMACs)
 			}
 		}

@@ -82,30 +82,13 @@ func cleanSerial(text string) string {
 	return serial
 }
 
-// CleanMAC reads a MAC with any or no separators. It returns nothing for one that names no card.
-func CleanMAC(text string) string {
-	raw, err := hex.DecodeString(strings.NewReplacer(":", "", "-", "", ".", "", " ", "").Replace(text))
-	// Hanlon's dhcp_mac and PXE's BOOTIF start with the kind of hardware.
-	if len(raw) == 7 && raw[0] == 1 {
-		raw = raw[1:]
-	}
-	if err != nil || len(raw) != 6 || raw[0]&1 == 1 || slices.Max(raw) == 0 {
-		return ""
-	}
-	parts := make([]string, len(raw))
-	for i := range raw {
-		parts[i] = hex.EncodeToString(raw[i : i+1])
-	}
-	return strings.Join(parts, ":")
-}
-
 // sharedMACs are those of the USB links to BMCs, which every machine of a make has.
 var sharedMACs = []string{"be:3a:f2:b6:05:9f", "b0:3a:f2:b6:05:9f"}
 
 func cleanMACs(given []string) models.Strings {
 	macs := models.Strings{}
 	for _, text := range given {
-		if mac := CleanMAC(text); mac != "" && len(macs) < MaxMACs && !slices.Contains(sharedMACs, mac) {
+		if mac := spec.CleanMAC(text); mac != "" && len(macs) < MaxMACs && !slices.Contains(sharedMACs, mac) {
 			macs = append(macs, mac)
 		}
 	}

@@ -1,7 +1,6 @@
 package nodes
 
 import (
-	"net"
 	"strings"
 
 	"github.com/google/uuid"
@@ -20,8 +19,8 @@ func FindByHardware(db *gorm.DB, actor models.Actor, text string) (uuid.UUID, er
 		part = strings.TrimSpace(part)
 		if id, err := uuid.Parse(part); err == nil {
 			uuids = append(uuids, id.String())
-		} else if mac, err := net.ParseMAC(part); err == nil {
-			macs = append(macs, mac.String())
+		} else if mac := spec.CleanMAC(part); mac != "" {
+			macs = append(macs, mac)
 		}
 	}
 	id, err := query.Only(query.InDomain(db, "nodes JOIN node_facts ON node_id = id", actor).Where(`

@@ -150,9 +150,13 @@ func Moment(name, column, op string) Field {
 					return gorm.Expr(column+" "+op+" ?", t), nil
 				}
 			}
-			ago, err := spec.ParseDuration(value)
+			var written spec.Time
+			if written.UnmarshalText([]byte(value)) == nil {
+				return gorm.Expr(column+" "+op+" ?", time.Time(written)), nil
+			}
+			ago, err := spec.ParseDuration(strings.TrimSuffix(value, " ago"))
 			if err != nil {
-				err = fmt.Errorf("%q is not a time: write 2027-03-01T08:00:00Z, 2027-03-01 or 2h", value)
+				err = fmt.Errorf("%q is not a time: write one with its zone, as in 2027-03-01T08:00:00Z or 2027-03-01 09:00 Europe/Berlin, or else 2027-03-01 or 2h", value)
 			}
 			return gorm.Expr(column+" "+op+" now() - make_interval(secs => ?)", ago.Seconds()), err
 		}}

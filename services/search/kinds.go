@@ -50,7 +50,7 @@ var kinds = []kind{
 	{noun: "image", from: "images", detail: "kind", sought: []string{"sha256"}, path: "'/images/' || id"},
 	{
 		noun: "machine", from: "machine_readings", detail: "serial", path: "'/machines/' || id",
-		sought: []string{"serial", "uuid", "hostname", "array_to_string(macs, ' ')", "replace(array_to_string(macs, ' '), ':', '-')"},
+		sought: []string{"serial", "uuid", "hostname", "array_to_string(macs, ' ')", "replace(array_to_string(macs, ' '), ':', '-')", "replace(array_to_string(macs, ' '), ':', '')"},
 	},
 	{noun: "supervisor", from: "supervisors", detail: "hostname", sought: []string{"hostname"}, path: "'/supervisors/' || id"},
 	{

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,6 +31,9 @@ const (
 // atOnce is how many kinds are searched at a time.
 const atOnce = 3
 
+// switchMAC is a MAC as network switches print it.
+var switchMAC = regexp.MustCompile(`^[0-9a-f]{4}([.-][0-9a-f]{4}){2}$`)
+
 // Find returns what the actor may see and has all the words of text, the best fits first.
 // A first word may name the kind, as in "cluster web".
 func Find(ctx context.Context, db *database.DB, actor models.Actor, text string) ([]models.Hit, error) {
@@ -40,6 +44,7 @@ func Find(ctx context.Context, db *database.DB, actor models.Actor, text string)
 		return nil, spec.Invalid("q", "a search has at most %d bytes", MaxLength)
 	}
 	text = strings.ToLower(strings.Join(strings.Fields(models.Text(text, MaxLength)), " "))
+	text = switchMAC.ReplaceAllStringFunc(text, func(mac string) string { return cmp.Or(spec.CleanMAC(mac), mac) })
 	byKind, near := make([][]ranked, len(kinds)), map[string]func() ([]uuid.UUID, error){}
 	var searches errgroup.Group
 	searches.SetLimit(atOnce)

@@ -34,6 +34,7 @@ func TestFindsWhatTheActorMaySee(t *testing.T) {
 		{reader, "node web", "node web-1, node old-web"},
 		{reader, "192.0.2.7", "node web-1"},
 		{reader, "sn-x99", "node web-1"},
+		{reader, "5254.00AA.BBCC", "node web-1"},
 		{reader, "00:AA:BB", "node web-1"},
 		{reader, web.ID.String()[:8], "node web-1"},
 		{reader, "site:", "tag site:a+b, node web-1"},

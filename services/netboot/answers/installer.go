@@ -36,7 +36,7 @@ func AnswerFile(s System) (string, error) {
 // The installer uses the card that booted: with its own IPv4 address if it has one, and else by DHCP, which has just worked there.
 func KernelArgs(installer spec.Installer, callback, hostname, bootMAC string, network *spec.Network) []string {
 	var address, mask, gateway, dns string
-	if bootMAC = cleanMAC(bootMAC); network != nil && bootMAC != "" {
+	if bootMAC = spec.CleanMAC(bootMAC); network != nil && bootMAC != "" {
 		for _, in := range network.Interfaces {
 			if own := family(in.Addresses, false); in.MAC == bootMAC && len(own) > 0 && !in.DHCP && in.Gateway != "" && !isV6(in.Gateway) {
 				prefix, _ := netip.ParsePrefix(own[0])

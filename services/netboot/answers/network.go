@@ -105,15 +105,6 @@ func cleanAddress(text string) (string, error) {
 	return prefix.String(), nil
 }
 
-// cleanMAC returns "" for what is not a card's address.
-func cleanMAC(text string) string {
-	raw, err := hex.DecodeString(strings.NewReplacer(":", "", "-", "", ".", "", " ", "").Replace(text))
-	if err != nil || len(raw) != 6 || raw[0]&1 == 1 || slices.Max(raw) == 0 {
-		return ""
-	}
-	return net.HardwareAddr(raw).String()
-}
-
 func cleanInterface(in *spec.Interface) error {
 	var errs spec.Errors
 	for _, field := range []*string{&in.Name, &in.MAC, &in.Mode, &in.Link, &in.Gateway} {
@@ -126,7 +117,7 @@ func cleanInterface(in *spec.Interface) error {
 	errs.Nest("addresses", cleanList(&in.Addresses, func(text string) []string { return strings.FieldsFunc(text, separator) }, cleanAddress))
 	switch card, bond, vlan := in.MAC != "", len(in.Members) > 0, in.Link != ""; {
 	case card && !bond && !vlan:
-		if mac := cleanMAC(in.MAC); mac == "" {
+		if mac := spec.CleanMAC(in.MAC); mac == "" {
 			errs.Add("mac", "%s is not a card's MAC address, such as 52:54:00:12:34:56", spec.Quote(in.MAC))
 		} else {
 			in.MAC = mac

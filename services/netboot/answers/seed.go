@@ -54,7 +54,7 @@ func (s System) checked() (System, error) {
 		s.Network = &n
 		errs.Nest("network", CleanNetwork(&n))
 	}
-	s.BootMAC = cleanMAC(s.BootMAC)
+	s.BootMAC = spec.CleanMAC(s.BootMAC)
 	return s, errs.Err()
 }
 
