@@ -14,7 +14,7 @@ VERSION := $(or $(shell git describe --tags --match 'v*' 2>/dev/null | sed -E 's
 # Without debugging data the binary, which every machine in discovery downloads, is far smaller.
 LDFLAGS := -s -w -X drover/models/protocol.Release=$(VERSION)
 
-.PHONY: build dist baseline demo test test-all test-race test-packages bench screenshots generate lint
+.PHONY: build dist baseline demo test test-all test-race test-packages bench fuzz screenshots generate lint
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o drover .
@@ -67,6 +67,14 @@ BENCH ?= .
 bench:
 	@sh .ci/need postgresql chromium cfengine3 curl zstd fdisk
 	go test -p 1 ./e2e/bench ./services/agent/discovery -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 90m
+
+# Runs each fuzz test for FUZZTIME. FUZZ picks some of them, as in: make fuzz FUZZ=Cron FUZZTIME=5m
+FUZZ ?= .
+FUZZTIME ?= 10s
+fuzz:
+	@grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9]+' . | sed 's|/[^/]*:func | |' | grep -E '$(FUZZ)' | sort | while read -r folder name; do \
+		echo "$$folder $$name"; go test "$$folder" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 # Rewrites docs/images from the demo.
 screenshots:

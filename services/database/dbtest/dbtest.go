@@ -3,6 +3,7 @@ package dbtest
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"log/slog"
@@ -31,6 +32,11 @@ var (
 
 // Main runs a package's tests with PostgreSQL around them. Call it from TestMain.
 func Main(m *testing.M) {
+	// Fuzz tests use no database, and each of their workers would start one.
+	if flag.Parse(); flag.Lookup("test.fuzz").Value.String() != "" && flag.Lookup("test.run").Value.String() == "^$" {
+		m.Run()
+		return
+	}
 	if err := run(m); err != nil {
 		log.Fatal(err)
 	}
