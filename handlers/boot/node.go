@@ -15,7 +15,6 @@ import (
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
-	"drover/services/netboot"
 )
 
 // clientConfig is the settings that Hanlon's microkernel adopts.

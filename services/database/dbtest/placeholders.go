@@ -1,6 +1,7 @@
 package dbtest
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -10,16 +11,19 @@ import (
 	"gorm.io/gorm/clause"
 )
 
-// Canary is a word that no SQL of Drover's has. A test puts it in what a person would type.
-const Canary = "zqx"
+// canary is a word that no SQL of Drover's has. A test puts it in what a person would type.
+const canary = "zqx"
 
-// OnlyPlaceholders fails if typed text has reached the SQL of a condition, or if PostgreSQL could not take its values.
+// spelledName is the one way in which a typed name may stand in SQL: with all but letters and digits as escapes.
+var spelledName = regexp.MustCompile(`U&'([a-z0-9_]|\\\+[0-9A-F]{6})*'`)
+
+// OnlyPlaceholders fails if typed text, marked by the word zqx, has reached the SQL of a condition, or if PostgreSQL could not take its values.
 func OnlyPlaceholders(t testing.TB, condition clause.Expr) {
 	t.Helper()
 	statement := &gorm.Statement{DB: &gorm.DB{Config: &gorm.Config{Dialector: postgres.New(postgres.Config{})}}}
 	condition.Build(statement)
-	sql := statement.SQL.String()
-	if strings.Contains(strings.ToLower(sql), Canary) || strings.ContainsFunc(sql, func(r rune) bool { return r == '?' || r == ';' || r > '~' }) ||
+	sql := spelledName.ReplaceAllString(statement.SQL.String(), "name")
+	if strings.Contains(strings.ToLower(sql), canary) || strings.ContainsFunc(sql, func(r rune) bool { return r == '?' || r == ';' || r > '~' }) ||
 		strings.Count(sql, "'")%2 != 0 || strings.Count(sql, "(") != strings.Count(sql, ")") {
 		t.Fatalf("the SQL is %s", sql)
 	}
