@@ -41,6 +41,8 @@ type Actor struct {
 	// Credential names the API token that the actor came in with, if any.
 	Credential string  `json:"-"`
 	Origin     Arrival `json:"-"`
+	// Proof is the hash of the credential that an agent came in with.
+	Proof string `json:"-"`
 }
 
 // Via is the way by which a person or their script came in.

@@ -84,7 +84,8 @@ type NodeDetail struct {
 	TagSources []NodeTag   `json:"tag_sources" nullable:"false"`
 	Pauses     []Pause     `json:"pauses" nullable:"false"`
 	// RuleFaults lists the tag rules that cannot be evaluated for it.
-	RuleFaults []RuleFault `json:"rule_faults" nullable:"false"`
+	RuleFaults []RuleFault    `json:"rule_faults" nullable:"false"`
+	Credential NodeCredential `json:"credential"`
 }
 
 // Ref names the node.

@@ -33,7 +33,7 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 		Images: s.images, Netboot: s.netboot, Supervisors: s.supervisors, Policies: s.policies, Events: s.events, Gateway: s.gateway, Fleet: s.fleet, Boots: boots, Log: log,
 		Alerts: s.alerts, Operations: s.operations, Integrations: integrations.New(s.db),
 	}
-	all.SSO, all.Backup = s.sso, s.backup
+	all.SSO, all.Backup, all.Rotation = s.sso, s.backup, s.rotation
 	r := &routes{
 		console: console.New(all),
 		agents: agentapi.New(agentapi.Deps{

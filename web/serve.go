@@ -129,7 +129,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	s.services, err = newServices(db, opts, auth.Site{
 		URL: s.listener.url, OwnCertificate: s.listener.ownCertificate,
 		Platform: agentapi.Platform, Checksum: binary.Checksum,
-	}, authority.MasterKey, types, operations.Binary{Platform: agentapi.Platform, Bytes: binary.Reader().Size(), Checksum: binary.Checksum})
+	}, authority, types, operations.Binary{Platform: agentapi.Platform, Bytes: binary.Reader().Size(), Checksum: binary.Checksum})
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ import (
 	"drover/services/nodes"
 	"drover/services/operations"
 	"drover/services/policies"
+	"drover/services/rotation"
 	"drover/services/secrets"
 	"drover/services/sso"
 	"drover/services/states"
@@ -41,6 +42,7 @@ type services struct {
 	maxAgents   int
 	images      *images.Service
 	vault       *secrets.Vault
+	rotation    *rotation.Service
 	nodes       *nodes.Service
 	gateway     *gateway.Gateway
 	states      *states.Service
@@ -55,7 +57,7 @@ type services struct {
 	backup      *backup.Service
 }
 
-func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *secrets.Key, types []driver.Type, binary operations.Binary) (*services, error) {
+func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, authority *secrets.Authority, types []driver.Type, binary operations.Binary) (*services, error) {
 	queue, err := jobs.New(db, opts.Log)
 	if err != nil {
 		return nil, err
@@ -65,6 +67,8 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, key *s
 		return nil, err
 	}
 	s.proxies, s.maxAgents = opts.TrustedProxies, opts.MaxAgents
+	key := authority.MasterKey
+	s.rotation = rotation.New(db, s.auth, authority)
 	s.vault = secrets.NewVault(db, key)
 	s.states = states.New(db, queue, s.vault)
 	s.images = images.New(db, opts.ImagesDir, opts.Log)

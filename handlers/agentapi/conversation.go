@@ -105,6 +105,13 @@ func (c *conversation) answer(ctx context.Context, message protocol.Message) err
 		return session.SetHolding(ctx, *message.Holding)
 	case message.Pauses != nil:
 		return session.SetPauses(ctx, *message.Pauses)
+	case message.Authorities != nil:
+		return session.SetAuthorities(ctx, message.Authorities)
+	case message.Renewal != nil:
+		if stored, err := session.Renew(ctx, message.Renewal.Credential); err != nil || !stored {
+			return err
+		}
+		return c.reply(protocol.Message{Renewal: &protocol.Renewal{Stored: protocol.Hash([]byte(message.Renewal.Credential))}})
 	case message.InventoryOffer != nil:
 		want, err := c.Inventory.Offer(ctx, session, *message.InventoryOffer)
 		if err != nil {
@@ -169,6 +176,8 @@ func (h *Handler) farewell(actor models.Actor, err error) (code int, reason stri
 		return websocket.CloseGoingAway, ""
 	case errors.Is(err, gateway.ErrSessionEnded):
 		return protocol.CloseSuperseded, err.Error()
+	case errors.Is(err, gateway.ErrCopy):
+		return protocol.CloseCopy, err.Error()
 	case errors.Is(err, gateway.ErrNotReady):
 		return websocket.CloseTryAgainLater, err.Error()
 	case errors.As(err, &faults):

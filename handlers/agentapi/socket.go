@@ -41,6 +41,7 @@ type socket struct {
 	pending  *protocol.Manifest
 	pauses   *protocol.Pauses
 	requests []protocol.Request
+	steps    []protocol.Message
 	pushing  bool
 	// checkpoint is that of the last manifest.
 	checkpoint string
@@ -191,6 +192,14 @@ func (s *socket) Pause(pauses protocol.Pauses) {
 	s.startWriter()
 }
 
+// Tell implements gateway.Link.
+func (s *socket) Tell(step protocol.Message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.steps = append(s.steps, step)
+	s.startWriter()
+}
+
 // Ask implements gateway.Link.
 func (s *socket) Ask(request protocol.Request) {
 	s.mu.Lock()
@@ -218,6 +227,8 @@ func (s *socket) flush() {
 		switch {
 		case s.pauses != nil:
 			message.Pauses, s.pauses = s.pauses, nil
+		case len(s.steps) > 0:
+			message, s.steps = s.steps[0], s.steps[1:]
 		case s.pending != nil:
 			message.Manifest, s.pending = s.pending, nil
 		case len(s.requests) > 0:

@@ -45,6 +45,7 @@ func Mount(e *echo.Echo, services deps.Services) *huma.OpenAPI {
 	s.mountSupervisors()
 	s.mountPlugins()
 	s.mountPauses()
+	s.mountRotation()
 	s.mountTags()
 	s.mountStates()
 	s.mountRollouts()

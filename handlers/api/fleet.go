@@ -24,6 +24,7 @@ type Overview struct {
 	Supervisors  int               `json:"supervisors_waiting" doc:"How many supervisors wait to be registered"`
 	Plugins      []models.Plugin   `json:"troubled_plugins" doc:"Those that are failing, have no place or have an upgrade that stopped"`
 	Conflicts    int               `json:"identity_conflicts" doc:"How many machines wait for a person to say who they are"`
+	Cloned       int               `json:"cloned" doc:"How many nodes have a credential that another machine has too"`
 	Held         []models.Cluster  `json:"held" doc:"The clusters whose recovery holds back"`
 }
 
@@ -94,7 +95,11 @@ func (s *server) overview(c *call) (o Overview, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.Conflicts = int(conflicts.Total)
+	cloned, err := s.Nodes.List(c.ctx, c.actor, query.List{Limit: 1}.Where("cloned", "true"))
+	if err != nil {
+		return o, err
+	}
+	o.Conflicts, o.Cloned = int(conflicts.Total), int(cloned.Total)
 	o.Held, o.Supervisors, o.Plugins = held.Items, int(waiting.Total), troubled.Items
 	safety, err := s.Backup.Safety(c.ctx, c.actor)
 	if err != nil {

@@ -37,6 +37,7 @@ func newAgentCommand() *cobra.Command {
 	}
 	flags.declare(cmd)
 	cmd.AddCommand(newAgentStatusCommand(), newAgentPauseCommand(), newAgentResumeCommand(), newAgentInstallCommand(), newAgentRunWithCommand())
+	cmd.AddCommand(newAgentRejoinCommand(), newAgentTrustCommand())
 	return cmd
 }
 

@@ -35,6 +35,7 @@ func newNodeCommand() *cobra.Command {
 		nodeEdit("tag NODE TAG...", "Give a node tags", many, func(tags []string) spec.NodeUpdate { return spec.NodeUpdate{AddTags: tags} }),
 		nodeEdit("untag NODE TAG...", "Take tags off a node", many, func(tags []string) spec.NodeUpdate { return spec.NodeUpdate{RemoveTags: tags} }),
 		newNodeMetadataCommand(),
+		newNodeRotateCommand(), newNodeRevokeCommand(),
 		newNodePauseCommand(), newNodeResumeCommand(), newNodePausesCommand(),
 		newNodeCreateCommand(), newNodeAdoptCommand(), newNodeTokenCommand(), newNodeDetailsCommand(), newNodeUpdateCommand(),
 		checkVerb(nodeNoun, "Ask a node's driver how its machine is", "The action succeeds whenever the driver can tell. A machine that is sick or gone makes its node ERROR."),
@@ -121,7 +122,9 @@ func showNode(s *session, args []string) error {
 			[]string{"Role:", n.Role},
 			[]string{"Flags:", nodeFlags(n.Node)},
 			[]string{"Joined:", clock(n.CreatedAt)},
+			[]string{"Credential:", credentialState(n)},
 		)
+		drawCopies(out, n)
 		pauseTable.section(out, n.Pauses)
 		table[models.NodeTag]{"TAG,SOURCE,GIVEN BY", func(t models.NodeTag) []string {
 			return []string{t.Tag, string(t.Source), t.GivenBy}

@@ -75,6 +75,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Objects", newNodeCommand(), newTagCommand(), newTemplateCommand(), newConfigurationCommand(),
 		newSecretCommand(), newAssignmentCommand(), newReportCommand(), newTokenCommand(), newDomainCommand())
 	addGroup(root, "People", newUserCommand(), newGroupCommand(), newAuditCommand())
+	addGroup(root, "Trust", newAuthorityCommand())
 	addGroup(root, "Operations", newOperationCommand())
 	addGroup(root, "Machines", newConnectionCommand(), newProfileCommand(), newClusterCommand(), newActionCommand())
 	addGroup(root, "Provisioning", newMachineCommand(), newImageCommand(), newModelCommand(), newPolicyCommand(), newActiveModelCommand(), newHanlonCommand())

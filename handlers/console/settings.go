@@ -19,6 +19,7 @@ func (s *Console) mountSettings(r router) {
 	s.mountConnections(r)
 	s.mountAlerts(r)
 	s.mountBackup(r)
+	s.mountRotation(r)
 	s.mountReference(r)
 
 	r.page("/settings/domains", spec.PermitSystem, s.domains)

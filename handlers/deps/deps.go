@@ -19,6 +19,7 @@ import (
 	"drover/services/nodes"
 	"drover/services/operations"
 	"drover/services/policies"
+	"drover/services/rotation"
 	"drover/services/secrets"
 	"drover/services/sso"
 	"drover/services/states"
@@ -36,6 +37,7 @@ type Services struct {
 	Inventory   *inventory.Service
 	Images      *images.Service
 	Vault       *secrets.Vault
+	Rotation    *rotation.Service
 	Clusters    *clusters.Service
 	Supervisors *supervisors.Service
 	Netboot     *netboot.Service

@@ -102,6 +102,9 @@ type Message struct {
 
 	// From either.
 	Pauses *Pauses `json:"pauses,omitempty"`
+	// Authorities are the fingerprints to pin from now on. The agent repeats them once they are on its disk.
+	Authorities []string `json:"authorities,omitempty"`
+	Renewal     *Renewal `json:"renewal,omitempty"`
 
 	// From the server.
 	Welcome  *Welcome  `json:"welcome,omitempty"`
@@ -124,11 +127,14 @@ type Hello struct {
 	Stream uuid.UUID `json:"stream"`
 
 	Abilities *Abilities `json:"abilities,omitempty"`
+	Bearer    *Bearer    `json:"bearer,omitempty"`
 }
 
 // Welcome accepts a session. A Manifest follows unless Drover is frozen.
 type Welcome struct {
 	Session int64 `json:"session"`
+	// Time is the server's, for an agent whose own clock is wrong.
+	Time time.Time `json:"time,omitzero"`
 	// Acked is the last report stored from the agent's stream. A number that the
 	// agent never issued means that its disk went back in time: it then numbers
 	// its queue afresh, above Acked.

@@ -95,7 +95,8 @@ func verify(chain []*x509.Certificate, host, fingerprint string) error {
 		opts.Intermediates.AddCert(cert)
 	}
 	if _, err := chain[0].Verify(opts); err != nil {
-		return fmt.Errorf("the server's certificate is from neither the authority in the token nor one that this system trusts: %w", err)
+		return fmt.Errorf("the server's certificate is from neither the authority in the token nor one that this system trusts "+
+			"(after a rotation, a token needs the ending that `drover authority show` prints, and an agent `drover agent trust`): %w", err)
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/google/uuid"
 
 	"drover/models/spec"
 	"drover/services/agent/cache"
@@ -90,8 +91,10 @@ type agent struct {
 	cache *cache.Cache
 	queue *queue.Queue
 	board *board
-	// id is as it was at the start; removed is its one field that changes.
+	// id is as it was at the start. Papers and removed have what changes of it.
 	id      identity
+	papers  papers
+	clock   serverClock
 	removed atomic.Bool
 	facts   atomic.Pointer[spec.Values]
 
@@ -163,6 +166,8 @@ func run(ctx context.Context, cfg Config, end context.CancelCauseFunc) error {
 	if a.id, err = establish(ctx, cfg); err != nil {
 		return err
 	}
+	a.papers.id, a.papers.instance = a.id, uuid.New()
+	a.loadClock()
 	if err := removeInvitation(a.dir); err != nil {
 		return err
 	}
@@ -210,9 +215,7 @@ func (a *agent) setRemoved(removed bool) {
 	if a.removed.Swap(removed) == removed {
 		return
 	}
-	id := a.id
-	id.Removed = removed
-	if err := id.save(a.dir); err != nil {
+	if err := a.amend(func(id *identity) { id.Removed = removed }); err != nil {
 		a.log.Error("cannot store whether this node was deleted", "error", err)
 	}
 	if removed {
@@ -225,8 +228,8 @@ func (a *agent) setRemoved(removed bool) {
 }
 
 func removedAdvice(dir string) string {
-	return "this node was deleted from Drover, so the agent enforces nothing and leaves the machine as it is; " +
-		"to enrol again, stop the agent, delete " + dir + " and start it with --server and --join-token"
+	return "this node was deleted from Drover, or its credential was withdrawn, so the agent enforces nothing and leaves the machine as it is; " +
+		"to enrol again, stop the agent and run `drover agent rejoin --data " + dir + " --join-token TOKEN`"
 }
 
 // lockData makes the data folder private and takes it for this agent alone.

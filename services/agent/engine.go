@@ -151,14 +151,16 @@ func (e *engine) mode(t *task) (protocol.RunMode, bool) {
 
 // pick returns a task that is due, or else how long to wait for one.
 func (e *engine) pick(now time.Time) (*task, time.Duration) {
-	wait := clockCheck
+	wait, skew := clockCheck, e.clock.skew()
 	for i := range e.tasks {
 		index := (e.turn + i) % len(e.tasks)
 		t := e.tasks[index]
 		if _, runs := e.mode(t); !runs {
 			continue
 		}
-		if now.Before(t.planned) { // the clock was set back
+		// The clock was set back, or has been found to be wrong.
+		if now.Before(t.planned) || (skew-t.skew).Abs() > tolerated/2 {
+			t.skew = skew
 			t.plan(e.id.NodeID.String(), now)
 			// Only a run works out when its window opens.
 			t.asked = t.asked || len(t.windows) > 0
@@ -202,7 +204,7 @@ func (e *engine) reload() {
 	for _, section := range sections {
 		t := old[section]
 		if t == nil {
-			t = &task{definition: loadDefinition(snapshot, section), asked: true, stirred: map[string]bool{}}
+			t = &task{definition: loadDefinition(snapshot, section), asked: true, skew: e.clock.skew(), stirred: map[string]bool{}}
 			t.last = e.board.lastResult(t.config.ID)
 		} else if t.fault != nil {
 			// What was damaged may have been fetched again.

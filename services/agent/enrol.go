@@ -64,7 +64,14 @@ func establish(ctx context.Context, cfg Config) (identity, error) {
 	if err != nil || id.enrolled() {
 		return id, err
 	}
+	if id, err = id.join(ctx, cfg); err != nil {
+		return id, err
+	}
+	return id, id.save(cfg.DataDir)
+}
 
+// join asks the server for a node until it answers, and returns id as that node.
+func (id identity) join(ctx context.Context, cfg Config) (identity, error) {
 	body, err := enrolment(ctx, cfg, id)
 	if err != nil {
 		return id, err
@@ -74,7 +81,7 @@ func establish(ctx context.Context, cfg Config) (identity, error) {
 		if err == nil {
 			id.NodeID, id.Name = node.NodeID, node.Name
 			cfg.logger().Info("enrolled", "node", id.Name, "id", id.NodeID)
-			return id, id.save(cfg.DataDir)
+			return id, nil
 		}
 		if p, answered := errors.AsType[problem](err); answered && !p.passing() {
 			return id, fmt.Errorf("%s refused to enrol this machine: %w", id.Server, err)

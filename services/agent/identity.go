@@ -19,6 +19,10 @@ type identity struct {
 	Server      string `json:"server"`
 	Fingerprint string `json:"fingerprint,omitempty"`
 	Credential  string `json:"credential"`
+	// Next is a new credential, until it is known whether the server has stored it.
+	Next string `json:"next_credential,omitempty"`
+	// Copy is the instance as which the server refused this agent for a clone, until it lets it in.
+	Copy uuid.UUID `json:"copy,omitzero"`
 	// NodeID is zero until the server has answered the enrolment.
 	NodeID   uuid.UUID `json:"node_id"`
 	Name     string    `json:"name"`

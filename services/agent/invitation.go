@@ -39,12 +39,20 @@ func accept(cfg Config) (Config, error) {
 		return cfg, err
 	}
 	// The identity goes last, so that this is done again after a crash.
-	for _, name := range []string{cacheDir, queueDir, ledgerFile, statusFile, inventoryFile, pauseFile, identityFile} {
-		if err := os.RemoveAll(filepath.Join(cfg.DataDir, name)); err != nil {
-			return cfg, err
+	if err := forgetNode(cfg.DataDir); err != nil {
+		return cfg, err
+	}
+	return cfg, os.Remove(filepath.Join(cfg.DataDir, identityFile))
+}
+
+// forgetNode removes what an agent knew as one node, but for its identity.
+func forgetNode(dir string) error {
+	for _, name := range []string{cacheDir, queueDir, ledgerFile, statusFile, inventoryFile, pauseFile} {
+		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
+			return err
 		}
 	}
-	return cfg, nil
+	return nil
 }
 
 func removeInvitation(dir string) error {

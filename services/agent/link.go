@@ -22,6 +22,7 @@ func (a *agent) stayConnected(ctx context.Context) {
 	for attempt := 0; ; attempt++ {
 		began := time.Now()
 		welcomed, err := a.connect(ctx)
+		a.clock.release()
 		a.pauses.heard.raise()
 		if ctx.Err() != nil {
 			a.board.update(func(s *Status) { s.Connected = false })
@@ -31,7 +32,7 @@ func (a *agent) stayConnected(ctx context.Context) {
 		if welcomed && time.Since(began) > MaxReconnectDelay {
 			attempt = 0
 		}
-		if deleted(err) {
+		if err = a.noteRival(err); deleted(err) {
 			a.setRemoved(true)
 		}
 		if cause := err.Error(); welcomed || cause != lastCause {
@@ -56,7 +57,11 @@ func deleted(err error) bool {
 
 // connect runs one session, and returns why it ended.
 func (a *agent) connect(ctx context.Context) (welcomed bool, err error) {
-	conn, err := a.dial(ctx)
+	s := &session{agent: a}
+	conn, err := withCredential(a, func(id identity, credential string) (*websocket.Conn, error) {
+		s.credential = credential
+		return a.dial(ctx, id, credential)
+	})
 	if err != nil {
 		return false, err
 	}
@@ -73,24 +78,24 @@ func (a *agent) connect(ctx context.Context) (welcomed bool, err error) {
 	context.AfterFunc(ctx, w.hangUp)
 
 	a.tellPlugins(ctx, conn.LocalAddr())
-	s := &session{agent: a, wire: w}
+	s.wire = w
 	err = s.serve(inbox)
 	cancel()
 	<-done
 	// A write may fail just before the close frame that explains it is read.
-	if err == nil || deleted(readErr) {
+	if err == nil || websocket.IsCloseError(readErr, protocol.CloseRemoved, protocol.CloseSuperseded, protocol.CloseCopy) {
 		err = readErr
 	}
 	return s.welcomed, err
 }
 
-func (a *agent) dial(ctx context.Context) (*websocket.Conn, error) {
+func (a *agent) dial(ctx context.Context, id identity, credential string) (*websocket.Conn, error) {
 	// The dialler does not give up a handshake when its context ends.
 	release := func() bool { return false }
 	defer func() { release() }()
 	dialer := websocket.Dialer{
 		Proxy:            http.ProxyFromEnvironment,
-		TLSClientConfig:  a.id.tls(),
+		TLSClientConfig:  id.tls(),
 		HandshakeTimeout: requestTimeout,
 		NetDialContext: func(dialCtx context.Context, network, addr string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(dialCtx, network, addr)
@@ -100,8 +105,8 @@ func (a *agent) dial(ctx context.Context) (*websocket.Conn, error) {
 			return conn, err
 		},
 	}
-	url := "ws" + strings.TrimPrefix(a.id.Server, "http") + protocol.PathConnect
-	conn, resp, err := dialer.DialContext(ctx, url, a.showVoucher(http.Header{"Authorization": {"Bearer " + a.id.Credential}}))
+	url := "ws" + strings.TrimPrefix(id.Server, "http") + protocol.PathConnect
+	conn, resp, err := dialer.DialContext(ctx, url, a.showVoucher(http.Header{"Authorization": {"Bearer " + credential}}))
 	if resp != nil {
 		defer resp.Body.Close()
 		if err != nil {

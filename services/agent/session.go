@@ -23,6 +23,8 @@ type session struct {
 	*agent
 	wire     *wire
 	welcomed bool
+	// credential is the one that opened it.
+	credential string
 	// told is the facts as the server has them.
 	told        spec.Values
 	toldPauses  pause.List
@@ -47,7 +49,7 @@ type session struct {
 func (s *session) serve(inbox <-chan protocol.Message) error {
 	s.told, s.unanswered = *s.facts.Load(), time.After(answerLimit)
 	err := s.wire.send(protocol.Message{Hello: &protocol.Hello{
-		Protocol: protocol.Version, Observe: s.id.Observe, Facts: s.told, Stream: s.queue.Stream(), Abilities: s.abilities(),
+		Protocol: protocol.Version, Observe: s.id.Observe, Facts: s.told, Stream: s.queue.Stream(), Abilities: s.abilities(), Bearer: s.bearer(),
 	}})
 	for err == nil {
 		select {
@@ -81,6 +83,10 @@ func (s *session) handle(m protocol.Message) error {
 		if err := s.queue.Resume(m.Welcome.Acked); err != nil {
 			return fmt.Errorf("resuming the queue: %w", err)
 		}
+		if err := s.admitted(s.credential); err != nil {
+			s.log.Warn("the identity on disk is out of date", "error", err)
+		}
+		s.setClock(m.Welcome.Time)
 		s.welcomed, s.unanswered = true, nil
 		if s.chores.onTrial != uuid.Nil {
 			s.beat = time.After(0)
@@ -99,6 +105,10 @@ func (s *session) handle(m protocol.Message) error {
 		return s.flush()
 	case m.InventoryWant != nil && s.upload.open:
 		s.upload.wanted, s.upload.turn = m.InventoryWant.Kinds, time.After(time.Duration(m.InventoryWant.AfterMS)*time.Millisecond)
+	case m.Renewal != nil:
+		return s.renew(*m.Renewal)
+	case len(m.Authorities) > 0:
+		return s.pin(m.Authorities)
 	case m.Pauses != nil:
 		s.syncPauses(*m.Pauses, false)
 		s.pauses.heard.raise()

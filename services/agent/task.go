@@ -14,6 +14,8 @@ type task struct {
 	asked bool
 	// next is its scheduled time by the wall clock, as worked out at planned. Zero is never.
 	next, planned time.Time
+	// skew is what the wall clock lacks of the time that windows and schedules go by.
+	skew time.Duration
 	// retry is when a failed apply, or a run that could not be reported, is tried again. Zero is never.
 	retry    time.Time
 	failures int
@@ -48,28 +50,31 @@ func (t *task) plan(nodeID string, now time.Time) {
 	if t.fault != nil {
 		return
 	}
-	if next, ok := t.schedule.NextFor(nodeID+t.config.ID.String(), t.planned); ok {
-		t.next = next.Round(0)
+	if next, ok := t.schedule.NextFor(nodeID+t.config.ID.String(), t.planned.Add(t.skew)); ok {
+		t.next = next.Round(0).Add(-t.skew)
 	}
 }
 
 // outlook returns how long after began t's next scheduled run is, or 0 for never, and the time from that to the next.
 func (t *task) outlook(nodeID string, began, now time.Time) (nextMS, periodMS int64) {
 	key := nodeID + t.config.ID.String()
-	next, ok := t.schedule.NextFor(key, now.Round(0))
+	next, ok := t.schedule.NextFor(key, now.Round(0).Add(t.skew))
 	if !ok || t.fault != nil {
 		return 0, 0
 	}
 	if after, ok := t.schedule.NextFor(key, next); ok {
 		periodMS = after.Sub(next).Milliseconds()
 	}
-	return max((now.Sub(began) + next.Sub(now)).Milliseconds(), 1), periodMS
+	return max((now.Sub(began) + next.Add(-t.skew).Sub(now)).Milliseconds(), 1), periodMS
 }
 
 // window holds an apply back outside t's windows, unless a person asked for it. It returns how
 // t may run and, if it is held, when the next window opens, which is zero for never.
 func (t *task) window(mode protocol.RunMode, now time.Time) (protocol.RunMode, protocol.Held, time.Time) {
-	opens, ever := t.windows.Opens(now.Round(0))
+	opens, ever := t.windows.Opens(now.Round(0).Add(t.skew))
+	if ever {
+		opens = opens.Add(-t.skew)
+	}
 	if mode != protocol.Apply || t.demand != nil || ever && !opens.After(now) {
 		return mode, "", time.Time{}
 	}

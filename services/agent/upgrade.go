@@ -59,21 +59,28 @@ func (a *agent) download(ctx context.Context, trial *upgrade.Trial) error {
 	defer cancel(nil)
 	stall := time.AfterFunc(protocol.SilenceLimit, func() { cancel(errors.New("the download stalled")) })
 	defer stall.Stop()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, a.id.Server+protocol.PathBinary+trial.SHA256, nil)
+	body, err := withCredential(a, func(id identity, credential string) (io.ReadCloser, error) {
+		req, err := http.NewRequestWithContext(ctx, http.MethodGet, id.Server+protocol.PathBinary+trial.SHA256, nil)
+		if err != nil {
+			return nil, err
+		}
+		req.Header.Set("Authorization", "Bearer "+credential)
+		// A transport follows no redirect, which would carry the credential to a place that nobody named.
+		resp, err := id.transport().RoundTrip(req)
+		if err != nil {
+			return nil, err
+		}
+		if resp.StatusCode != http.StatusOK {
+			defer resp.Body.Close()
+			return nil, readProblem(resp)
+		}
+		return resp.Body, nil
+	})
 	if err != nil {
 		return err
 	}
-	req.Header.Set("Authorization", "Bearer "+a.id.Credential)
-	// A transport follows no redirect, which would carry the credential to a place that nobody named.
-	resp, err := a.id.transport().RoundTrip(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		return readProblem(resp)
-	}
-	return trial.Receive(flowing{resp.Body, stall})
+	defer body.Close()
+	return trial.Receive(flowing{body, stall})
 }
 
 // flowing puts a timer off for as long as bytes keep coming.

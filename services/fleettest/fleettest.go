@@ -34,6 +34,7 @@ import (
 	"drover/services/nodes"
 	"drover/services/operations"
 	"drover/services/policies"
+	"drover/services/rotation"
 	"drover/services/secrets"
 	"drover/services/states"
 	"drover/services/supervisors"
@@ -59,6 +60,7 @@ type Fleet struct {
 	Supervisors *supervisors.Service
 	Operations  *operations.Service
 	Policies    *policies.Service
+	Rotation    *rotation.Service
 	Alerts      *alerts.Service
 	Files       *fleetfile.Service
 	Backup      *backup.Service
@@ -98,6 +100,7 @@ func On(t testing.TB, url string, types ...driver.Type) *Fleet {
 	f.Operations = operations.New(db, queue, operations.Binary{Platform: "linux-amd64", Bytes: 1, Checksum: func() (string, error) { return "c0de", nil }})
 	f.Gateway = gateway.New(db, f.Nodes, gateway.Sources{f.States, f.Supervisors}, dbtest.Quiet)
 	f.Gateway.Keys = f.Vault.Key().Held
+	f.Rotation = rotation.New(db, f.Auth, f.Authority)
 	f.Files = fleetfile.New(db, f.Nodes, f.States, f.Netboot, f.Supervisors, f.Clusters, f.Policies)
 	f.Backup = backup.New(db, f.Nodes, states.Interrupt, f.Netboot.Interrupt, f.Clusters.Interrupt, policies.Interrupt, operations.Interrupt)
 	Must(0, f.Backup.Settle(t.Context()))(t)

@@ -24,6 +24,7 @@ type Link struct {
 	manifest protocol.Manifest
 	requests []protocol.Request
 	pauses   protocol.Pauses
+	told     []protocol.Message
 	code     int
 }
 
@@ -63,6 +64,20 @@ func (l *Link) Pauses() protocol.Pauses {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.pauses
+}
+
+// Tell implements gateway.Link.
+func (l *Link) Tell(step protocol.Message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.told = append(l.told, step)
+}
+
+// Told returns the steps of rotations that have come.
+func (l *Link) Told() []protocol.Message {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.told)
 }
 
 // Ask implements gateway.Link.

@@ -34,6 +34,8 @@ type Link interface {
 	Pause(protocol.Pauses)
 	// Ask sends a request, after any manifest that was pushed before it.
 	Ask(protocol.Request)
+	// Tell sends a step of a rotation, after those that were told before it.
+	Tell(protocol.Message)
 	Close(code int, reason string)
 }
 
@@ -56,6 +58,7 @@ type Gateway struct {
 	arrivals   *database.Batch[arrival, protocol.Welcome]
 	departures *database.Batch[*Session, struct{}]
 	printing   *database.Batch[printout, struct{}]
+	rekeyings  *database.Batch[rekeying, struct{}]
 	// wake tells Run that stale has something in it.
 	wake     chan struct{}
 	started  chan struct{}
@@ -79,6 +82,7 @@ func New(db *database.DB, nodes *nodes.Service, source Source, log *slog.Logger)
 	}
 	g.arrivals = database.NewBatch(db, 500, g.arrive)
 	g.departures = database.NewBatch(db, 1000, depart)
+	g.rekeyings = database.NewBatch(db, 200, rekey)
 	g.printing = database.NewBatch(db, 200, recordOutput)
 	return g
 }

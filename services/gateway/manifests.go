@@ -118,16 +118,23 @@ type standing struct {
 	Tags     models.Strings
 	Metadata spec.Values
 	Session  int64
+	// Authorities are the fingerprints that it should pin, joined by dots, unless it does.
+	Authorities string
+	// Renew says that its credential is to be replaced.
+	Renew bool
 }
 
 func (g *Gateway) standings(ctx context.Context, ids []uuid.UUID) (found map[uuid.UUID]standing, frozen bool, err error) {
 	found = make(map[uuid.UUID]standing, len(ids))
 	err = database.Each(g.db.Read(ctx).Raw(`
-		SELECT n.id, n.name, n.tags, n.metadata, s.session, (SELECT frozen_at IS NOT NULL FROM installation)
+		SELECT n.id, n.name, n.tags, n.metadata, s.session, (SELECT frozen_at IS NOT NULL FROM installation),
+			CASE WHEN s.authorities && (SELECT known FROM authority_fingerprints) AND s.authorities <> (SELECT trusted FROM authority_fingerprints)
+				THEN (SELECT array_to_string(trusted, '.') FROM authority_fingerprints) ELSE '' END,
+			EXISTS (SELECT FROM node_credentials WHERE node_id = n.id AND asked_at IS NOT NULL)
 		FROM nodes n JOIN node_states s ON s.node_id = n.id WHERE n.id = ANY (?::uuid[])`, database.Array(ids)), func(scan func(...any) error) error {
 		var node standing
 		var metadata []byte
-		err := scan(&node.ID, &node.Name, &node.Tags, &metadata, &node.Session, &frozen)
+		err := scan(&node.ID, &node.Name, &node.Tags, &metadata, &node.Session, &frozen, &node.Authorities, &node.Renew)
 		if err == nil {
 			err = json.Unmarshal(metadata, &node.Metadata)
 		}
@@ -166,6 +173,7 @@ func (g *Gateway) push(ctx context.Context, sessions []*Session, ids []uuid.UUID
 			served[node.ID] = s
 		default:
 			s.offerPauses(pauses[node.ID])
+			s.offerKeys(node)
 			if err := s.offer(ctx, node, sections[node.ID], enclosed, again); err != nil {
 				return err
 			}

@@ -40,6 +40,9 @@ type Session struct {
 	manifest protocol.Manifest
 	// node is the content of the manifest's node section, which is stored nowhere else.
 	node []byte
+	// toldAuthorities and askedRenewal are what it was last sent of a rotation.
+	toldAuthorities string
+	askedRenewal    bool
 }
 
 type arrival struct {
@@ -79,6 +82,10 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 	if err != nil || len(calls) == 0 {
 		return err
 	}
+	seats, err := readSeats(tx, states)
+	if err != nil {
+		return err
+	}
 	type row struct {
 		NodeID   uuid.UUID `json:"node_id"`
 		Session  int64     `json:"session"`
@@ -88,6 +95,10 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 		Seq      int64     `json:"seq"`
 
 		Abilities *protocol.Abilities `json:"abilities"`
+
+		Instance    uuid.UUID `json:"instance"`
+		Contested   bool      `json:"contested"`
+		Authorities []string  `json:"authorities"`
 	}
 	rows := map[uuid.UUID]row{}
 	facts := map[uuid.UUID]spec.Values{}
@@ -99,6 +110,19 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 			call.Err = ErrSessionEnded
 			continue
 		}
+		var bearer protocol.Bearer
+		if hello.Bearer != nil {
+			bearer = *hello.Bearer
+			bearer.Authorities = cleanAuthorities(bearer.Authorities)
+		}
+		if call.Err = seats[state.NodeID].take(call.In.actor.Proof, bearer); errors.Is(call.Err, ErrCopy) {
+			if err := nodes.NoteCopy(tx, state, bearer.Instance, hello.Facts); err != nil {
+				return err
+			}
+		}
+		if call.Err != nil {
+			continue
+		}
 		if state.ServerID != nil && *state.ServerID != call.In.serverID {
 			elsewhere = append(elsewhere, state.NodeID)
 		}
@@ -106,8 +130,11 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 			state.ReportStream, state.ReportSeq = &hello.Stream, 0
 		}
 		state.Session++
-		call.Out = protocol.Welcome{Session: state.Session, Acked: state.ReportSeq}
-		rows[state.NodeID] = row{state.NodeID, state.Session, call.In.serverID, hello.Observe, hello.Stream, state.ReportSeq, cleanAbilities(hello.Abilities)}
+		call.Out = protocol.Welcome{Session: state.Session, Acked: state.ReportSeq, Time: time.Now().UTC()}
+		rows[state.NodeID] = row{
+			state.NodeID, state.Session, call.In.serverID, hello.Observe, hello.Stream, state.ReportSeq, cleanAbilities(hello.Abilities),
+			bearer.Instance, bearer.Displaced, bearer.Authorities,
+		}
 		facts[state.NodeID] = hello.Facts
 		message := "Online"
 		if hello.Observe {
@@ -115,10 +142,15 @@ func (g *Gateway) arrive(tx *database.Tx, calls []*database.Call[arrival, protoc
 		}
 		lines = append(lines, models.Event{Kind: "node.online", Message: message}.On(state.Ref()).By(state.Agent()))
 	}
+	if len(rows) == 0 {
+		return nil
+	}
 	err = tx.Exec(`
 		UPDATE node_states s SET session = r.session, server_id = r.server_id, observe = r.observe,
-			report_stream = r.stream, report_seq = r.seq, abilities = r.abilities, presence_at = now()
-		FROM json_each(?::json) e, json_to_record(e.value) AS r (node_id uuid, session bigint, server_id uuid, observe boolean, stream uuid, seq bigint, abilities jsonb)
+			report_stream = r.stream, report_seq = r.seq, abilities = r.abilities, presence_at = now(),
+			instance = r.instance, contested = r.contested, authorities = r.authorities
+		FROM json_each(?::json) e, json_to_record(e.value) AS r (node_id uuid, session bigint, server_id uuid, observe boolean, stream uuid, seq bigint, abilities jsonb,
+			instance uuid, contested boolean, authorities text[])
 		WHERE s.node_id = r.node_id AND s.node_id = ANY (?::uuid[])`, database.JSON(rows), database.Array(slices.Collect(maps.Keys(rows)))).Error
 	if err != nil {
 		return err

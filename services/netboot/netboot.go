@@ -112,7 +112,7 @@ func (s *subject) say(level models.Level, kind, message string) {
 func readSubject(db *gorm.DB, id uuid.UUID) (*subject, error) {
 	s := &subject{}
 	err := db.Raw(`
-		SELECT r.id, r.name, r.domain_id, r.online, n.credential_hash, EXISTS (SELECT FROM strangers WHERE id = r.id AND NOT decided) AS stranger
+		SELECT r.id, r.name, r.domain_id, r.online, `+nodes.FirstHash+` AS credential_hash, EXISTS (SELECT FROM strangers WHERE id = r.id AND NOT decided) AS stranger
 		FROM node_readings r JOIN nodes n USING (id) WHERE id = ?`, id).Scan(s).Error
 	if err != nil || s.ID == uuid.Nil {
 		return nil, err

@@ -175,11 +175,13 @@ func authenticate(tx *database.Tx, calls []*database.Call[string, models.Actor])
 	err := tx.Select("id, domain_id, name, credential_hash").Find(&found, "credential_hash = ANY (?::bytea[])", database.Array(hashes)).Error
 	actors := make(map[string]models.Actor, len(found))
 	for _, node := range found {
-		actors[string(node.CredentialHash)] = models.Agent(node.DomainID, node.ID, node.Name)
+		agent := models.Agent(node.DomainID, node.ID, node.Name)
+		agent.Proof = string(node.CredentialHash)
+		actors[agent.Proof] = agent
 	}
 	for _, call := range calls {
 		if call.Out = actors[call.In]; call.Out.ID == uuid.Nil {
-			call.Err = models.Refuse(models.Unauthenticated, "no node has this credential; it was deleted, or this is another Drover")
+			call.Err = models.Refuse(models.Unauthenticated, "no node has this credential; it was revoked or replaced, its node was deleted, or this is another Drover")
 		}
 	}
 	return err

@@ -31,6 +31,8 @@ var Language = &query.Language{
 		{Name: "paused", Holds: query.HoldsFlag, SQL: "paused", Help: "It has a pause in force"},
 		{Name: "overdue", Holds: query.HoldsFlag, SQL: "overdue", Help: "A check is well past its schedule"},
 		{Name: "restless", Holds: query.HoldsFlag, SQL: "restless", Help: "Something keeps rewriting a managed path"},
+		{Name: "cloned", Holds: query.HoldsFlag, SQL: isCloned, Help: "Another machine has its credential"},
+		{Name: "rotating", Holds: query.HoldsFlag, SQL: isRotating, Help: "It has yet to replace its credential"},
 		{Name: "tainted", Holds: query.HoldsFlag, SQL: "tainted", Help: "It goes first when its cluster shrinks"},
 		{Name: "observe", Holds: query.HoldsFlag, SQL: "observe", Help: "Its agent changes nothing"},
 		{Name: "status_reason", SQL: "status_reason", Help: "Why it has its status"},
@@ -46,6 +48,8 @@ var Language = &query.Language{
 }
 
 const (
-	isBound  = "(id IN (SELECT node_id FROM active_models))"
-	isOrphan = "(cluster_id IS NULL)"
+	isBound    = "(id IN (SELECT node_id FROM active_models))"
+	isOrphan   = "(cluster_id IS NULL)"
+	isCloned   = "(id IN (SELECT node_id FROM node_copies))"
+	isRotating = "(id IN (SELECT node_id FROM node_credentials WHERE asked_at IS NOT NULL))"
 )

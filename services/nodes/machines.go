@@ -69,17 +69,19 @@ func (s *Service) Describe(tx *database.Tx, id uuid.UUID, facts spec.Values) err
 	return s.markDue(tx, states[id].DomainID, []uuid.UUID{id})
 }
 
-// Credential returns what is stored of the credential of a node's agent, or nil if it has none.
+// Credential returns what was stored of the credential with which a node's agent enrolled, or nil if it has none.
 func Credential(tx *database.Tx, id uuid.UUID) (hash []byte, err error) {
-	err = tx.Raw("SELECT credential_hash FROM nodes WHERE id = ?", id).Row().Scan(&hash)
+	err = tx.Raw("SELECT "+FirstHash+" FROM nodes n WHERE id = ?", id).Row().Scan(&hash)
 	return hash, err
 }
 
 // SetCredential ends the session of a locked node's agent, and lets in only the one with this credential. Nil lets in none.
 func SetCredential(tx *database.Tx, id uuid.UUID, hash []byte) error {
 	err := tx.Exec(`
-		WITH node AS (UPDATE nodes SET credential_hash = NULLIF( ?::bytea, '') WHERE id = ?)
-		UPDATE node_states SET session = session + 1, server_id = NULL, presence_at = now(), enrolled = ? WHERE node_id = ?`, hash, id, len(hash) > 0, id).Error
+		WITH node AS (UPDATE nodes SET credential_hash = NULLIF( ?::bytea, '') WHERE id = ?),
+			rotations AS (DELETE FROM node_credentials WHERE node_id = ?), copies AS (DELETE FROM node_copies WHERE node_id = ?)
+		UPDATE node_states SET session = session + 1, server_id = NULL, presence_at = now(), authorities = NULL, enrolled = ? WHERE node_id = ?`,
+		hash, id, id, id, len(hash) > 0, id).Error
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,8 @@ var Schema = query.Schema{
 		query.Flag("paused", "paused"),
 		query.Flag("overdue", "overdue"),
 		query.Flag("restless", "restless"),
+		query.Flag("cloned", isCloned).Describe("Whether another machine has the node's credential"),
+		query.Flag("rotating", isRotating).Describe("Whether the node has yet to replace its credential"),
 		query.Choice("status", "status", models.NodeActive.Choices()...).Indexed(query.ByID),
 		query.Ref("cluster", "cluster_id", "cluster"),
 		query.Flag("orphan", isOrphan).Describe("Whether the node is in no cluster"),
@@ -118,6 +120,9 @@ func Detail(db *gorm.DB, actor models.Actor, ref string) (node models.NodeDetail
 		node.Facts = spec.Values{}
 	}
 	if node.Pauses, err = pausesOf(db, actor.DomainID, node.ID); err != nil {
+		return node, err
+	}
+	if node.Credential, err = credentialOf(db, node.ID); err != nil {
 		return node, err
 	}
 	node.TagSources, node.RuleFaults = []models.NodeTag{}, []models.RuleFault{}

@@ -20,6 +20,16 @@ import (
 // maxReportAge keeps a report from an agent whose clock jumped from claiming a silly time.
 const maxReportAge = 90 * 24 * time.Hour
 
+// ageOf returns how long a report has waited. Nothing waits for a year: the agent's clock
+// was set meanwhile, as happens soon after a boot with a flat battery, and the report is fresh.
+func ageOf(report protocol.Report, sentAt time.Time) time.Duration {
+	age := sentAt.Sub(report.Time)
+	if age < 0 || age > 365*24*time.Hour {
+		return 0
+	}
+	return min(age, maxReportAge)
+}
+
 type delivery struct {
 	session *gateway.Session
 	reports protocol.Reports
@@ -102,8 +112,7 @@ func (s *Service) storeReports(tx *database.Tx, calls []*database.Call[delivery,
 		for _, report := range call.In.reports.Items {
 			if report.Seq > state.ReportSeq {
 				state.ReportSeq = report.Seq
-				age := min(max(call.In.reports.SentAt.Sub(report.Time), 0), maxReportAge)
-				in.take(state, report, in.now.Add(-age))
+				in.take(state, report, in.now.Add(-ageOf(report, call.In.reports.SentAt)))
 			}
 		}
 		call.Out = state.ReportSeq

@@ -21,8 +21,8 @@ func Now() Moment {
 	return Moment{Wall: time.Now().Round(0), Boot: bootID(), Uptime: time.Duration(up.Nano())}
 }
 
-// since believes the wall clock only about a reboot, and never that it took less than the uptime shows.
-func (m Moment) since(then Moment) time.Duration {
+// Since believes the wall clock only about a reboot, and never that it took less than the uptime shows.
+func (m Moment) Since(then Moment) time.Duration {
 	if m.Boot == then.Boot && m.Uptime >= then.Uptime {
 		return m.Uptime - then.Uptime
 	}

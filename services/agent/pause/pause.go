@@ -38,7 +38,7 @@ func (l List) At(now Moment) List {
 	for i := range l {
 		p := &l[i]
 		// The bound keeps a wild clock from overflowing a length.
-		passed := min(now.since(p.Noted), 52*spec.MaxPause)
+		passed := min(now.Since(p.Noted), 52*spec.MaxPause)
 		p.Age, p.Left, p.Noted = p.Age+passed, p.Left-passed, now
 	}
 	return l
