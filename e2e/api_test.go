@@ -263,6 +263,7 @@ func TestAPIServesWhatItDocuments(t *testing.T) {
 	c.walkNetboot()
 	c.walkOperations()
 	c.walkBackup()
+	c.walkRotation()
 	for target := range c.operations {
 		if !c.succeeded[target] {
 			t.Errorf("%s is documented, and this test does not call it", target)

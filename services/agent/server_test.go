@@ -43,6 +43,10 @@ type server struct {
 	answers    []protocol.Answer
 	acked      int64
 	attempts   int
+	// renewed is the last new credential that the agent sent.
+	renewed string
+	// skew is how far its clock is ahead of the agent's.
+	skew time.Duration
 }
 
 func newServer(t *testing.T) *server {
@@ -123,7 +127,7 @@ func (s *server) handle(conn *websocket.Conn, m protocol.Message) {
 	switch {
 	case m.Hello != nil:
 		s.conn, s.hellos = conn, append(s.hellos, *m.Hello)
-		_ = conn.WriteJSON(protocol.Message{Welcome: &protocol.Welcome{Session: int64(len(s.hellos)), Acked: s.acked}})
+		_ = conn.WriteJSON(protocol.Message{Welcome: &protocol.Welcome{Session: int64(len(s.hellos)), Acked: s.acked, Time: time.Now().Add(s.skew)}})
 		_ = conn.WriteJSON(protocol.Message{Manifest: &s.manifest})
 	case m.Fetch != nil:
 		for _, hash := range m.Fetch.Hashes {
@@ -131,6 +135,8 @@ func (s *server) handle(conn *websocket.Conn, m protocol.Message) {
 				_ = conn.WriteJSON(protocol.Message{Content: &protocol.Content{Hash: hash, Body: s.content[hash]}})
 			}
 		}
+	case m.Renewal != nil:
+		s.renewed = m.Renewal.Credential
 	case m.Answer != nil:
 		s.answers = append(s.answers, *m.Answer)
 	case m.Reports != nil:
