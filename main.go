@@ -12,5 +12,5 @@ import (
 
 func main() {
 	discovery.Init()
-	os.Exit(cli.Run(os.Args[1:], cli.Servers{Serve: web.Serve, Demo: web.Demo, Backup: web.Backup, Restore: web.Restore}))
+	os.Exit(cli.Run(os.Args[1:], cli.Servers{Serve: web.Serve, Demo: web.Demo, Backup: web.Backup, Restore: web.Restore, RotateKey: web.RotateKey}))
 }

@@ -25,7 +25,9 @@ func TestTheAuthorityIsRotatedOnEveryServerWithoutARestart(t *testing.T) {
 	one := serve(t.TempDir(), ":8420")
 	beside := func(port string) *server {
 		data := t.TempDir()
-		writeFile(t, filepath.Join(data, "master.key"), readFile(t, filepath.Join(one.data, "master.key")))
+		for _, name := range []string{"master.key", "join.token"} {
+			writeFile(t, filepath.Join(data, name), readFile(t, filepath.Join(one.data, name)))
+		}
 		return serve(data, port)
 	}
 	two, asleep := beside(":8421"), beside(":8422")

@@ -91,6 +91,33 @@ func TestCredentialsAreRotatedAndRevoked(t *testing.T) {
 	}
 }
 
+func TestTheMasterKeyIsRotatedUnderARunningServer(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.piping("hunter2", "secret", "set", "pass")
+	s.apply(managedFile("base", "ApplyAndAutoCorrect", "{{ secret.pass }}"))
+	a := s.startAgent("before")
+	s.awaitCompliance("before", protocol.Compliant)
+	manifest, stale := filepath.Join(a.data, "cache", "manifest.json"), t.TempDir()
+	held := readFile(t, manifest)
+	writeFile(t, filepath.Join(stale, "master.key"), readFile(t, filepath.Join(s.data, "master.key")))
+	rotate := func(data string) outcome {
+		return finish(t, command(nil, append([]string{"master-key", "rotate", "--data", data, "--timeout", "1m"}, s.flags...)...))
+	}
+
+	shows(t, rotate(s.data).stdout, "Sealed 2 values")
+	s.startAgent("after").awaitFile("base/file", "hunter2")
+	wantNoStart(t, "is not the master key of this database", stale, s.flags...)
+	shows(t, rotate(stale).stderr, "is not the master key of this database")
+	s.stop()
+	shows(t, rotate(s.data).stdout, "Sealed 2 values")
+	s.restart()
+	s.startAgent("last").awaitFile("base/file", "hunter2")
+	if s.awaitOnline("before", true); readFile(t, manifest) != held {
+		t.Error("a node was given another manifest")
+	}
+}
+
 // clone copies a running agent's identity to another folder, and starts an agent there that changes nothing.
 func (a *agent) clone(name string) *agent {
 	a.t.Helper()

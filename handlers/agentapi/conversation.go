@@ -108,10 +108,7 @@ func (c *conversation) answer(ctx context.Context, message protocol.Message) err
 	case message.Authorities != nil:
 		return session.SetAuthorities(ctx, message.Authorities)
 	case message.Renewal != nil:
-		if stored, err := session.Renew(ctx, message.Renewal.Credential); err != nil || !stored {
-			return err
-		}
-		return c.reply(protocol.Message{Renewal: &protocol.Renewal{Stored: protocol.Hash([]byte(message.Renewal.Credential))}})
+		return c.renew(ctx, message.Renewal.Credential)
 	case message.InventoryOffer != nil:
 		want, err := c.Inventory.Offer(ctx, session, *message.InventoryOffer)
 		if err != nil {
@@ -130,6 +127,13 @@ func (c *conversation) answer(ctx context.Context, message protocol.Message) err
 		return c.supply(ctx, message.Fetch.Hashes)
 	}
 	return nil
+}
+
+func (c *conversation) renew(ctx context.Context, credential string) error {
+	if stored, err := c.session.Renew(ctx, credential); err != nil || !stored {
+		return err
+	}
+	return c.reply(protocol.Message{Renewal: &protocol.Renewal{Stored: protocol.Hash([]byte(credential)), Voucher: c.Gateway.Voucher(c.actor, credential)}})
 }
 
 // A content of largeContent bytes or more is encoded once, so a fleet that fetches it, or stalls on it, holds one copy.

@@ -119,6 +119,7 @@ func TestANodeCannotReadOrReportOnAnother(t *testing.T) {
 		}}},
 		{PluginOutput: &protocol.PluginOutput{InstanceID: instance.ID, Lines: []protocol.PluginLine{{Text: "x"}}}},
 		{Pauses: &protocol.Pauses{Items: []protocol.Pause{{ID: pause.ID, LiftedBy: "x"}}, Over: []uuid.UUID{pause.ID}}},
+		{Holding: &protocol.Holding{Node: &protocol.Node{ID: other.ID, Name: "other"}}},
 		{Authorities: []string{"x"}},
 		{Renewal: &protocol.Renewal{Credential: rand.Text()}},
 		// Its acknowledgement shows that all before it have been handled.

@@ -45,7 +45,7 @@ func Run(args []string, servers Servers) int {
 func Commands(servers Servers) *cobra.Command {
 	root := newRoot()
 	addGroup(root, "Servers", newServeCommand(servers.Serve), newDemoCommand(servers.Demo),
-		newBackupCommand(servers.Backup), newRestoreCommand(servers.Restore), newReviewCommand(), newStrangerCommand())
+		newBackupCommand(servers.Backup), newRestoreCommand(servers.Restore), newReviewCommand(), newStrangerCommand(), newMasterKeyCommand(servers.RotateKey))
 	readAsTyped(root)
 	return root
 }

@@ -63,6 +63,7 @@ type ServerOptions struct {
 type Servers struct {
 	Serve, Demo     func(context.Context, ServerOptions) error
 	Backup, Restore func(context.Context, BackupOptions) error
+	RotateKey       func(context.Context, KeyOptions) error
 }
 
 // defaultServerData is the data folder of a server that is given none.

@@ -21,7 +21,7 @@ type Bearer struct {
 	Authorities []string `json:"authorities,omitempty"`
 }
 
-// Renewal is one step in replacing a credential. Exactly one field is set.
+// Renewal is one step in replacing a credential.
 //
 // The agent has the new credential on disk before it sends it, and tries both until it knows which counts.
 // So neither side can lock the other out by dying.
@@ -32,4 +32,6 @@ type Renewal struct {
 	Credential string `json:"credential,omitempty"`
 	// Stored is from the server: the Hash of the credential that alone counts from now on.
 	Stored string `json:"stored,omitempty"`
+	// Voucher comes with Stored, in place of the one in VoucherHeader.
+	Voucher string `json:"voucher,omitempty"`
 }

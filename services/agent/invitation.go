@@ -47,7 +47,7 @@ func accept(cfg Config) (Config, error) {
 
 // forgetNode removes what an agent knew as one node, but for its identity.
 func forgetNode(dir string) error {
-	for _, name := range []string{cacheDir, queueDir, ledgerFile, statusFile, inventoryFile, pauseFile} {
+	for _, name := range []string{cacheDir, queueDir, ledgerFile, statusFile, inventoryFile, pauseFile, voucherFile} {
 		if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
 			return err
 		}

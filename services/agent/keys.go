@@ -111,6 +111,7 @@ func (a *agent) noteRival(ended error) error {
 
 func (s *session) renew(step protocol.Renewal) error {
 	if !step.Asked {
+		s.keepVoucher(step.Voucher)
 		s.promote(step.Stored)
 		return nil
 	}

@@ -112,7 +112,7 @@ func (a *agent) dial(ctx context.Context, id identity, credential string) (*webs
 		if err != nil {
 			return nil, readProblem(resp)
 		}
-		a.keepVoucher(resp.Header)
+		a.keepVoucher(resp.Header.Get(protocol.VoucherHeader))
 	}
 	return conn, err
 }

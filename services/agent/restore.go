@@ -25,8 +25,8 @@ func (a *agent) showVoucher(header http.Header) http.Header {
 
 var voucherForm = regexp.MustCompile(`^[!-~]+$`)
 
-func (a *agent) keepVoucher(header http.Header) {
-	if voucher := header.Get(protocol.VoucherHeader); voucher != "" {
+func (a *agent) keepVoucher(voucher string) {
+	if voucher != "" {
 		if err := durable.Write(filepath.Join(a.dir, voucherFile), []byte(voucher), 0o600); err != nil {
 			a.log.Warn("cannot store the server's voucher", "error", err)
 		}

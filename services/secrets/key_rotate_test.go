@@ -24,7 +24,9 @@ func TestEveryColumnOfBytesIsSealedOrKnownNotToBe(t *testing.T) {
 		"installation.ca_certificate", "installation.next_ca_certificate", "contents.body", "supervisors.section",
 		// Hashes, which the master key has no part in.
 		"tokens.hash", "nodes.credential_hash", "node_credentials.first_hash", "supervisors.secret_hash", "installs.ticket", "installs.credential",
-		"password_links.hash", "sign_in_attempts.key",
+		"password_links.hash", "sign_in_attempts.key", "strangers.credential_hash",
+		// What it signs lets nobody in.
+		"installation.voucher_key",
 	}
 	for _, c := range secrets.Columns {
 		known = append(known, c.Table+"."+c.Name)
