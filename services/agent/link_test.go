@@ -250,7 +250,7 @@ func TestWireAnswersPingsAndHangsUpOnSilence(t *testing.T) {
 		_, _, _ = conn.ReadMessage()
 	}))
 	defer peer.Close()
-	conn, err := (&agent{id: identity{Server: peer.URL}}).dial(t.Context())
+	conn, err := (&agent{dir: t.TempDir()}).dial(t.Context(), identity{Server: peer.URL}, "")
 	if err != nil {
 		t.Fatal(err)
 	}

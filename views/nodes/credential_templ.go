@@ -99,11 +99,11 @@ func credentialTrouble(node models.NodeDetail) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Ask("settle", "small", "", "Keep this machine", ui.NodeURL(node.ID)+"/rotate").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Ask("settle", "small", "", "Shut the copies out", ui.NodeURL(node.ID)+"/rotate").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Ask("choose", "small", "", "Choose another", ui.NodeURL(node.ID)+"/revoke").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Ask("choose", "small", "", "Choose another machine", ui.NodeURL(node.ID)+"/revoke").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
