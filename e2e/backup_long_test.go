@@ -16,11 +16,12 @@ import (
 
 func TestAPrivateDatabaseMovesToANewerMajorVersion(t *testing.T) {
 	t.Parallel()
-	// PostgreSQL's account may have no way into the tools' folder.
+	// PostgreSQL's account may have no way into the tools' folder, and the programs cannot be moved. So they are unpacked again.
 	open := fleettest.Must(os.MkdirTemp("", "drover-postgresql-"))(t)
 	t.Cleanup(func() { _ = os.RemoveAll(open) })
 	fleettest.Must(0, os.Chmod(open, 0o755))(t)
-	if out, err := exec.Command("cp", "-a", os.Getenv("DROVER_TEST_TOOLS")+"-postgresql-17", open+"/17").CombinedOutput(); err != nil {
+	unpack := exec.Command("micromamba", "create", "-q", "-y", "--offline", "-p", open+"/17", "--override-channels", "-c", "conda-forge", "postgresql=17")
+	if out, err := unpack.CombinedOutput(); err != nil {
 		t.Fatalf("run this by make test-all: %v: %s", err, out)
 	}
 	newer := func(args ...string) *exec.Cmd {
@@ -60,4 +61,21 @@ func TestAPrivateDatabaseMovesToANewerMajorVersion(t *testing.T) {
 
 	finish(t, newer("backup", file, "--data", s.data)).succeeds(t)
 	finish(t, newer("restore", file, "--data", t.TempDir(), "--database-url", dbtest.EmptyURL(t))).failsWith(t, "cannot go into the older")
+}
+
+func TestAMoveToAnOutsideDatabaseResumesWithoutQuestion(t *testing.T) {
+	t.Parallel()
+	s := startServerIn(t, t.TempDir())
+	s.apply(fmt.Sprintf(motdFleet, "before"))
+	web := s.startAgent("web", "--tag", "motd")
+	web.awaitFile("/etc/motd", "before")
+	s.stop()
+	// The owner of an outside database is seldom a superuser.
+	url := dbtest.EmptyURL(t)
+	s.sql(url, `CREATE ROLE mover LOGIN; DO $$ BEGIN EXECUTE format('ALTER DATABASE %I OWNER TO mover', current_database()); END $$`)
+	s.replaceBy(s.backUp(), "--move", "--database-url", strings.Replace(url, "user=drover", "user=mover&pool_max_conns=9", 1))
+	s.awaitReview(0, 1, 0)
+	s.prints("resume", "Frozen: no")
+	s.apply(fmt.Sprintf(motdFleet, "after"))
+	web.awaitFile("/etc/motd", "after")
 }

@@ -281,23 +281,6 @@ func TestBackupAndRestoreRefuseAndLeaveNothing(t *testing.T) {
 	onFolder(t, "backup", scratch+"/b", s.data, s.flags...).failsWith(t, "from a newer Drover")
 }
 
-func TestAMoveToAnOutsideDatabaseResumesWithoutQuestion(t *testing.T) {
-	t.Parallel()
-	s := startServerIn(t, t.TempDir())
-	s.apply(fmt.Sprintf(motdFleet, "before"))
-	web := s.startAgent("web", "--tag", "motd")
-	web.awaitFile("/etc/motd", "before")
-	s.stop()
-	// The owner of an outside database is seldom a superuser.
-	url := dbtest.EmptyURL(t)
-	s.sql(url, `CREATE ROLE mover LOGIN; DO $$ BEGIN EXECUTE format('ALTER DATABASE %I OWNER TO mover', current_database()); END $$`)
-	s.replaceBy(s.backUp(), "--move", "--database-url", strings.Replace(url, "user=drover", "user=mover&pool_max_conns=9", 1))
-	s.awaitReview(0, 1, 0)
-	s.prints("resume", "Frozen: no")
-	s.apply(fmt.Sprintf(motdFleet, "after"))
-	web.awaitFile("/etc/motd", "after")
-}
-
 func TestAPrivateDatabaseIsBackedUpBeforeItIsMigrated(t *testing.T) {
 	t.Parallel()
 	// The folder gets the schema before the last, with the authority of a real server.
