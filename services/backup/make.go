@@ -19,7 +19,7 @@ import (
 	"drover/models/protocol"
 	"drover/services/database"
 	"drover/services/database/postgres"
-	"drover/services/gateway"
+	"drover/services/events"
 	"drover/services/secrets"
 )
 
@@ -129,7 +129,7 @@ func Record(ctx context.Context, db *database.DB, h Header, path string, size in
 		if err := setLast(tx, here(h, path, size)); err != nil {
 			return err
 		}
-		return gateway.Announce(tx, models.System(uuid.Nil), models.Event{Kind: "drover.backed_up", Message: fmt.Sprintf("Backed Drover up, in %s", humanize.IBytes(uint64(size)))})
+		return events.Announce(tx, models.System(uuid.Nil), models.Event{Kind: "drover.backed_up", Message: fmt.Sprintf("Backed Drover up, in %s", humanize.IBytes(uint64(size)))})
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"drover/models"
 	"drover/services/database"
-	"drover/services/gateway"
+	"drover/services/events"
 )
 
 // afterAnyRestore forgets the old servers, and what an earlier restore found.
@@ -59,7 +59,7 @@ func (s *Service) Settle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return gateway.Announce(tx, models.System(uuid.Nil), models.Event{
+		return events.Announce(tx, models.System(uuid.Nil), models.Event{
 			Level: models.Warning, Kind: "drover.restored", Message: fmt.Sprintf("Restored Drover from a backup of %s, and froze it", r.BackupAt.UTC().Format(time.RFC3339)),
 		})
 	})

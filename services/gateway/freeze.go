@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/google/uuid"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -62,25 +61,11 @@ func setFreeze(tx *database.Tx, actor models.Actor, event models.Event, set clau
 	err := result.Error
 	if err == nil && result.RowsAffected > 0 {
 		if err = nodes.NotifyAll(tx); err == nil {
-			err = Announce(tx, actor, event)
+			err = events.Announce(tx, actor, event)
 		}
 	}
 	if err != nil {
 		return models.Freeze{}, err
 	}
 	return ReadFreeze(tx.DB)
-}
-
-// Announce puts an event on every domain's timeline.
-func Announce(tx *database.Tx, actor models.Actor, event models.Event) error {
-	var domains []uuid.UUID
-	if err := tx.Raw("SELECT id FROM domains").Scan(&domains).Error; err != nil {
-		return err
-	}
-	lines := make([]models.Event, len(domains))
-	for i, id := range domains {
-		actor.DomainID = id
-		lines[i] = event.By(actor)
-	}
-	return events.Record(tx, lines...)
 }
