@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -141,13 +142,12 @@ func forClients(address string, config *pgconn.Config) string {
 	if u.User != nil {
 		u.User = url.User(u.User.Username())
 	}
-	params := u.Query()
-	for key := range params {
-		if dropped(key) {
-			params.Del(key)
-		}
-	}
-	// To the clients a plus is no space, and a URL needs its slashes.
-	u.RawQuery, u.Path = strings.ReplaceAll(params.Encode(), "+", "%20"), "/"+strings.TrimPrefix(u.Path, "/")
+	// The rest stays as it was spelled: here a plus is no space.
+	params := slices.DeleteFunc(strings.Split(u.RawQuery, "&"), func(pair string) bool {
+		key, _, _ := strings.Cut(pair, "=")
+		key, _ = url.PathUnescape(key) // the driver has parsed it
+		return dropped(key)
+	})
+	u.RawQuery, u.Path = strings.Join(params, "&"), "/"+strings.TrimPrefix(u.Path, "/")
 	return u.String()
 }
