@@ -9,6 +9,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"drover/e2e/built"
 )
 
 // daemon is a server or an agent, which is started again whenever it ends, as systemd would do.
@@ -32,6 +34,7 @@ func (r *rig) startDaemon(name, ready string, args ...string) *daemon {
 			// Its PATH leads nowhere, so that an agent finds none of this machine's programs.
 			cmd := &exec.Cmd{Path: r.program, Args: append([]string{r.program}, args...), Env: []string{"PATH=/nonexistent", "HOME=/nonexistent"}}
 			output, err := d.live(cmd, path)
+			built.NoRace(r.t, output)
 			d.gate.Lock()
 			killed, retired := d.killed, d.retired
 			d.gate.Unlock()

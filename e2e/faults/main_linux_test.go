@@ -4,7 +4,6 @@ package faults
 import (
 	"errors"
 	"flag"
-	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -15,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"drover/e2e/built"
 )
 
 // patience bounds every wait. It is a limit for a stuck test, not a measure of speed.
@@ -62,11 +63,7 @@ func confine() int {
 
 func build(dir string, flags ...string) (string, error) {
 	program := filepath.Join(dir, "drover")
-	args := append(append([]string{"build", "-ldflags=-s -w", "-o", program}, flags...), "drover")
-	if out, err := exec.Command("go", args...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, out)
-	}
-	return program, nil
+	return program, built.Programs(program, append(flags, "drover")...)
 }
 
 // await returns nil once check passes, or its last complaint if it never does.
