@@ -64,35 +64,38 @@ linters:
         before-gateway:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes}/**", "!$test"]
           deny: [{pkg: drover/services/gateway, desc: it comes later}]
-        before-states:
+        before-rotation:
           files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway}/**", "!$test"]
+          deny: [{pkg: drover/services/rotation, desc: it comes later}]
+        before-states:
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation}/**", "!$test"]
           deny: [{pkg: drover/services/states, desc: it comes later}]
         before-inventory:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states}/**", "!$test"]
           deny: [{pkg: drover/services/inventory, desc: it comes later}]
         before-netboot:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states,inventory,images}/**", "!$test"]
           deny: [{pkg: drover/services/netboot, desc: it comes later}]
         before-supervisors:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states,inventory,images,netboot}/**", "!$test"]
           deny: [{pkg: drover/services/supervisors, desc: it comes later}]
         before-clusters:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states,inventory,images,netboot,supervisors}/**", "!$test"]
           deny: [{pkg: drover/services/clusters, desc: it comes later}]
         before-policies:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states,inventory,images,netboot,supervisors,clusters}/**", "!$test"]
           deny: [{pkg: drover/services/policies, desc: it comes later}]
         before-alerts:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/alerts, desc: it comes later}]
         before-operations:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/operations, desc: it comes later}]
         before-integrations:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies,alerts}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states,inventory,images,netboot,supervisors,clusters,policies,alerts}/**", "!$test"]
           deny: [{pkg: drover/services/integrations, desc: it comes later}]
         before-fleetfile:
-          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
+          files: ["**/services/{database,query,events,jobs,auth,secrets,nodes,gateway,rotation,states,inventory,images,netboot,supervisors,clusters,policies}/**", "!$test"]
           deny: [{pkg: drover/services/fleetfile, desc: it comes later}]
         before-backup:
           files: ["**/services/**", "!**/services/{backup,fleettest}/**", "!$test"]
