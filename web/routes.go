@@ -39,6 +39,7 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 		agents: agentapi.New(agentapi.Deps{
 			Nodes: s.nodes, Gateway: s.gateway, States: s.states, Inventory: s.inventory, Supervisors: s.supervisors,
 			Operations: s.operations, Images: s.images, Binary: binary, Log: log, MaxAgents: s.maxAgents,
+			Room: s.room, Auth: s.auth,
 		}),
 	}
 	e := echo.New()
@@ -60,7 +61,7 @@ func newRoutes(s *services, binary *agentapi.Binary, boots bool, log *slog.Logge
 	csrf := http.NewCrossOriginProtection()
 	// Behind a proxy, the Host header may not be the one that the browser used.
 	_ = csrf.AddTrustedOrigin(s.auth.URL()) // the listener has checked its form
-	r.handler = caller.Handler(s.auth, s.proxies, csrf.Handler(e))
+	r.handler = caller.Handler(s.auth, s.proxies, s.room.Handler(csrf.Handler(e)))
 	return r
 }
 

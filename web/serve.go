@@ -143,7 +143,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	s.loops = append(s.loops, func(ctx context.Context) error {
 		return authority.Follow(ctx, opts.Log, func() error { return s.folder.trust(authority) })
 	})
-	s.loops = append(s.loops, s.boot.loops(boot.Deps{Netboot: s.netboot, OpenImage: s.images.Open, Init: binary.Reader(), Log: opts.Log})...)
+	s.loops = append(s.loops, s.boot.loops(boot.Deps{Netboot: s.netboot, OpenImage: s.images.Open, Init: binary.Reader(), Room: s.room, RequestRate: opts.RequestRate, Log: opts.Log})...)
 	return s.serve(ctx, opts.Log, newRoutes(s.services, binary, s.boot.http != nil, opts.Log), ready)
 }
 

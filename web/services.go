@@ -7,6 +7,7 @@ import (
 
 	"drover/handlers/caller"
 	"drover/handlers/cli"
+	"drover/handlers/intake"
 	"drover/models"
 	"drover/services/alerts"
 	"drover/services/auth"
@@ -40,6 +41,7 @@ type services struct {
 	sso         *sso.Provider
 	proxies     caller.Proxies
 	maxAgents   int
+	room        *intake.Room
 	images      *images.Service
 	vault       *secrets.Vault
 	rotation    *rotation.Service
@@ -69,6 +71,8 @@ func newServices(db *database.DB, opts cli.ServerOptions, site auth.Site, author
 	s.proxies, s.maxAgents = opts.TrustedProxies, opts.MaxAgents
 	key := authority.MasterKey
 	s.rotation = rotation.New(db, s.auth, authority)
+	s.room = intake.New(fitMemory())
+	s.auth.LimitRate(opts.RequestRate)
 	s.vault = secrets.NewVault(db, key)
 	s.states = states.New(db, queue, s.vault)
 	s.images = images.New(db, opts.ImagesDir, opts.Log)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -19,9 +18,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
+	"drover/handlers/intake"
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/protocol"
+	"drover/services/auth"
 	"drover/services/gateway"
 	"drover/services/images"
 	"drover/services/inventory"
@@ -44,6 +45,8 @@ type Deps struct {
 	Operations  *operations.Service
 	Images      *images.Service
 	Binary      *Binary
+	Room        *intake.Room
+	Auth        *auth.Service
 	Log         *slog.Logger
 	// MaxAgents is how many may be connected, or 0 for as many as the process has descriptors for.
 	MaxAgents int
@@ -125,8 +128,7 @@ func (h *Handler) problems(next echo.HandlerFunc) echo.HandlerFunc {
 
 func (h *Handler) enrol(c echo.Context) error {
 	// Anyone can reach this route, so nobody may hold it open.
-	_ = http.NewResponseController(c.Response()).SetReadDeadline(time.Now().Add(time.Minute))
-	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, maxEnrolment))
+	body, err := intake.Body{Lane: intake.Strangers, Limit: maxEnrolment, Time: time.Minute}.ReadJSON(c.Response(), c.Request())
 	if err != nil {
 		return err
 	}
@@ -135,7 +137,10 @@ func (h *Handler) enrol(c echo.Context) error {
 		return problem.New(http.StatusBadRequest, "the body is not an enrolment in JSON")
 	}
 	enrolled, err := admit(h, func() (protocol.Enrolled, error) { return h.Nodes.Enrol(c.Request().Context(), in) })
-	if err != nil {
+	// A valid join token is not counted, so a fleet can enrol from one address.
+	if models.Refused(err, models.Unauthenticated) {
+		return h.Auth.Anonymous(c.Request().Context(), err)
+	} else if err != nil {
 		return err
 	}
 	return c.JSON(http.StatusOK, enrolled)

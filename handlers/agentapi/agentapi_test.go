@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"drover/handlers/agentapi"
+	"drover/handlers/intake"
 	"drover/handlers/problem"
 	"drover/models/protocol"
 	"drover/models/spec"
@@ -26,7 +27,9 @@ func must[T any](value T, err error) func(testing.TB) T { return fleettest.Must(
 
 func mount(f *fleettest.Fleet) http.Handler {
 	e := echo.New()
-	agentapi.New(agentapi.Deps{Nodes: f.Nodes, Gateway: f.Gateway, States: f.States, Log: dbtest.Quiet}).Mount(e)
+	room := intake.New(1 << 30)
+	e.Use(echo.WrapMiddleware(room.Handler))
+	agentapi.New(agentapi.Deps{Nodes: f.Nodes, Gateway: f.Gateway, States: f.States, Auth: f.Auth, Room: room, Log: dbtest.Quiet}).Mount(e)
 	return e
 }
 

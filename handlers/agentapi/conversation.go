@@ -44,17 +44,27 @@ func (h *Handler) converse(actor models.Actor, s *socket) {
 
 // turn reads a message, and answers it.
 func (c *conversation) turn() error {
-	frame, err := c.socket.read()
-	if err != nil {
-		return err
-	}
-	err = c.crew.do(func() error { return c.take(frame.Bytes()) })
-	recycle(frame)
+	err := c.hear()
 	for i := 0; i < len(c.replies) && err == nil; i++ {
 		err = c.socket.write(c.replies[i])
 	}
 	c.replies = nil
 	return err
+}
+
+// hear has the next message handled, once there is room for it.
+func (c *conversation) hear() error {
+	stay := c.Room.Enter()
+	defer stay.Leave()
+	frame, err := c.socket.read(stay)
+	if err != nil {
+		return err
+	}
+	defer recycle(frame)
+	if err := stay.WorkOnJSON(context.Background(), frame.Bytes()); err != nil {
+		return err
+	}
+	return c.crew.do(func() error { return c.take(frame.Bytes()) })
 }
 
 func (c *conversation) take(frame []byte) error {
@@ -182,7 +192,10 @@ func (h *Handler) farewell(actor models.Actor, err error) (code int, reason stri
 		return protocol.CloseSuperseded, err.Error()
 	case errors.Is(err, gateway.ErrCopy):
 		return protocol.CloseCopy, err.Error()
-	case errors.Is(err, gateway.ErrNotReady):
+	case errors.Is(err, errTooLarge):
+		h.Log.Warn("refused an agent's message", "node", actor.ID, "error", err)
+		return websocket.CloseMessageTooBig, err.Error()
+	case errors.Is(err, gateway.ErrNotReady), models.Refused(err, models.Throttled):
 		return websocket.CloseTryAgainLater, err.Error()
 	case errors.As(err, &faults):
 		h.Log.Warn("refused an agent's message", "node", actor.ID, "error", err)

@@ -2,13 +2,17 @@ package agentapi
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 
+	"drover/handlers/intake"
 	"drover/models"
 	"drover/models/protocol"
 )
@@ -55,7 +59,6 @@ type socket struct {
 
 func newSocket(conn *websocket.Conn) *socket {
 	s := &socket{conn: conn, closed: make(chan struct{})}
-	conn.SetReadLimit(protocol.MaxAgentMessage)
 	conn.SetPongHandler(func(string) error { return s.expect() })
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -105,6 +108,8 @@ func (s *socket) sendPing() {
 	}
 }
 
+var errTooLarge = fmt.Errorf("a message is larger than %d MiB", protocol.MaxAgentMessage>>20)
+
 // gone is a failure of the connection itself, which needs no log line.
 type gone struct{ error }
 
@@ -120,7 +125,7 @@ func recycle(frame *bytes.Buffer) {
 }
 
 // read returns the next frame, which the caller may recycle.
-func (s *socket) read() (*bytes.Buffer, error) {
+func (s *socket) read(stay *intake.Stay) (*bytes.Buffer, error) {
 	if err := s.expect(); err != nil {
 		return nil, gone{err}
 	}
@@ -129,7 +134,14 @@ func (s *socket) read() (*bytes.Buffer, error) {
 		return nil, gone{err}
 	}
 	frame := buffers.Get().(*bytes.Buffer)
-	if _, err := frame.ReadFrom(reader); err != nil {
+	// The buffer may grow to twice the message.
+	_, err = frame.ReadFrom(stay.Arrive(context.Background(), intake.Agents, io.LimitReader(reader, protocol.MaxAgentMessage+1), 2*protocol.MaxAgentMessage))
+	switch {
+	case frame.Len() > protocol.MaxAgentMessage:
+		return nil, errTooLarge
+	case models.Refused(err, models.Throttled):
+		return nil, err
+	case err != nil:
 		return nil, gone{err}
 	}
 	return frame, nil

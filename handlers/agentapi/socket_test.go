@@ -14,6 +14,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"drover/handlers/intake"
 	"drover/models/protocol"
 )
 
@@ -60,7 +61,7 @@ func newLine(t *testing.T) *line {
 	l.socket = newSocket(conn)
 	go func() {
 		for !l.dropped.Load() {
-			_, err := l.read()
+			_, err := l.read(intake.New(1 << 30).Enter())
 			l.dropped.Store(err != nil)
 		}
 	}()

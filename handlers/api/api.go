@@ -102,7 +102,7 @@ func Authenticate(tokens *auth.Service, r *http.Request) (models.Actor, error) {
 func Bearer(tokens *auth.Service, r *http.Request) (models.Actor, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		return models.Actor{}, models.Refuse(models.Unauthenticated, "send an API token in the header Authorization: Bearer TOKEN")
+		return models.Actor{}, tokens.Anonymous(r.Context(), models.Refuse(models.Unauthenticated, "send an API token in the header Authorization: Bearer TOKEN"))
 	}
 	return tokens.Authenticate(r.Context(), token)
 }

@@ -2,16 +2,12 @@ package api
 
 import (
 	"bytes"
-	"errors"
-	"io"
-	"net/http"
 	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/labstack/echo/v4"
 
-	"drover/handlers/problem"
+	"drover/handlers/intake"
 	"drover/models/spec"
 )
 
@@ -41,26 +37,13 @@ func optionalBodyOf[T any](s *server) *huma.RequestBody {
 	return body
 }
 
-func (c *call) read(limit int64) ([]byte, error) { return ReadBody(c.echo, limit) }
+func (c *call) read(limit int64) ([]byte, error) {
+	return Body(limit).ReadFile(c.echo.Response(), c.echo.Request())
+}
 
-// ReadBody returns a request's body, or refuses it for its size.
-func ReadBody(e echo.Context, limit int64) ([]byte, error) {
-	if e.Request().ContentLength > limit {
-		return nil, &http.MaxBytesError{Limit: limit}
-	}
-	connection := http.NewResponseController(e.Response())
-	if err := connection.SetReadDeadline(time.Now().Add(uploadTime)); err != nil {
-		return nil, err
-	}
-	text, err := io.ReadAll(http.MaxBytesReader(e.Response().Writer, e.Request().Body, limit))
-	switch {
-	case errors.As(err, new(*http.MaxBytesError)):
-		return nil, err
-	case err != nil:
-		// Its text could quote a piece of a secret's body.
-		return nil, problem.New(http.StatusBadRequest, "the body did not arrive whole, or not within "+spec.Duration(uploadTime).String())
-	}
-	return text, connection.SetReadDeadline(time.Time{})
+// Body describes a body from a caller who has shown a credential.
+func Body(limit int64) intake.Body {
+	return intake.Body{Lane: intake.People, Limit: limit, Time: uploadTime}
 }
 
 // withBody decodes the body for use, and gives the faults that use finds their lines in it.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -19,7 +20,11 @@ import (
 	"drover/services/fleetfile"
 )
 
-const mediaForm = "multipart/form-data"
+const (
+	mediaForm = "multipart/form-data"
+	// maxParts allows each document a file of its own, and one that it refers to.
+	maxParts = 2 * fleetfile.MaxDocuments
+)
 
 // Applied is what an apply did, or in a dry run would do.
 type Applied struct {
@@ -121,6 +126,9 @@ func readParts(form *multipart.Reader, b *fleetfile.Bundle) error {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if len(b.Files)+len(b.Bodies) == maxParts {
+			return fmt.Errorf("it has more than %d files", maxParts)
 		}
 		// A setting sent as a field, such as dry_run, must not pass for a file.
 		files := map[string]*[]fleetfile.File{"file": &b.Files, "body": &b.Bodies}[part.FormName()]

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"regexp"
 	"sync"
@@ -19,8 +20,11 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"drover/handlers/hanlon"
+	"drover/handlers/intake"
 	"drover/handlers/problem"
+	"drover/models"
 	"drover/models/protocol"
+	"drover/services/auth"
 	"drover/services/netboot"
 )
 
@@ -34,8 +38,8 @@ const (
 const (
 	// maxBody holds a machine's facts and a thousand disks.
 	maxBody = 2 << 20
-	// An installing machine asks about twice a second, and a whole rack may be behind one address.
-	requestsPerSecond, requestBurst = 300, 1500
+	// rateFactor times the main port's rate is the boot listener's. A machine in discovery asks every 3 s, and a whole fleet may be behind one address.
+	rateFactor = 5
 	// answerLimit is shorter than iPXE's patience, so that a slow database still ends in a script.
 	answerLimit = 10 * time.Second
 )
@@ -49,8 +53,11 @@ type Deps struct {
 	Init     *io.SectionReader
 	Programs *Programs
 	// URL is where machines reach the listener. Without it, that is taken from each request.
-	URL string
-	Log *slog.Logger
+	URL  string
+	Room *intake.Room
+	// RequestRate is that of the main port, or 0 for no limit.
+	RequestRate int
+	Log         *slog.Logger
 }
 
 type server struct{ Deps }
@@ -60,14 +67,7 @@ func New(deps Deps) http.Handler {
 	s, e := &server{deps}, echo.New()
 	e.IPExtractor, e.HTTPErrorHandler = echo.ExtractIPDirect(), s.refuse
 	e.Pre(middleware.RemoveTrailingSlash())
-	e.Use(middleware.RateLimiterWithConfig(middleware.RateLimiterConfig{
-		Store: middleware.NewRateLimiterMemoryStoreWithConfig(middleware.RateLimiterMemoryStoreConfig{Rate: requestsPerSecond, Burst: requestBurst, ExpiresIn: time.Minute}),
-		// Not 429: a machine takes any 4xx for the end of its install.
-		DenyHandler: func(c echo.Context, _ string, _ error) error {
-			c.Response().Header().Set("Retry-After", "1")
-			return problem.New(http.StatusServiceUnavailable, "too many requests come from this address; try again")
-		},
-	}))
+	e.Use(limitRate(rateFactor * deps.RequestRate))
 	e.GET(pathBootstrap, s.bootstrap, brief)
 	e.GET(pathBoot, s.boot, brief)
 	e.POST(protocol.PathRegister, s.register, brief)
@@ -77,7 +77,22 @@ func New(deps Deps) http.Handler {
 	e.Match(fetch, protocol.PathImage+":sha256", s.image)
 	e.Match(fetch, pathDiscovery+":sha256", s.discoveryInitrd)
 	e.Match(fetch, pathPrograms+":name", s.program)
-	return e
+	return deps.Room.Handler(e)
+}
+
+func limitRate(perSecond int) echo.MiddlewareFunc {
+	hosts := auth.NewBuckets[netip.Addr](perSecond)
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			from, _ := netip.ParseAddr(c.RealIP()) // it is the socket's own
+			if hosts.Take(auth.Host(from.Unmap())) {
+				return next(c)
+			}
+			// Not 429: a machine takes any 4xx for the end of its install.
+			c.Response().Header().Set("Retry-After", "1")
+			return problem.New(http.StatusServiceUnavailable, "this address is over the limit of "+models.Count(perSecond, "request")+" a second; try again")
+		}
+	}
 }
 
 // brief bounds a request that is no download.

@@ -18,6 +18,8 @@ import (
 	"testing/synctest"
 
 	"github.com/pin/tftp/v3"
+
+	"drover/services/auth"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -86,8 +88,8 @@ func TestOnlyImagesAndProgramsAreServed(t *testing.T) {
 
 func TestOneAddressIsLimitedWithoutEndingItsInstalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := New(Deps{Log: quiet})
-		for i := range requestBurst {
+		h := New(Deps{RequestRate: 3, Log: quiet})
+		for i := range 3 * rateFactor * auth.BurstSeconds {
 			if got := get(h, pathBootstrap); got.Code != http.StatusOK {
 				t.Fatalf("request %d: %d", i, got.Code)
 			}

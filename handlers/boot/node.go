@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"encoding/hex"
 	"encoding/json"
-	"io"
+	"errors"
 	"net/http"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/labstack/echo/v4"
 
 	"drover/handlers/hanlon"
+	"drover/handlers/intake"
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/protocol"
@@ -47,8 +49,8 @@ func readJSON[T any](c echo.Context) (in T, err error) {
 
 // readBody returns a fault that the sender may try again after, unless the body is too large.
 func readBody(c echo.Context) ([]byte, error) {
-	body, err := io.ReadAll(c.Request().Body)
-	if err != nil && len(body) < maxBody {
+	body, err := intake.Body{Lane: intake.Strangers, Limit: maxBody, Time: 30 * time.Second}.ReadFile(c.Response(), c.Request())
+	if err != nil && !errors.As(err, new(*http.MaxBytesError)) {
 		err = problem.New(http.StatusServiceUnavailable, "the body did not arrive whole; try again")
 	}
 	return body, err

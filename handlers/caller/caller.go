@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -66,7 +67,8 @@ func Handler(access *auth.Service, proxies Proxies, next http.Handler) http.Hand
 		ctx, end := access.Begin(r.Context(), auth.Caller{
 			Address: proxies.Address(r), CLI: strings.HasPrefix(r.UserAgent(), UserAgent),
 			// It fails only for a connection that has closed.
-			Cut: func() { _ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(lastWords)) },
+			Cut:        func() { _ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(lastWords)) },
+			RetryAfter: func(seconds int) { w.Header().Set("Retry-After", strconv.Itoa(seconds)) },
 		})
 		defer end()
 		next.ServeHTTP(w, r.WithContext(ctx))

@@ -10,11 +10,13 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -39,6 +41,8 @@ const (
 	dialTimeout = 10 * time.Second
 	// answerTimeout leaves time for an apply of thousands of documents.
 	answerTimeout = 10 * time.Minute
+	// busyTimeout is how long a request is tried again while the server answers 429.
+	busyTimeout = 2 * time.Minute
 )
 
 func (c connection) open(ctx context.Context) (*client, error) {
@@ -122,6 +126,30 @@ func itemPath(collection, ref string) string {
 	return "/" + collection + "/" + url.PathEscape(strings.TrimSpace(ref))
 }
 
+// do makes a request, and again for as long as a busy server says when to. Such a server has done nothing with it.
+func (c *client) do(req *http.Request) (*http.Response, error) {
+	for giveUp := time.Now().Add(busyTimeout); ; {
+		resp, err := c.http.Do(req)
+		if err != nil {
+			return nil, errors.Unwrap(err)
+		}
+		seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 16)
+		// Commands that were refused together should not come back together.
+		wait := time.Duration(seconds)*time.Second + rand.N(time.Second/4)
+		if resp.StatusCode != http.StatusTooManyRequests || err != nil || req.GetBody == nil || time.Until(giveUp) < wait {
+			return resp, nil //nolint:nilerr // without a time to come back at, the answer stands
+		}
+		resp.Body.Close()
+		select {
+		case <-time.After(wait):
+		case <-c.ctx.Done():
+			return nil, c.ctx.Err()
+		}
+		req = req.Clone(c.ctx)
+		req.Body, _ = req.GetBody() // it is in memory
+	}
+}
+
 // send returns the body of a successful answer. A refusal is a *problem.Problem.
 func (c *client) send(r request) ([]byte, error) {
 	target := c.url + cmp.Or(r.root, api.Prefix) + r.path
@@ -145,9 +173,9 @@ func (c *client) send(r request) ([]byte, error) {
 		// A server that refuses the token hangs up on a large upload, and its reason would be lost.
 		req.Header.Set("Expect", "100-continue")
 	}
-	resp, err := c.http.Do(req)
+	resp, err := c.do(req)
 	if err != nil {
-		return nil, fmt.Errorf("no answer from %s: %w", c.url, errors.Unwrap(err))
+		return nil, fmt.Errorf("no answer from %s: %w", c.url, err)
 	}
 	defer resp.Body.Close()
 	var text []byte

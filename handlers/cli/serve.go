@@ -15,6 +15,7 @@ import (
 	"drover/handlers/caller"
 	"drover/models"
 	"drover/models/spec"
+	"drover/services/auth"
 	"drover/services/sso"
 	"drover/services/supervisors"
 )
@@ -50,6 +51,8 @@ type ServerOptions struct {
 	BootDomain string
 	// MaxAgents is how many may be connected. Zero is as many as the limit on open files allows.
 	MaxAgents int
+	// RequestRate is how many requests a second one caller may make. Zero is any number.
+	RequestRate int
 	// ProfileListen is where Go's profiles are served, if anywhere.
 	ProfileListen string
 	// Retention is how long events and reports are kept.
@@ -101,6 +104,9 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 			if opts.SupervisorTimeout = time.Duration(supervisorTimeout); opts.SupervisorTimeout < time.Second {
 				return errors.New("--supervisor-timeout must be at least 1 second")
 			}
+			if opts.RequestRate < 0 || opts.RequestRate > 1e6 {
+				return errors.New("--request-rate must be from 0, for no limit, to 1000000")
+			}
 			if opts.MaxAgents < 0 {
 				return errors.New("--max-agents cannot be negative")
 			}
@@ -133,6 +139,7 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 	flags.StringVar(&opts.IPXEDir, "ipxe-dir", "/usr/lib/ipxe", "the `folder` with undionly.kpxe and snponly.efi")
 	flags.TextVar(&supervisorTimeout, "supervisor-timeout", supervisorTimeout, "the `time` after which a supervisor that is still PENDING, or unheard, is DISCONNECTED")
 	flags.IntVar(&opts.MaxAgents, "max-agents", 0, "the `number` of agents that this server takes (default: its limit on open files, less 1,000)")
+	flags.IntVar(&opts.RequestRate, "request-rate", auth.DefaultRate, "the `number` of requests a second for each credential, and for each address without one; 0 is no limit")
 	flags.StringVar(&opts.ProfileListen, "profile-listen", "", "a loopback `address` at which to serve Go's CPU and memory profiles (default: off)")
 	flags.TextVar(&retention, "retention", retention, "the `time` for which events, reports and actions are kept")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
@@ -140,7 +147,7 @@ func newServeCommand(serve func(context.Context, ServerOptions) error) *cobra.Co
 }
 
 func newDemoCommand(demo func(context.Context, ServerOptions) error) *cobra.Command {
-	opts := ServerOptions{Retention: defaultRetention, Sandbox: true}
+	opts := ServerOptions{Retention: defaultRetention, RequestRate: auth.DefaultRate, Sandbox: true}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a server with a dozen agents and an example fleet",

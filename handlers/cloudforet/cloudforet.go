@@ -98,7 +98,7 @@ func (s *server) authenticate(r *http.Request) (actor models.Actor, err error) {
 	case r.Header.Get("Authorization") != "":
 		actor, err = api.Bearer(s.Auth, r)
 	default:
-		err = models.Refuse(models.Unauthenticated, "send an API token under the metadata key token, or in the header Authorization: Bearer TOKEN")
+		err = s.Auth.Anonymous(r.Context(), models.Refuse(models.Unauthenticated, "send an API token under the metadata key token, or in the header Authorization: Bearer TOKEN"))
 	}
 	if err != nil {
 		return actor, err

@@ -24,6 +24,7 @@ const (
 	errNotFound        = "ERROR_NOT_FOUND"
 	errUnauthenticated = "ERROR_AUTHENTICATE_FAILURE"
 	errForbidden       = "ERROR_PERMISSION_DENIED"
+	errThrottled       = "ERROR_TOO_MANY_REQUESTS"
 	errUnknown         = "ERROR_UNKNOWN"
 )
 
@@ -47,6 +48,8 @@ func (f *failure) status() (connect.Code, int) {
 		return connect.CodeUnauthenticated, http.StatusUnauthorized
 	case errForbidden:
 		return connect.CodePermissionDenied, http.StatusForbidden
+	case errThrottled:
+		return connect.CodeResourceExhausted, http.StatusTooManyRequests
 	case errNotFound, supervisors.CodeNoPlugin, supervisors.CodeNoImage, supervisors.CodeCannotRecover:
 		return connect.CodeNotFound, http.StatusNotFound
 	case supervisors.CodeTaken:
@@ -74,6 +77,8 @@ func (s *server) failureOf(ctx context.Context, route string, err error) *failur
 		name = errForbidden
 	case p.Status == http.StatusNotFound:
 		name = errNotFound
+	case p.Status == http.StatusTooManyRequests:
+		name = errThrottled
 	case p.Status >= http.StatusInternalServerError:
 		name = errUnknown
 	}

@@ -60,7 +60,7 @@ func (s *server) dispatch(c echo.Context, routes map[string]method) (json.RawMes
 		// Ignoring ?domain_id= would act in the wrong domain.
 		return nil, refuse(errInvalid, "parameters go in the JSON body, not in the URL")
 	}
-	body, err := api.ReadBody(c, maxMessage)
+	body, err := api.Body(maxMessage).ReadJSON(c.Response(), r)
 	if err != nil {
 		return nil, err
 	}

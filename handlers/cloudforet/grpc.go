@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"drover/handlers/cloudforet/pb"
+	"drover/handlers/intake"
 	"drover/models"
 	"drover/services/reflection"
 	"drover/services/supervisors"
@@ -88,6 +89,9 @@ func (s *server) unary(path string, m method) http.Handler {
 	}
 	handler := connect.NewUnaryHandlerSimple(path, func(ctx context.Context, request *frame) (*frame, error) {
 		in := m.request()
+		if err := makeRoom(ctx, *request, in.ProtoReflect().Descriptor()); err != nil {
+			return nil, status(ctx, err)
+		}
 		if err := (proto.UnmarshalOptions{RecursionLimit: maxNesting}).Unmarshal(*request, in); err != nil {
 			return nil, status(ctx, refuse(errInvalid, "the request is not a 2.x %s: %s", in.ProtoReflect().Descriptor().Name(), plain(err)))
 		}
@@ -108,7 +112,9 @@ func (s *server) unary(path string, m method) http.Handler {
 			_ = refusals.Write(w, r, status(r.Context(), err)) // the caller has left
 			return
 		}
-		handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), actorKey{}, actor)))
+		r = r.WithContext(context.WithValue(r.Context(), actorKey{}, actor))
+		r.Body = arriving{r.Body, intake.Of(r.Context()).Arrive(r.Context(), intake.People, r.Body, 2*maxMessage)}
+		handler.ServeHTTP(w, r)
 	})
 }
 

@@ -71,7 +71,7 @@ func (s *Console) explain(v *visit, p *problem.Problem) error {
 		return v.goTo(ui.Link("/login", "next", next), "")
 	}
 	page := layout.Problem(p.Status, ui.Sentence(p.Detail))
-	if s.admit(v, spec.PermitRead, "") != nil {
+	if p.Status == http.StatusTooManyRequests || s.admit(v, spec.PermitRead, "") != nil {
 		return v.render(p.Status, layout.Solo(page))
 	}
 	page.Domains, _ = s.switchable(v) // the error in hand matters more

@@ -6,13 +6,14 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"drover/handlers/api"
 	"drover/handlers/live"
 	"drover/models/spec"
 	"drover/views/layout"
 )
 
 // maxForm holds the largest template even if every byte of it is escaped.
-const maxForm = 32 << 20
+const maxForm = 16 << 20
 
 // loader reads what a page shows.
 type loader func(*visit) (layout.Page, error)
@@ -66,7 +67,7 @@ func (r router) get(path string, needs spec.Permission, act action) {
 
 func (r router) post(path string, needs spec.Permission, act action) {
 	r.echo.POST(path, r.signedIn(needs, func(v *visit) error {
-		if err := v.readForm(maxForm); err != nil {
+		if err := v.readForm(api.Body(maxForm)); err != nil {
 			return err
 		}
 		return act(v)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"drover/handlers/intake"
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/spec"
@@ -42,7 +43,10 @@ func (s *Console) mountSignIn(r router) {
 func (r router) open(method, path string, act action) {
 	r.echo.Add(method, path, func(c echo.Context) error {
 		v := newVisit(c)
-		if err := v.readForm(maxSignInForm); err != nil {
+		if err := r.console.Auth.Anonymous(v.ctx, nil); err != nil {
+			return err
+		}
+		if err := v.readForm(intake.Body{Lane: intake.Strangers, Limit: maxSignInForm, Time: time.Minute}); err != nil {
 			return err
 		}
 		return act(v)

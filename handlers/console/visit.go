@@ -1,8 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"mime"
 	"net/http"
 	"net/url"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 	"golang.org/x/sync/errgroup"
 
+	"drover/handlers/intake"
 	"drover/handlers/problem"
 	"drover/models"
 	"drover/models/spec"
@@ -73,14 +75,28 @@ func only(field string, values ...string) query.Filter {
 	return query.Filter{Field: field, Values: values}
 }
 
-func (v *visit) readForm(limit int64) error {
+// readForm fills the request's PostForm and Form. Any field may be a file to parse, so it waits until there is room for that.
+func (v *visit) readForm(body intake.Body) error {
 	r := v.echo.Request()
-	r.Body = http.MaxBytesReader(v.echo.Response(), r.Body, limit)
-	err := r.ParseForm()
-	if err != nil && !errors.As(err, new(*http.MaxBytesError)) {
+	text, err := body.Read(v.echo.Response(), r)
+	if err != nil {
+		return err
+	}
+	// With PostForm set, ParseForm only adds the query.
+	r.PostForm = url.Values{}
+	if media, _, _ := mime.ParseMediaType(r.Header.Get(echo.HeaderContentType)); media == echo.MIMEApplicationForm && r.Method == http.MethodPost {
+		r.PostForm, err = url.ParseQuery(string(text))
+	}
+	if err = cmp.Or(err, r.ParseForm()); err != nil {
 		return problem.New(http.StatusBadRequest, "the form cannot be read: "+err.Error())
 	}
-	return err
+	values := 0
+	for _, field := range r.PostForm {
+		for _, typed := range field {
+			values += spec.Bulk([]byte(typed))
+		}
+	}
+	return intake.Of(v.ctx).Work(v.ctx, len(text), values)
 }
 
 // form returns what was posted, as the form with an id.

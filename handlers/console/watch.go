@@ -38,7 +38,7 @@ func (s *Console) watch(c echo.Context, needs spec.Permission, load loader) erro
 		}
 		return s.livePage(*v, own, load), nil
 	})
-	if err != nil {
+	if err != nil && !models.Refused(err, models.Throttled) {
 		s.Log.Error("a page could not be kept current", "route", c.Path(), "error", err)
 	}
 	return nil
@@ -68,7 +68,8 @@ func (s *Console) livePage(v visit, own string, load loader) live.Page {
 func refused(err error) bool { return problem.From(err).Status < http.StatusInternalServerError }
 
 func goneIfRefused(err error) error {
-	if err != nil && refused(err) {
+	// A page that is over its rate connects again, as after any other failure.
+	if err != nil && refused(err) && !models.Refused(err, models.Throttled) {
 		return live.ErrGone
 	}
 	return err

@@ -46,6 +46,8 @@ func FailureOf(err error) (f Failure) {
 		code, class = http.StatusBadRequest, "InputError"
 	case code == http.StatusNotFound:
 		class = "InvalidCommand"
+	case code == http.StatusTooManyRequests:
+		class = "TooManyRequests"
 	case code < http.StatusInternalServerError:
 		class = "MethodNotAllowed"
 	}

@@ -19,7 +19,7 @@ var errNoChange = spec.Invalid("", "the request changes nothing")
 // bodyOf decodes a request. As the clients need, null counts as left out, and a number may come as text.
 // An empty body is the zero T.
 func bodyOf[T any](c *call) (in T, err error) {
-	text, err := api.ReadBody(c.echo, maxBody)
+	text, err := api.Body(maxBody).ReadFile(c.echo.Response(), c.echo.Request())
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return in, err
 	}

@@ -201,7 +201,7 @@ func (s *server) authenticate(r *http.Request) (models.Actor, error) {
 		r = r.Clone(r.Context())
 		r.Header.Set("Authorization", "Bearer "+token)
 	case r.Header.Get("Authorization") == "":
-		return models.Actor{}, models.Refuse(models.Unauthenticated, "send a Drover API token in the header %s", tokenHeader)
+		return models.Actor{}, s.Auth.Anonymous(r.Context(), models.Refuse(models.Unauthenticated, "send a Drover API token in the header %s", tokenHeader))
 	}
 	return api.Authenticate(s.Auth, r)
 }

@@ -39,6 +39,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(), ext.Regex(), ext.Network(),
 		cel.ASTValidators(cel.ValidateRegexLiterals()),
 		cel.ParserExpressionSizeLimit(MaxLength), cel.ParserRecursionLimit(MaxDepth),
+		boundGrowth,
 	)
 })
 
@@ -201,6 +202,9 @@ func (w *Words) Of(s *Subject) ([]string, error) {
 	result, err := w.evaluate(s.forSpelling())
 	if err != nil {
 		return nil, err
+	}
+	if sizeOf(result, valueBytes, 0) > MaxResult {
+		return nil, fmt.Errorf("it gives more than the limit of %d MiB", MaxResult>>20)
 	}
 	return appendWords(nil, result)
 }

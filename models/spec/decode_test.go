@@ -171,7 +171,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		{strings.Repeat("[", 1<<20), "nest more than 100"},
 		{"template: " + huge, "document is larger than 5 MiB"},
 		{`"` + huge + `"`, "document is larger than 5 MiB"},
-		{strings.Repeat(repeated, 20), "larger than 64 MiB"},
+		{strings.Repeat(repeated, 20), "larger than 32 MiB"},
 		{strings.Repeat("zzz: 1\n", 1000), "only the first 100 faults"},
 	} {
 		t.Run(c[1], func(t *testing.T) {
@@ -180,7 +180,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		})
 	}
 	_, err := spec.Parse("f", make([]byte, spec.MaxFile+1))
-	wantError(t, err, "file is larger than 64 MiB")
+	wantError(t, err, "file is larger than 32 MiB")
 }
 
 func TestDeferredDocumentsLocateLaterFaults(t *testing.T) {

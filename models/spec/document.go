@@ -17,7 +17,7 @@ const (
 	// a 4 MiB template with room to spare.
 	MaxDocument = 5 << 20
 	// MaxFile is the same limit for all the documents of a file together.
-	MaxFile = 64 << 20
+	MaxFile = 32 << 20
 	// MaxDepth is how deeply lists and mappings may nest.
 	MaxDepth = 100
 	// MaxFaults is how many faults are listed before the search for more stops.
@@ -95,6 +95,10 @@ func asText(data []byte) ([]byte, Errors) {
 	if len(data) > MaxFile {
 		return nil, position{}.tooLarge("file", MaxFile)
 	}
+	// The transformer would copy even a file that has no mark.
+	if len(data) > 0 && data[0] < utf8.RuneSelf {
+		return data, checkText(data)
+	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, position{}.fault("%s", err)
@@ -111,7 +115,7 @@ func parse(data []byte) ([]*node, Errors) {
 	if !json.Valid(data) {
 		return readYAML(data)
 	}
-	root, errs := readJSON(data, MaxDocument, MaxDepth)
+	root, errs := readJSON(data, MaxDocument, MaxValues, MaxDepth)
 	return []*node{root}, errs
 }
 

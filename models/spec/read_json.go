@@ -13,14 +13,15 @@ type jsonReader struct {
 	data     []byte
 	tokens   *json.Decoder
 	room     int // how many more bytes the values may take
+	values   int // how many more there may be
 	maxDepth int
 	offset   int
 	at       position // of data[offset]
 }
 
 // readJSON reads data that json.Valid accepts.
-func readJSON(data []byte, maxSize, maxDepth int) (*node, Errors) {
-	r := jsonReader{data: data, tokens: json.NewDecoder(bytes.NewReader(data)), room: maxSize, maxDepth: maxDepth, at: position{1, 1}}
+func readJSON(data []byte, maxSize, maxValues, maxDepth int) (*node, Errors) {
+	r := jsonReader{data: data, tokens: json.NewDecoder(bytes.NewReader(data)), room: maxSize, values: maxValues - 1, maxDepth: maxDepth, at: position{1, 1}}
 	r.tokens.UseNumber()
 	return r.value(0)
 }
@@ -73,6 +74,9 @@ func (r *jsonReader) children(n *node, depth int) Errors {
 		return n.tooDeep()
 	}
 	for r.tokens.More() {
+		if r.values--; r.values < 0 {
+			return r.at.tooMany()
+		}
 		first, errs := r.value(depth)
 		if errs != nil {
 			return errs

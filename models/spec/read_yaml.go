@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,31 +29,48 @@ var (
 
 // rationed is an io.LimitedReader that does not count spaces: indenting a text, as
 // an export does, must not make it too large. They add nothing to the tree.
-type rationed struct{ io.LimitedReader }
+type rationed struct {
+	io.LimitedReader
+	// marks is how many more there may be.
+	marks int
+}
 
 func (r *rationed) Read(p []byte) (int, error) {
 	n, err := r.LimitedReader.Read(p)
 	r.N += int64(bytes.Count(p[:n], []byte(" ")))
+	if r.marks -= marks(p[:n]); r.marks < 0 {
+		return 0, io.ErrShortBuffer
+	}
 	return n, err
 }
 
 func readYAML(data []byte) ([]*node, Errors) {
 	// Files joined with cat bring a byte order mark each.
-	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n"))
+	if mark := []byte("\n\ufeff"); bytes.Contains(data, mark) {
+		data = bytes.ReplaceAll(data, mark, []byte("\n"))
+	}
+	return loadYAML(data, maxMarks)
+}
+
+func loadYAML(data []byte, mostMarks int) ([]*node, Errors) {
 	// Rationing the input refuses a huge document before its tree is built.
-	input := &rationed{io.LimitedReader{R: bytes.NewReader(data)}}
+	input := &rationed{LimitedReader: io.LimitedReader{R: bytes.NewReader(data)}}
 	loader, err := yaml.NewLoader(input)
 	if err != nil {
 		return nil, position{}.fault("%s", err)
 	}
 	var roots []*node
-	for total := 0; ; {
-		input.N = MaxDocument + readAhead
+	for total, values := 0, 0; ; {
+		input.N, input.marks = MaxDocument+readAhead, mostMarks
 		var doc yaml.Node
 		err := loader.Load(&doc)
 		switch {
 		case input.N == 0:
 			return nil, position{line: doc.Line}.tooLarge("document", MaxDocument)
+		case input.marks < 0 && marksAreText(data):
+			return loadYAML(data, math.MaxInt)
+		case input.marks < 0:
+			return nil, position{}.fault("the document has more than %d values, or in YAML more than %d of the marks , : [ { ? and - outside blocks of text", MaxValues, maxMarks)
 		case errors.Is(err, io.EOF):
 			return roots, nil
 		case err != nil:
@@ -65,6 +83,9 @@ func readYAML(data []byte) ([]*node, Errors) {
 		}
 		if total += c.size; total > MaxFile {
 			return nil, root.tooLarge("file, with its aliases expanded,", MaxFile)
+		}
+		if values += c.values; values > MaxFileValues {
+			return nil, root.fault("the file has more than %d values, with any aliases expanded", MaxFileValues)
 		}
 		roots = append(roots, root)
 	}
@@ -116,13 +137,14 @@ func lineOf(data []byte, number int) []byte {
 type converter struct {
 	anchors map[*yaml.Node]*anchored
 	size    int
+	values  int
 	deepest int
 }
 
 // anchored is a converted anchor. Its node is nil until the conversion ends.
 type anchored struct {
-	node         *node
-	size, height int
+	node                 *node
+	size, values, height int
 }
 
 func (c *converter) convert(y *yaml.Node, depth int) (*node, Errors) {
@@ -132,10 +154,10 @@ func (c *converter) convert(y *yaml.Node, depth int) (*node, Errors) {
 	case y.Anchor == "":
 		return c.build(y, depth)
 	}
-	anchor, size, deepest := &anchored{}, c.size, c.deepest
+	anchor, size, values, deepest := &anchored{}, c.size, c.values, c.deepest
 	c.anchors[y], c.deepest = anchor, depth
 	n, errs := c.build(y, depth)
-	*anchor = anchored{node: n, size: c.size - size, height: c.deepest - depth}
+	*anchor = anchored{node: n, size: c.size - size, values: c.values - values, height: c.deepest - depth}
 	c.deepest = max(c.deepest, deepest)
 	return n, errs
 }
@@ -151,6 +173,7 @@ func (c *converter) alias(y *yaml.Node, depth int) (*node, Errors) {
 	}
 	n := *anchor.node
 	n.position = at
+	c.values += anchor.values
 	return &n, c.charge(at, anchor.size, depth+anchor.height)
 }
 
@@ -162,6 +185,8 @@ func (c *converter) charge(at position, size, depth int) Errors {
 		return at.tooDeep()
 	case c.size > MaxDocument:
 		return at.tooLarge("document, with its aliases expanded,", MaxDocument)
+	case c.values > MaxValues:
+		return at.tooMany()
 	}
 	return nil
 }
@@ -171,6 +196,7 @@ func (c *converter) build(y *yaml.Node, depth int) (*node, Errors) {
 	if y.Kind != yaml.ScalarNode {
 		depth++
 	}
+	c.values++
 	if errs := c.charge(n.position, 1+len(y.Value), depth); errs != nil {
 		return nil, errs
 	}
@@ -212,6 +238,7 @@ func (c *converter) mapping(n *node, y *yaml.Node, depth int) Errors {
 	n.kind, n.entries = Object, make([]entry, 0, len(y.Content)/2)
 	var merged []*node
 	for i := 0; i < len(y.Content); i += 2 {
+		c.values-- // a key is none
 		key, errs := c.convert(y.Content[i], depth)
 		if errs != nil {
 			return errs

@@ -19,11 +19,11 @@ func YAML(v any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, errs := readJSON(data, math.MaxInt, math.MaxInt)
+	root, errs := readJSON(data, math.MaxInt, math.MaxInt, math.MaxInt)
 	if errs != nil {
 		return nil, errs
 	}
-	text, err := yaml.Dump(root.yaml(), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	text, err := root.dumpInPieces(pieceValues)
 	if !bytes.ContainsFunc(text, reorders) {
 		return text, err
 	}

@@ -30,6 +30,7 @@ type Service struct {
 	db       *database.DB
 	site     Site
 	requests requests
+	rates    rates
 	// hashing holds a place for each password that is being hashed.
 	hashing chan struct{}
 }

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -29,12 +30,16 @@ type Caller struct {
 	CLI bool
 	// Cut, if set, breaks off an answer that takes no notice of its context.
 	Cut func()
+	// RetryAfter, if set, tells a caller who is refused when to try again.
+	RetryAfter func(seconds int)
 }
 
 // request is a Caller's request while it is served.
 type request struct {
 	Caller
 	cancel context.CancelCauseFunc
+	// counted says that a rate has been charged for it.
+	counted atomic.Bool
 }
 
 type requestKey struct{}

@@ -86,12 +86,20 @@ func (s *Service) Session(ctx context.Context, secret string) (models.Actor, err
 }
 
 func (s *Service) authenticate(ctx context.Context, secret string, kind spec.TokenKind, noun string) (models.Actor, error) {
-	found, err := readCredential(s.db.Read(ctx), uuid.Nil, "t.hash = ? AND t.kind = ?", hashToken(secret), kind)
+	var found credential
+	hash := hashToken(secret)
+	err := s.lookUp(ctx, string(hash), func() (err error) {
+		found, err = readCredential(s.db.Read(ctx), uuid.Nil, "t.hash = ? AND t.kind = ?", hash, kind)
+		return err
+	})
 	if err != nil {
 		return models.Actor{}, err
 	}
 	if found.ID == uuid.Nil {
-		return models.Actor{}, models.Refuse(models.Unauthenticated, "the %s is missing, wrong, expired or revoked", noun)
+		return models.Actor{}, s.Anonymous(ctx, models.Refuse(models.Unauthenticated, "the %s is missing, wrong, expired or revoked", noun))
+	}
+	if err := s.count(ctx, string(hash)); err != nil {
+		return models.Actor{}, err
 	}
 	actor := found.actor()
 	actor.Origin = callerOf(ctx).origin(kind)

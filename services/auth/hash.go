@@ -12,7 +12,6 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
-	"drover/models"
 	"drover/models/spec"
 )
 
@@ -42,7 +41,7 @@ func (s *Service) derive(ctx context.Context, h passwordHash, password string) (
 	case s.hashing <- struct{}{}:
 		defer func() { <-s.hashing }()
 	case <-time.After(hashWait):
-		return nil, models.Refuse(models.Throttled, "too many people are signing in at once; try again in a moment")
+		return nil, Throttle(ctx, time.Second, "too many people are signing in at once; try again in a moment")
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

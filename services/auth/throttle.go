@@ -27,12 +27,7 @@ type counter struct {
 func nameCounter(name string) counter { return counter{Hash("name " + name), AttemptsPerName} }
 
 func addressCounter(ctx context.Context) counter {
-	address := callerOf(ctx).Address
-	// One host can use a whole IPv6 network.
-	if network, err := address.Prefix(64); err == nil && address.Is6() {
-		address = network.Addr()
-	}
-	return counter{Hash("address " + address.String()), AttemptsPerAddress}
+	return counter{Hash("address " + Host(callerOf(ctx).Address).String()), AttemptsPerAddress}
 }
 
 // spend counts an attempt before its outcome is known, so that many at once cannot pass the limit.
@@ -49,7 +44,7 @@ func (c counter) spend(db *gorm.DB) (last bool, err error) {
 			ends_at = CASE WHEN a.ends_at <= now() THEN excluded.ends_at ELSE a.ends_at END
 		RETURNING attempts, extract(epoch FROM ends_at - now())::float8 AS seconds`, c.key, AttemptWindow.Seconds(), c.limit).Scan(&row).Error
 	if err == nil && row.Attempts > c.limit {
-		err = models.Refuse(models.Throttled, "too many sign-ins have failed; try again in %s", models.Count(int(math.Ceil(row.Seconds/60)), "minute"))
+		err = Throttle(db.Statement.Context, time.Duration(row.Seconds*float64(time.Second)), "too many sign-ins have failed; try again in %s", models.Count(int(math.Ceil(row.Seconds/60)), "minute"))
 	}
 	return row.Attempts == c.limit, err
 }

@@ -123,7 +123,7 @@ func TestNoDocumentsAndTooMany(t *testing.T) {
 	f := fleettest.New(t)
 	for text, want := range map[string]string{
 		"# nothing\n---\n": "no documents",
-		strings.Repeat("kind: x\n---\n", fleetfile.MaxDocuments+1): "the limit is 10000",
+		strings.Repeat("kind: x\n---\n", fleetfile.MaxDocuments+1): "more than 10000 documents",
 	} {
 		if _, err := apply(f, false, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %.200v, want %q", err, want)

@@ -61,7 +61,7 @@ func (b *Bundle) read() (documents []document, err error) {
 	for _, body := range b.Bodies {
 		bodies[body.Name] = body.Content
 	}
-	seen := map[[2]string]spec.Document{}
+	seen, values := map[[2]string]spec.Document{}, 0
 	for _, file := range b.Files {
 		parsed, err := spec.Parse(file.Name, file.Content)
 		errs.Nest("", err)
@@ -76,6 +76,11 @@ func (b *Bundle) read() (documents []document, err error) {
 				return body, nil
 			})
 			errs.Nest("", err)
+			if values += whole.Count(); values > spec.MaxFileValues {
+				return nil, spec.Invalid("", "the files together have more than %d values; apply them in parts", spec.MaxFileValues)
+			} else if len(documents) == MaxDocuments {
+				return nil, spec.Invalid("", "there are more than %d documents; apply them in parts", MaxDocuments)
+			}
 			d, err := readDocument(whole)
 			if first, doubled := seen[d.key()]; doubled && err == nil {
 				err = spec.Invalid("name", "%s %s is also defined at %s", d.Kind, d.Name, place(first))
@@ -86,8 +91,6 @@ func (b *Bundle) read() (documents []document, err error) {
 		}
 	}
 	switch {
-	case len(documents) > MaxDocuments:
-		return nil, spec.Invalid("", "there are %d documents, and the limit is %d", len(documents), MaxDocuments)
 	case len(errs) > 0:
 		return nil, errs.Capped()
 	case len(documents) == 0:

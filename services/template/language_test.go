@@ -151,9 +151,9 @@ func TestRenderRefuses(t *testing.T) {
 		`{{ div 1 0 }}`:                     "saving: .*divides by zero",
 		`{{ printf "%999999d" 1 }}`:         "saving: .*a width is",
 		"{{ range 999999999999 }}{{ end }}": "saving: .*more than 2000000 steps",
-		`{{ $s := "ab" }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}`:      "saving: .*more than 64 MiB",
-		`{{ $s := "ab" }}{{ range 99 }}{{ $s = replace "" $s $s }}{{ end }}`: "saving: .*more than 64 MiB",
-		"{{ range 99999 }}" + strings.Repeat("x", 1000) + "{{ end }}":        "saving: .*more than 64 MiB",
+		`{{ $s := "ab" }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}`:      "saving: .*more than 32 MiB",
+		`{{ $s := "ab" }}{{ range 99 }}{{ $s = replace "" $s $s }}{{ end }}`: "saving: .*more than 32 MiB",
+		"{{ range 99999 }}" + strings.Repeat("x", 1000) + "{{ end }}":        "saving: .*more than 32 MiB",
 	} {
 		_, err := expand(t, fileState("Render: go", "/a", source), nil)
 		stage, message, _ := strings.Cut(want, ".*")
@@ -165,7 +165,7 @@ func TestRenderRefuses(t *testing.T) {
 
 func TestItemsAreBounded(t *testing.T) {
 	template := decode[spec.Template](t, declarations+fileState(`ForEach: "{{ hosts }}"`, "/{{ item }}", strings.Repeat("x", 1<<20)))
-	for count, want := range map[int]string{MaxItems + 1: "more than 100000 items", 100: "more than 64 MiB"} {
+	for count, want := range map[int]string{MaxItems + 1: "more than 100000 items", 100: "more than 32 MiB"} {
 		items := make([]spec.Value, count)
 		for i := range items {
 			items[i] = spec.IntValue(int64(i))

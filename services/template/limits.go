@@ -8,7 +8,7 @@ import (
 // Limits on resolving one template for one node.
 const (
 	// MaxExpansion is how many bytes its placeholders, loops and rendering may add up to.
-	MaxExpansion = 64 << 20
+	MaxExpansion = 32 << 20
 	// MaxItems is how many items its ForEach keys may add up to.
 	MaxItems = 100_000
 	// MaxResolveTime stops conditions and rendering that are slow within every other limit.

@@ -141,9 +141,9 @@ func TestExpansionIsBounded(t *testing.T) {
 	template := withParameter(t, "")
 	template.States[0].Properties["Contents"] = spec.StringValue(strings.Repeat("{{p}}", 10_000))
 	given := spec.Values{"p": spec.StringValue(strings.Repeat("x", 1<<20))}
-	wantError(t, Check(template, given), "more than 64 MiB")
+	wantError(t, Check(template, given), "more than 32 MiB")
 	_, err := Resolve(template, Scope{Parameters: given})
-	wantError(t, err, "more than 64 MiB")
+	wantError(t, err, "more than 32 MiB")
 }
 
 func BenchmarkLargeTemplate(b *testing.B) {

@@ -304,7 +304,7 @@ class Viewer {
         const response = await this.fetch("", wanted, signal);
         const text = await response.text();
         if (signal.aborted) continue;
-        if (response.status >= 400 && response.status < 500) {
+        if (response.status >= 400 && response.status < 500 && response.status !== 429) {
           this.refuse(text);
           continue;
         }
