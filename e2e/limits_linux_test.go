@@ -166,7 +166,7 @@ func (s *server) limits() (all []limit) {
 			return s.tell(bulk.Padded(reports(1, ""), n))
 		}},
 		limit{"reports", protocol.MaxBatch, protocol.MaxBatch + 1, "at most 100 reports", func(n int) answer { return s.tell(reports(n, "")) }},
-		limit{"results", spec.MaxValues - 10, 2 * mib, "more than 200000 items", func(n int) answer { return s.tell(reports(1, strings.Repeat("{},", n)+"{}")) }},
+		limit{"results", spec.MaxValues - 100, 2 * mib, "more than 200000 items", func(n int) answer { return s.tell(reports(1, strings.Repeat("{},", n)+"{}")) }},
 	)
 }
 

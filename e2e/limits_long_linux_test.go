@@ -5,6 +5,7 @@ package e2e
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 // takes sends input just below the limit, and again while the server has no room for it.
 func (l limit) takes(t *testing.T, n int) {
 	got := l.send(n)
-	for got.status == http.StatusTooManyRequests {
+	for strings.Contains(got.body, "try again") {
 		got = l.send(n)
 	}
 	if got.status/100 != 2 {

@@ -46,14 +46,14 @@ var Inputs = []Input{
 	}, fleetfile.MaxDocuments, fleetfile.MaxDocuments + 1, "more than 10000 documents", true},
 	{"states", "POST", apply, func(n int) string {
 		return stateTemplate("states", "", Join(n, ",", func(i int) string { return file(fmt.Sprint("/f", i), "a") }))
-	}, yamlMarks/9 - 10, spec.MaxValues/5 + 1, tooMany, true},
+	}, yamlMarks/19 - 10, spec.MaxValues/5 + 1, tooMany, true},
 	{"YAML keys", "POST", apply, func(n int) string {
 		return withDefault("keys", "{"+Join(n, ",", func(i int) string { return fmt.Sprintf("k%x: 0", i) })+"}")
-	}, yamlMarks/2 - 100, spec.MaxValues + 1, tooMany, true},
-	{"YAML items", "POST", apply, func(n int) string { return withDefault("items", Zeros(n)) }, spec.MaxValues - 100, 2_000_000, tooMany, true},
+	}, yamlMarks/4 - 100, spec.MaxValues + 1, tooMany, true},
+	{"YAML items", "POST", apply, func(n int) string { return withDefault("items", Zeros(n)) }, yamlMarks/3 - 100, 2_000_000, tooMany, true},
 	{"values of a file", "POST", apply, func(n int) string {
-		return Join(4, "\n---\n", func(i int) string { return withDefault(fmt.Sprint("many", i), Zeros(n/4)) })
-	}, spec.MaxFileValues - 400, spec.MaxFileValues + 4, "more than 400000 values", false},
+		return Join(8, "\n---\n", func(i int) string { return withDefault(fmt.Sprint("many", i), Zeros(n/8)) })
+	}, spec.MaxFileValues - 400, spec.MaxFileValues + 8, "more than 400000 values", false},
 	{"JSON items", "PUT", "/api/v1/templates/items-in-json", func(n int) string {
 		return `{"Parameters": {"p": {"Type": "Json", "Default": ` + Zeros(n) + `}}, "States": [` + file("/a", `"a"`) + `]}`
 	}, spec.MaxValues - 100, 2_000_000, tooMany, true},
@@ -71,9 +71,9 @@ var Inputs = []Input{
 		return configured("expansion", "p: {Default: "+strings.Repeat("x", 1<<16)+"}", file("/a", `"`+strings.Repeat("{{ p }}", n)+`"`))
 	}, template.MaxExpansion>>16 - 2, 100_000, fmt.Sprintf("more than %d MiB", template.MaxExpansion/mib), true},
 	{"loop", "POST", apply, func(n int) string {
-		items := "p: {Type: Json, Default: [" + Join(n, ",", func(i int) string { return fmt.Sprint(i) }) + "]}"
-		return configured("loop", items, `{ForEach: "{{ p }}", `+file("/f{{ item }}", "a")[1:])
-	}, template.MaxItems, template.MaxItems + 1, "more than 100000 items", true},
+		items := "p: {Type: Json, Default: [" + Join(n/2, ",", func(i int) string { return fmt.Sprint(i) }) + "]}"
+		return configured("loop", items, `{ForEach: "{{ p }}", `+file("/f{{ item }}", "a")[1:]+`, {ForEach: "{{ p }}", `+file("/g{{ item }}", "a")[1:])
+	}, template.MaxItems, template.MaxItems + 2, "more than 100000 items", true},
 	{"rendering", "POST", apply, func(n int) string {
 		return configured("rendering", "", `{Render: go, `+file("/a", fmt.Sprintf(`"{{ range %d }}{{ end }}"`, n))[1:])
 	}, template.MaxRenderSteps - 100, 1 << 40, "steps to render", true},

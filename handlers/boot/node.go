@@ -51,7 +51,7 @@ func readJSON[T any](c echo.Context) (in T, err error) {
 func readBody(c echo.Context) ([]byte, error) {
 	body, err := intake.Body{Lane: intake.Strangers, Limit: maxBody, Time: 30 * time.Second}.ReadFile(c.Response(), c.Request())
 	if err != nil && !errors.As(err, new(*http.MaxBytesError)) {
-		err = problem.New(http.StatusServiceUnavailable, "the body did not arrive whole; try again")
+		err = problem.New(http.StatusServiceUnavailable, "the body did not arrive whole, or there is no room for it; try again")
 	}
 	return body, err
 }

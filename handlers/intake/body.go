@@ -47,16 +47,24 @@ type Body struct {
 
 // Read returns a request's body, or refuses it.
 func (b Body) Read(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	most := r.ContentLength
-	if most > b.Limit {
+	if r.ContentLength > b.Limit {
 		return nil, &http.MaxBytesError{Limit: b.Limit}
-	} else if most < 0 {
-		most = b.Limit
+	}
+	stay, body := Of(r.Context()), io.Reader(http.MaxBytesReader(w, r.Body, b.Limit))
+	var text bytes.Buffer
+	if r.ContentLength < 0 {
+		body = stay.Arrive(r.Context(), b.Lane, body, 2*b.Limit)
+	} else if r.ContentLength > small[b.Lane] {
+		// A client that has asked whether to go on sends nothing meanwhile, and so can read a refusal.
+		if err := stay.take(r.Context(), stay.room.arriving[b.Lane], r.ContentLength); err != nil {
+			return nil, err
+		}
+		text.Grow(int(r.ContentLength) + bytes.MinRead)
 	}
 	connection := http.NewResponseController(w)
 	// It fails only for a connection that has closed, which the reader meets.
 	_ = connection.SetReadDeadline(time.Now().Add(b.Time))
-	text, err := readAll(Of(r.Context()).Arrive(r.Context(), b.Lane, http.MaxBytesReader(w, r.Body, b.Limit), most), small[b.Lane], r.ContentLength)
+	_, err := text.ReadFrom(body)
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)), models.Refused(err, models.Throttled):
 		return nil, err
@@ -65,24 +73,7 @@ func (b Body) Read(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, problem.New(http.StatusBadRequest, "the body did not arrive whole, or not within "+spec.Duration(b.Time).String())
 	}
 	_ = connection.SetReadDeadline(time.Time{})
-	return text, nil
-}
-
-// readAll makes room for the size that the sender claims only once the input has its place.
-func readAll(input io.Reader, free, size int64) ([]byte, error) {
-	if size <= 2*free {
-		return io.ReadAll(input)
-	}
-	var text bytes.Buffer
-	// The second copy is the one that waits.
-	for range 2 {
-		if _, err := io.CopyN(&text, input, min(free+1, size-int64(text.Len()))); err != nil {
-			return nil, err
-		}
-	}
-	text.Grow(int(size) - text.Len() + bytes.MinRead)
-	_, err := text.ReadFrom(input)
-	return text.Bytes(), err
+	return text.Bytes(), nil
 }
 
 // ReadFile is Read for a body that package spec is to parse. It waits until there is room for that.

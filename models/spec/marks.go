@@ -15,8 +15,12 @@ const maxMarks = 300_000
 
 // marks counts what could start a value in YAML or JSON, were none of it inside a text.
 func marks(text []byte) (n int) {
-	for _, mark := range []string{",", ":", "[", "{", "?", "- ", "-\t", "-\n", "-\r"} {
+	for _, mark := range []string{":", "?", "- ", "-\t", "-\n", "-\r"} {
 		n += bytes.Count(text, []byte(mark))
+	}
+	// Within brackets the parser may hold every token until they close.
+	for _, mark := range []string{",", "[", "{"} {
+		n += 3 * bytes.Count(text, []byte(mark))
 	}
 	return n
 }

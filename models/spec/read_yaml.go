@@ -70,7 +70,7 @@ func loadYAML(data []byte, mostMarks int) ([]*node, Errors) {
 		case input.marks < 0 && marksAreText(data):
 			return loadYAML(data, math.MaxInt)
 		case input.marks < 0:
-			return nil, position{}.fault("the document has more than %d values, or in YAML more than %d of the marks , : [ { ? and - outside blocks of text", MaxValues, maxMarks)
+			return nil, position{}.fault("the document has more than %d values, or in YAML more than %d of the marks : ? - , [ { outside blocks of text, of which the last three count thrice", MaxValues, maxMarks)
 		case errors.Is(err, io.EOF):
 			return roots, nil
 		case err != nil:
