@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"crypto/rand"
-	"debug/buildinfo"
 	endian "encoding/binary"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"net/url"
 	"os/exec"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +18,7 @@ import (
 	"github.com/gorilla/websocket"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"drover/e2e/built"
 	"drover/e2e/bulk"
 	"drover/models"
 	"drover/models/protocol"
@@ -35,7 +34,7 @@ func startCapped(t *testing.T) *server {
 	t.Helper()
 	s := &server{t: t, data: t.TempDir()}
 	cmd := command(nil, "serve", "--data", s.data, "--listen", "127.0.0.1:0", "--sandbox", "--boot-listen", "127.0.0.1:0", "--database-url", dbtest.URL(t))
-	if built, err := buildinfo.ReadFile(cmd.Path); err == nil && slices.Contains(built.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if built.Raced {
 		t.Log("no cap: the race detector's own memory is many times the server's")
 	} else {
 		capped := exec.Command("sh", append([]string{"-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, memoryCap>>10), "sh"}, cmd.Args...)...)
