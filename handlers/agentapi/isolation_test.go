@@ -16,6 +16,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"drover/handlers/agentapi"
+	"drover/handlers/intake"
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
@@ -44,8 +45,10 @@ func TestANodeCannotReadOrReportOnAnother(t *testing.T) {
 	t.Parallel()
 	f, ctx := fleettest.New(t), t.Context()
 	e := echo.New()
+	room := intake.New(1 << 30)
+	e.Use(echo.WrapMiddleware(room.Handler))
 	agentapi.New(agentapi.Deps{
-		Nodes: f.Nodes, Gateway: f.Gateway, States: f.States, Inventory: inventory.New(f.DB), Supervisors: f.Supervisors, Operations: f.Operations,
+		Room: room, Auth: f.Auth, Nodes: f.Nodes, Gateway: f.Gateway, States: f.States, Inventory: inventory.New(f.DB), Supervisors: f.Supervisors, Operations: f.Operations,
 		Binary: must(agentapi.OpenBinary())(t), Log: dbtest.Quiet,
 	}).Mount(e)
 	server := httptest.NewServer(e)

@@ -17,6 +17,7 @@ import (
 
 	"drover/handlers/agentapi" //nolint:depguard // real agents need the real routes
 	"drover/handlers/cli"      //nolint:depguard // this binary is the agent
+	"drover/handlers/intake"
 	"drover/models/spec"
 	"drover/services/agent"
 	"drover/services/clusters/driver"
@@ -78,7 +79,9 @@ type world struct {
 func newWorld(t *testing.T, start func(testing.TB) *dockertest.Engine) *world {
 	t.Parallel()
 	f, e := fleettest.New(t), echo.New()
-	agentapi.New(agentapi.Deps{Nodes: f.Nodes, Gateway: f.Gateway, States: f.States, Log: dbtest.Quiet}).Mount(e)
+	room := intake.New(1 << 30)
+	e.Use(echo.WrapMiddleware(room.Handler))
+	agentapi.New(agentapi.Deps{Room: room, Auth: f.Auth, Nodes: f.Nodes, Gateway: f.Gateway, States: f.States, Log: dbtest.Quiet}).Mount(e)
 	server := httptest.NewServer(e)
 	t.Cleanup(server.Close)
 	engine := start(t)

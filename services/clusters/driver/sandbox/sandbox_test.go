@@ -15,6 +15,7 @@ import (
 	"github.com/labstack/echo/v4" //nolint:depguard // real agents need the real routes
 
 	"drover/handlers/agentapi" //nolint:depguard // real agents need the real routes
+	"drover/handlers/intake"
 	"drover/models/spec"
 	"drover/services/agent"
 	"drover/services/clusters/driver"
@@ -46,7 +47,9 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	t.Parallel()
 	f, e := fleettest.New(t), echo.New()
-	agentapi.New(agentapi.Deps{Nodes: f.Nodes, Gateway: f.Gateway, States: f.States, Log: dbtest.Quiet}).Mount(e)
+	room := intake.New(1 << 30)
+	e.Use(echo.WrapMiddleware(room.Handler))
+	agentapi.New(agentapi.Deps{Room: room, Auth: f.Auth, Nodes: f.Nodes, Gateway: f.Gateway, States: f.States, Log: dbtest.Quiet}).Mount(e)
 	server := httptest.NewServer(e)
 	t.Cleanup(server.Close)
 	w := &world{t: t, fleet: f, dir: filepath.Join(t.TempDir(), "sandboxes"), url: server.URL}
