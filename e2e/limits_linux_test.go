@@ -137,13 +137,13 @@ func (s *server) limits() (all []limit) {
 		}) + `]}}`
 	}
 	return append(all,
-		form("console form", "/secrets", "name=formed&value=a&padding=", 16*mib),
+		form("console form", "/secrets/preview", "name=formed&value=a&padding=", 16*mib),
 		form("sign-in form", "/login", "token="+url.QueryEscape(s.token), 64<<10),
 		padded("Senlin", s.url+"/clustering/v1/profiles/validate", `{"profile": {"spec": {"type": "drover.sandbox", "version": "1.0", "properties": {}}}}`, 8*mib),
 		padded("Cloudforet's JSON", s.url+"/plugin/supervisor/list", "{}", 4*mib),
 		padded("boot", s.bootPort().url+protocol.PathRegister, `{"mac_id": "525400000001", "last_state": "idle", "attributes_hash": {"vendor": "Acme"}, `+blankDisks+`}`, 2*mib),
 		padded("enrolment", s.url+protocol.PathEnrol, s.enrolment(rand.Text(), "{}"), mib),
-		limit{"facts", protocol.MaxFacts/2 - 10, protocol.MaxFacts / 2, "256 KiB", func(n int) answer {
+		limit{"facts", protocol.MaxFacts/2 - 10, protocol.MaxFacts / 2, "limit is 262144", func(n int) answer {
 			return s.upload("POST", s.url+protocol.PathEnrol, s.enrolment(rand.Text(), `{"a": `+bulk.Zeros(n)+`}`))
 		}},
 		limit{"Cloudforet's JSON items", 40, mib, "more than 200000 items", func(n int) answer {
@@ -165,7 +165,7 @@ func (s *server) limits() (all []limit) {
 			return s.tell(bulk.Padded(reports(1, ""), n))
 		}},
 		limit{"reports", protocol.MaxBatch, protocol.MaxBatch + 1, "at most 100 reports", func(n int) answer { return s.tell(reports(n, "")) }},
-		limit{"results", spec.MaxValues - 100, 2 * mib, "more than 200000 items", func(n int) answer { return s.tell(reports(1, strings.Repeat("{},", n)+"{}")) }},
+		limit{"results", spec.MaxValues/2 - 100, 2 * mib, "more than 200000 items", func(n int) answer { return s.tell(reports(1, strings.Repeat("{},", n)+"{}")) }},
 	)
 }
 

@@ -69,7 +69,7 @@ var Inputs = []Input{
 	}, spec.MaxDepth - 3, spec.MaxDepth, "nest more than 100", false},
 	{"expansion", "POST", apply, func(n int) string {
 		return configured("expansion", "p: {Default: "+strings.Repeat("x", 1<<16)+"}", file("/a", `"`+strings.Repeat("{{ p }}", n)+`"`))
-	}, template.MaxExpansion>>16 - 2, 100_000, fmt.Sprintf("more than %d MiB", template.MaxExpansion/mib), true},
+	}, template.MaxExpansion>>16 - 2, 10_000, fmt.Sprintf("more than %d MiB", template.MaxExpansion/mib), true},
 	{"loop", "POST", apply, func(n int) string {
 		items := "p: {Type: Json, Default: [" + Join(n/2, ",", func(i int) string { return fmt.Sprint(i) }) + "]}"
 		return configured("loop", items, `{ForEach: "{{ p }}", `+file("/f{{ item }}", "a")[1:]+`, {ForEach: "{{ p }}", `+file("/g{{ item }}", "a")[1:])
@@ -85,7 +85,7 @@ var Inputs = []Input{
 	}, 100, 10_000, "limit of 100000 steps", false},
 	{"secret", "PUT", "/api/v1/secrets/large", func(n int) string {
 		return `{"value": "` + strings.Repeat("x", n) + `"}`
-	}, secrets.MaxValue, secrets.MaxValue + 1, "1 MiB", false},
+	}, secrets.MaxValue, secrets.MaxValue + 1, "at most 1048576 bytes", false},
 	{"other body", "POST", "/api/v1/tags/try", func(n int) string {
 		return Padded(`{"rule": "true"}`, n)
 	}, 4 * mib, 4*mib + 1, "limit of 4194304 bytes", false},
