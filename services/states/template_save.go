@@ -1,6 +1,7 @@
 package states
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -39,6 +40,23 @@ func (s *Service) SaveTemplateBefore(later []string) database.Saver[spec.Templat
 	}
 }
 
+// maxEncoded allows for a document that is all quotes or line breaks, which JSON doubles.
+const maxEncoded = 2*spec.MaxDocument + 1<<20
+
+// encodeTemplate returns what is stored and sent. Escaping markup would make a page of HTML several times as large.
+func encodeTemplate(t spec.Template) ([]byte, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(t); err != nil {
+		return nil, err
+	}
+	if body.Len() > maxEncoded {
+		return nil, spec.Invalid("States", "with its control characters escaped, the template is larger than %d MiB; copy binary files by SourcePath", maxEncoded>>20)
+	}
+	return bytes.TrimSpace(body.Bytes()), nil
+}
+
 func saveVersion(tx *database.Tx, actor models.Actor, edit models.Edit[spec.Template]) (change models.Change, err error) {
 	var errs spec.Errors
 	edit.Name, err = spec.CleanName(edit.Name)
@@ -54,7 +72,7 @@ func saveVersion(tx *database.Tx, actor models.Actor, edit models.Edit[spec.Temp
 	if err := edit.Follows("template", stored.Version); err != nil {
 		return change, err
 	}
-	body, err := json.Marshal(edit.Spec)
+	body, err := encodeTemplate(edit.Spec)
 	if err != nil {
 		return change, err
 	}

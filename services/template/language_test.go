@@ -150,7 +150,7 @@ func TestRenderRefuses(t *testing.T) {
 		`{{ join "," .sites }}`:             "checking: .*this is a mapping",
 		`{{ div 1 0 }}`:                     "saving: .*divides by zero",
 		`{{ printf "%999999d" 1 }}`:         "saving: .*a width is",
-		"{{ range 999999999999 }}{{ end }}": "saving: .*more than 2000000 steps",
+		"{{ range 999999999999 }}{{ end }}": "saving: .*more than 500000 steps",
 		`{{ $s := "ab" }}{{ range 99 }}{{ $s = print $s $s }}{{ end }}`:      "saving: .*more than 32 MiB",
 		`{{ $s := "ab" }}{{ range 99 }}{{ $s = replace "" $s $s }}{{ end }}`: "saving: .*more than 32 MiB",
 		"{{ range 99999 }}" + strings.Repeat("x", 1000) + "{{ end }}":        "saving: .*more than 32 MiB",

@@ -23,7 +23,7 @@ const (
 	// MaxRenderTerms is how many names and values one action may have.
 	MaxRenderTerms = 1000
 	// MaxRenderSteps is how many actions and turns of a loop one template may take on one node.
-	MaxRenderSteps = 2_000_000
+	MaxRenderSteps = 500_000
 )
 
 // rendered is the property that Render applies to.
