@@ -40,12 +40,11 @@ func onFolder(t *testing.T, verb, file, data string, flags ...string) outcome {
 	return finish(t, command(nil, append([]string{verb, file, "--data", data}, flags...)...))
 }
 
-func (o outcome) succeeds(t *testing.T) outcome {
+func (o outcome) succeeds(t *testing.T) {
 	t.Helper()
 	if o.status != 0 {
 		t.Fatalf("it failed: %+v", o)
 	}
-	return o
 }
 
 // backUp returns a new backup of the server, whose flags say where its database is.

@@ -80,7 +80,8 @@ func (f *frames) Write(p []byte) (int, error) {
 			f.begun, f.websocket, f.rest = true, bytes.Contains(head, []byte("Upgrade: websocket")), body
 		}
 	}
-	for f.websocket && f.next() {
+	for more := f.websocket; more; {
+		more = f.next()
 	}
 	return len(p), nil
 }

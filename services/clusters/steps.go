@@ -16,8 +16,9 @@ import (
 	"drover/services/nodes"
 	"drover/services/states"
 
-	"drover/services/secrets"
 	"github.com/google/uuid"
+
+	"drover/services/secrets"
 )
 
 // stepName is stored with an action, so each keeps its meaning.

@@ -17,7 +17,7 @@ import (
 
 	"drover/handlers/agentapi" //nolint:depguard // real agents need the real routes
 	"drover/handlers/cli"      //nolint:depguard // this binary is the agent
-	"drover/handlers/intake"
+	"drover/handlers/intake"   //nolint:depguard // those routes need it
 	"drover/models/spec"
 	"drover/services/agent"
 	"drover/services/clusters/driver"

@@ -15,7 +15,7 @@ import (
 	"github.com/labstack/echo/v4" //nolint:depguard // real agents need the real routes
 
 	"drover/handlers/agentapi" //nolint:depguard // real agents need the real routes
-	"drover/handlers/intake"
+	"drover/handlers/intake"   //nolint:depguard // those routes need it
 	"drover/models/spec"
 	"drover/services/agent"
 	"drover/services/clusters/driver"
