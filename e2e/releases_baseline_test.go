@@ -112,6 +112,13 @@ func TestMakeBaseline(t *testing.T) {
 	writeFile(t, dir+"/user.token", c.furnishBaselinePeople())
 	c.furnishBaselineAlerts(a)
 
+	samples := dbtest.Connect(t, database).Read(t.Context())
+	eventually(t, "compliance is sampled", func() error {
+		var sampled bool
+		err := samples.Raw("SELECT EXISTS (SELECT FROM compliance_samples)").Scan(&sampled).Error
+		return errors.Join(err, holds(sampled))
+	})
+
 	// A pause is the last thing that the agent hears of.
 	a.restart()
 	c.want(201, "POST /nodes/web-1/pauses", `{"path": "/opt", "for": "2h", "reason": "an audit"}`)
