@@ -31,6 +31,8 @@ const (
 	MaxCost = 100_000
 )
 
+var errTooCostly = fmt.Errorf("it takes more than the limit of %d steps", MaxCost)
+
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	mapping := cel.MapType(cel.StringType, cel.DynType)
 	return cel.NewEnv(
@@ -92,7 +94,7 @@ func compile(text string, variables map[string]spec.Kind) (compiled, error) {
 	if issues.Err() != nil {
 		return compiled{}, explain(text, issues.Errors()[0], variables != nil)
 	}
-	program, err := env.Program(ast, cel.CostLimit(MaxCost), cel.EvalOptions(cel.OptOptimize))
+	program, err := env.Program(ast, cel.CostLimit(MaxCost), cel.CostTracking(comparing{}), cel.CustomDecoratorV2(weighBuilt), cel.EvalOptions(cel.OptOptimize))
 	if err != nil {
 		return compiled{}, err
 	}
@@ -117,7 +119,7 @@ func (c compiled) mayGive(kinds ...types.Kind) bool {
 }
 
 func (c compiled) evaluate(variables interpreter.Activation) (ref.Val, error) {
-	result, _, err := c.program.Eval(variables)
+	result, _, err := c.program.Eval(&weighing{Activation: variables})
 	if err == nil {
 		return result, nil
 	}
@@ -132,7 +134,7 @@ func (c compiled) evaluate(variables interpreter.Activation) (ref.Val, error) {
 	case missing:
 		return nil, fmt.Errorf("there is no fact %s", spec.Quote(key))
 	case errors.As(err, &interpreter.EvalCancelledError{}):
-		return nil, fmt.Errorf("it takes more than the limit of %d steps", MaxCost)
+		return nil, errTooCostly
 	case strings.HasPrefix(err.Error(), "no such overload"):
 		return nil, fmt.Errorf("a %s is not of the type that its operator needs; convert it with int(), double() or string()", noun)
 	}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,11 +58,11 @@ func sizeOf(v ref.Val, each, total int) int {
 	return total
 }
 
-// boundGrowth has each growing function refuse a result that is too large, before it makes it.
+// boundGrowth has each growing function refuse a result that is too large, and each pairwise one too much work, before it begins.
 func boundGrowth(env *cel.Env) (*cel.Env, error) {
 	var bounded []cel.EnvOption
-	for name, bound := range growing {
-		function := env.Functions()[name]
+	for _, name := range slices.AppendSeq(slices.Clone(pairwise), maps.Keys(growing)) {
+		function, bound := env.Functions()[name], growing[name]
 		bindings, err := function.Bindings()
 		if err != nil {
 			return nil, err
@@ -75,7 +76,9 @@ func boundGrowth(env *cel.Env) (*cel.Env, error) {
 			}
 			bounded = append(bounded, cel.Function(name, unguarded, declare(overload.ID(), overload.ArgTypes(), overload.ResultType(), cel.FunctionBinding(func(args ...ref.Val) ref.Val {
 				switch {
-				case bound(args) > MaxResult:
+				case bound == nil && tooManyPairs(args):
+					return types.WrapErr(errTooCostly)
+				case bound != nil && bound(args) > MaxResult:
 					return types.NewErr("%s could make more than the limit of %d MiB", name, MaxResult>>20)
 				case original.Function != nil:
 					return original.Function(args...)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/interpreter"
 )
 
@@ -29,6 +30,31 @@ func TestAFunctionRefusesAHugeResultBeforeMakingIt(t *testing.T) {
 	} {
 		if got, err := evaluate(text); err != nil || got.(interface{ Value() any }).Value() != true {
 			t.Errorf("%s: %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestSharedListsCannotHideWork(t *testing.T) {
+	doubled := func(start, step string) string { return start + strings.Repeat(step, 45) }
+	for text, want := range map[string]string{
+		doubled("[1]", ".map(a, [a, a])") + ".all(a, a == a)":                            "limit of 4 MiB",
+		doubled("[1]", ".map(a, {1: a, 2: a})") + ".all(a, a != a)":                      "limit of 4 MiB",
+		"2 in optional.of([1])" + strings.Repeat(".optMap(a, a + a)", 18) + ".value()":   "limit of 4 MiB",
+		"[lists.range(100)].map(l, l.map(i, l)).all(d, lists.range(500).all(i, d == d))": "100000 steps",
+		"lists.range(50000).distinct().size() > 0":                                       "100000 steps",
+		"sets.equivalent(lists.range(40000), lists.range(40000))":                        "100000 steps",
+
+		"lists.range(1000).map(i, [i, 'a']).filter(p, p == [7, 'a']) + [[]] == [[7, 'a'], []]": "",
+		"sets.contains(lists.range(100), [1, 2]) && [1, 1, 2].distinct() == [1, 2]":            "",
+	} {
+		c, err := compile(text, nil)
+		if err != nil {
+			t.Errorf("%.60s: %v", text, err)
+			continue
+		}
+		got, err := c.evaluate(interpreter.EmptyActivation())
+		if want == "" && got != types.True || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%.60s: %v, %v", text, got, err)
 		}
 	}
 }
