@@ -90,7 +90,11 @@ func compile(text string, variables map[string]spec.Kind) (compiled, error) {
 	if err != nil {
 		return compiled{}, err
 	}
-	ast, issues := env.Compile(text)
+	ast, issues := env.Parse(text)
+	if issues.Err() == nil {
+		untypeVariables(ast.NativeRep())
+		ast, issues = env.Check(ast)
+	}
 	if issues.Err() != nil {
 		return compiled{}, explain(text, issues.Errors()[0], variables != nil)
 	}

@@ -58,3 +58,17 @@ func TestSharedListsCannotHideWork(t *testing.T) {
 		}
 	}
 }
+
+func TestATypeCannotDoubleFromMacroToMacro(t *testing.T) {
+	for text, want := range map[string]string{
+		"[1]" + strings.Repeat(".map(a, {a: a})", 40):               "list(map(dyn, dyn))",
+		"optional.of(1)" + strings.Repeat(".optMap(a, {a: a})", 10): "optional_type(map(dyn, dyn))",
+	} {
+		if c, err := compile(text, nil); err != nil || c.gives.String() != want {
+			t.Errorf("%.40s gives %.100v, %v", text, c.gives, err)
+		}
+	}
+	if _, err := compile("true && cpus.all(a, a)", nil); err == nil || !strings.HasPrefix(err.Error(), "at character 9: cpus is not known") {
+		t.Error(err)
+	}
+}
