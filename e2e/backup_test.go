@@ -162,9 +162,8 @@ func TestRestoringAnOldBackupChangesNoMachine(t *testing.T) {
 	gone.awaitFile("/etc/motd", "old")
 	const blank = bootPath + "mac_id=525400000001"
 	port.register(`"mac_id": "525400000001"`, "Acme")
-	eventually(t, "the install waits", func() error {
-		return holds(len(items[models.Machine](s, "/machines?install=waiting")) == 1)
-	})
+	waits := func() error { return holds(len(items[models.Machine](s, "/machines?install=waiting")) == 1) }
+	eventually(t, "the install waits", waits)
 	file := s.backUp(s.flags[:2]...)
 
 	s.cli("node", "delete", "gone", "--yes")
@@ -226,12 +225,14 @@ func TestRestoringAnOldBackupChangesNoMachine(t *testing.T) {
 	b.click("#review-yes")
 	b.awaitCount("#frozen", 0)
 
+	eventually(t, "the model tries its install again", waits)
 	port.wants(200, blank, "", "may have been installed after the backup")
 	s.cli("stranger", "admit", "--all")
 	eventually(t, "the installed machine is back", func() error {
 		return holds(call[models.Node](s, http.MethodGet, "/nodes/"+machine.ID.String(), "").Online)
 	})
 	port.wants(200, blank, "", "it is installed")
+	s.awaitModel("web-1", models.ModelComplete)
 	if began := items[models.Event](s, "/events?kind=install.began"); len(began) > 0 || strings.Contains(installed.output()+late.output(), "was deleted") {
 		t.Errorf("installs: %+v\n%s%s", began, installed.output(), late.output())
 	}

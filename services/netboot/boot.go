@@ -203,7 +203,7 @@ func (s *Service) Checkin(ctx context.Context, given protocol.Identity) (command
 		return protocol.Command{Name: protocol.Register}, err
 	}
 	before := sub.snapshot()
-	if next(sub); sub.snapshot() == before && !sub.claimed() && !slices.Contains([]protocol.CommandName{protocol.Reboot, protocol.PowerOff}, command.Name) {
+	if next(sub); sub.snapshot() == before && !sub.claimed() && !sub.forestalled() && !slices.Contains([]protocol.CommandName{protocol.Reboot, protocol.PowerOff}, command.Name) {
 		return command, nil
 	}
 	err = s.visit(ctx, r.nodeID, func(_ *database.Tx, sub *subject) error { next(sub); return nil })

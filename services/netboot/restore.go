@@ -66,8 +66,15 @@ func (s *subject) restored() string {
 }
 
 // unread reports whether the machine's disks have not been read since a restore.
-func (s *subject) unread() bool {
-	return !s.enrolled() && slices.ContainsFunc(s.m.Disks, func(d protocol.Disk) bool { return d.Signature == sinceBackup })
+func (s *subject) unread() bool { return !s.enrolled() && s.doubted() }
+
+// forestalled reports whether an install that waits since a restore is for a machine whose agent has been admitted since.
+func (s *subject) forestalled() bool {
+	return s.in(models.InstallWaiting) && s.i.Kind != protocol.OrderErase && s.enrolled() && len(s.allowed()) == 0 && s.doubted()
+}
+
+func (s *subject) doubted() bool {
+	return s.m != nil && slices.ContainsFunc(s.m.Disks, func(d protocol.Disk) bool { return d.Signature == sinceBackup })
 }
 
 // rebounded reports whether the machine was sent to its disk a moment ago, and so has no system there.

@@ -30,6 +30,8 @@ type Job struct {
 	Number int
 }
 
+const hasSystem = "it has a system already, which stays; to replace that, reinstall the node"
+
 // Attempt starts an attempt at an install step. A machine that has a system is left alone, unless a person has allowed otherwise.
 func (s *Service) Attempt(tx *database.Tx, job Job) error {
 	return s.with(tx, nil, job.NodeID, func(sub *subject) (err error) {
@@ -43,7 +45,7 @@ func (s *Service) Attempt(tx *database.Tx, job Job) error {
 				sub.i.Kind = protocol.OrderInstaller
 			}
 			if sub.m == nil || len(sub.grant()) == 0 && (sub.enrolled() || sub.m.InstalledAt != nil) {
-				sub.become(models.InstallSkipped, "it has a system already, which stays; to replace that, reinstall the node")
+				sub.become(models.InstallSkipped, hasSystem)
 				return nil
 			}
 			if sub.i.Hostname, err = s.name(tx, sub, job); err != nil {
@@ -66,6 +68,9 @@ func (s *Service) start(tx *database.Tx, sub *subject) error {
 
 // settle ends an install whose new system has come up. What the node reported before was of the old one.
 func (s *Service) settle(tx *database.Tx, sub *subject) error {
+	if sub.forestalled() {
+		sub.fail(models.InstallSkipped, hasSystem)
+	}
 	if !sub.claimed() {
 		return nil
 	}
