@@ -396,8 +396,13 @@ func TestAPIKeepsCallersApartOnEveryRoute(t *testing.T) {
 				"GET /deliveries", "GET /deliveries/{ref}", "POST /deliveries/{ref}/retry",
 				"GET /tokens", "GET /tokens/{ref}", "POST /tokens", "DELETE /tokens/{ref}",
 				"POST /connections", "PUT /connections/{ref}", "DELETE /connections/{ref}", "POST /nodes/{ref}/token",
+				"POST /credential-rotations", "POST /nodes/{ref}/revoke",
 			},
-			spec.PermitSystem: {"POST /domains", "DELETE /domains/{ref}", "PUT /freeze", "DELETE /freeze"},
+			spec.PermitSystem: {
+				"POST /domains", "DELETE /domains/{ref}", "PUT /freeze", "DELETE /freeze",
+				"GET /review", "GET /review/findings", "GET /strangers", "POST /strangers/{ref}/admit", "DELETE /strangers/{ref}",
+				"GET /authority", "POST /authority/begin", "POST /authority/finish", "POST /authority/abort",
+			},
 		}
 		for _, has := range []spec.Permission{spec.PermitRead, spec.PermitLogs, spec.PermitOperate, spec.PermitAuthor, spec.PermitAdmin} {
 			caller := c.with(has)
