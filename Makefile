@@ -45,10 +45,10 @@ test: test-packages
 	go test -count=1 -parallel 5 -timeout 40m ./...
 
 # Adds the tests that take minutes, which carry the build tag "long".
-# They boot containers, so they need root.
+# They boot containers and guests, so they need root.
 test-all: test-packages
 	@sh .ci/need mmdebstrap systemd-container ovmf cryptsetup-bin conda:kubernetes-server conda:etcd apart:postgresql=17
-	@sh .ci/need git rpm conda:docker-compose $(NFPM)
+	@sh .ci/need qemu-system-x86 ipxe-qemu git rpm conda:docker-compose $(NFPM)
 	go test -count=1 -parallel 5 -timeout 90m -tags long ./...
 
 # The detector needs cgo. The programs that the tests start are built with it too.
@@ -60,7 +60,7 @@ test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
 	@sh .ci/need python3-openstackclient python3-senlinclient conda:grpcurl openipmi haproxy strace
 	@sh .ci/need unpack:prometheus ansible-core bash-completion zsh fish $(OASDIFF)
-	@sh .ci/need qemu-system-x86 ipxe ipxe-qemu dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
+	@sh .ci/need ipxe dnsmasq-base fdisk dosfstools e2fsprogs mtools syslinux syslinux-common kmod cpio grub-common grub-efi-amd64-bin
 
 # BENCH picks some of them, as in: make bench BENCH=State
 BENCH ?= .
