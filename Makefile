@@ -40,9 +40,9 @@ demo:
 	./drover demo
 
 # -count=1, since Go cannot see that the end-to-end tests depend on the binary which they build.
-# Many tests mostly wait, so more of them run at once than there are cores.
+# Many tests mostly wait, so more of them run at once than there are cores. .ci/run vets all the code beforehand.
 test: test-packages
-	go test -count=1 -parallel 5 -timeout 40m ./...
+	go test -count=1 -vet=off -parallel 5 -timeout 40m ./...
 
 # Adds the tests that take minutes, which carry the build tag "long".
 # They boot containers and guests, so they need root.
