@@ -151,7 +151,7 @@ func (e *engine) mode(t *task) (protocol.RunMode, bool) {
 
 // pick returns a task that is due, or else how long to wait for one.
 func (e *engine) pick(now time.Time) (*task, time.Duration) {
-	wait, skew := clockCheck, e.clock.skew()
+	wait, skew := clockCheck, e.checkClock()
 	for i := range e.tasks {
 		index := (e.turn + i) % len(e.tasks)
 		t := e.tasks[index]

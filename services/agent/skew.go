@@ -25,7 +25,11 @@ type fix struct {
 }
 
 // serverClock lets windows and schedules keep the server's time on a machine whose clock is wrong.
-type serverClock struct{ last atomic.Pointer[fix] }
+type serverClock struct {
+	last atomic.Pointer[fix]
+	// stored says that the fix is on disk.
+	stored atomic.Bool
+}
 
 // skew returns what to add to the machine's clock, which is nothing if that is about right.
 func (c *serverClock) skew() time.Duration {
@@ -44,7 +48,19 @@ func (a *agent) loadClock() {
 	var f fix
 	if durable.ReadJSON(filepath.Join(a.dir, clockFile), &f) == nil && !f.Server.IsZero() {
 		a.clock.last.Store(&f)
+		a.clock.stored.Store(true)
 	}
+}
+
+// checkClock returns the skew. Once the machine's clock has been put right, the stored fix goes: after a reboot it would bring the error back.
+func (a *agent) checkClock() time.Duration {
+	skew := a.clock.skew()
+	if skew == 0 && a.clock.stored.Swap(false) {
+		if err := os.Remove(filepath.Join(a.dir, clockFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			a.log.Warn("cannot forget the server's time", "error", err)
+		}
+	}
+	return skew
 }
 
 // setClock takes the time from a Welcome. It is stored only if it is needed, for a start without the server.
@@ -54,16 +70,13 @@ func (a *agent) setClock(server time.Time) {
 	}
 	before, f := a.clock.skew(), &fix{server, pause.Now()}
 	a.clock.last.Store(f)
-	var err error
-	path, skew := filepath.Join(a.dir, clockFile), a.clock.skew()
+	skew := a.checkClock()
 	if skew != 0 {
 		a.log.Warn("this machine's clock is wrong, so windows and schedules go by the server's", "behind_by", skew.Round(time.Second))
-		err = durable.WriteJSON(path, f)
-	} else if err = os.Remove(path); errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	if err != nil {
-		a.log.Warn("cannot store the server's time", "error", err)
+		if err := durable.WriteJSON(filepath.Join(a.dir, clockFile), f); err != nil {
+			a.log.Warn("cannot store the server's time", "error", err)
+		}
+		a.clock.stored.Store(true)
 	}
 	if skew != before {
 		a.inputs.raise()
