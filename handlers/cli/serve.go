@@ -71,8 +71,10 @@ type Servers struct {
 
 // defaultServerData is the data folder of a server that is given none.
 func defaultServerData() string {
-	if os.Geteuid() == 0 {
-		return "/var/lib/drover"
+	// The package's account has that folder for its home.
+	const system = "/var/lib/drover"
+	if os.Geteuid() == 0 || os.Getenv("HOME") == system {
+		return system
 	}
 	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
 		return filepath.Join(dir, "drover")

@@ -19,11 +19,15 @@ func (p position) tooMany() Errors {
 	return p.fault("the document has more than %d values, with any aliases expanded", MaxValues)
 }
 
-var anchor = regexp.MustCompile(`&[\w-]+[\s\[{]`)
+// Both begin a word, which the & of 2>&1 does not, and are no shell's && or cron's *.
+var (
+	anchor = regexp.MustCompile(`(^|[\s\[{,:])&[^\s&]`)
+	alias  = regexp.MustCompile(`(^|[\s\[{,:])\*[^\s*]`)
+)
 
 // Bulk estimates from above how many values Parse would make of a file, in a fraction of its time.
 func Bulk(data []byte) int {
-	if bytes.IndexByte(data, '*') >= 0 && anchor.Match(data) {
+	if bytes.IndexByte(data, '*') >= 0 && anchor.Match(data) && alias.Match(data) {
 		return MaxFileValues
 	}
 	return min(marks(data), MaxFileValues)

@@ -51,3 +51,14 @@ func TestCountJSONPassesOverText(t *testing.T) {
 		t.Error(n, err)
 	}
 }
+
+func TestOnlyAliasesMakeASmallFileBulky(t *testing.T) {
+	for text, bulky := range map[string]bool{
+		"a: &x [1]\nb: *x": true, `{"a":&é.1 [1],"b":[*é.1]}`: true,
+		"Run: rm /tmp/*.log >/dev/null 2>&1 && true\ncron: '*/5 * * * *'": false,
+	} {
+		if got := Bulk([]byte(text)); (got == MaxFileValues) != bulky {
+			t.Errorf("%q: %d", text, got)
+		}
+	}
+}

@@ -31,6 +31,10 @@ var mailPorts = map[spec.MailSecurity]string{spec.MailStartTLS: "587", spec.Mail
 // clean tidies a spec and fills in its defaults and kept secrets. It returns as much of the address as
 // may be shown. No fault quotes the URL or the secret.
 func clean(in *spec.Receiver, before spec.Receiver, errs *spec.Errors) (target string) {
+	if len(in.CA) > maxCA {
+		errs.Add("ca", "this has at most %d KiB; give only the authority that signed the receiver's certificate", maxCA>>10)
+		return ""
+	}
 	in.Description, in.CA = models.Description(in.Description), models.Text(strings.TrimSpace(in.CA), maxCA)
 	in.URL, in.SMTP, in.User, in.From = strings.TrimSpace(in.URL), strings.TrimSpace(in.SMTP), strings.TrimSpace(in.User), strings.TrimSpace(in.From)
 	for _, f := range [][2]string{{"url", in.URL}, {"secret", in.Secret}, {"smtp", in.SMTP}, {"user", in.User}, {"from", in.From}} {
