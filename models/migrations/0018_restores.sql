@@ -56,6 +56,8 @@ CREATE TABLE strangers (
     vouched_at      timestamptz NOT NULL,
     address         text NOT NULL,
     seen_at         timestamptz NOT NULL DEFAULT now(),
+    -- Its node has been bound to a model since. Until then, nobody knows which it has been through.
+    bound           boolean NOT NULL DEFAULT false,
     -- It has been admitted or dismissed.
     decided         boolean NOT NULL DEFAULT false
 );

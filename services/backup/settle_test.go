@@ -10,14 +10,18 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"drover/models"
 	"drover/models/protocol"
 	"drover/models/spec"
+	"drover/services/auth"
 	"drover/services/clusters/driver"
 	"drover/services/database"
 	"drover/services/database/dbtest"
 	"drover/services/fleettest"
 	"drover/services/gateway"
+	"drover/services/nodes"
 	"drover/services/query"
 )
 
@@ -180,4 +184,52 @@ func TestARestoredClusterIsNotMendedByItself(t *testing.T) {
 	}
 	l.gone.Store(false)
 	fleettest.Eventually(t, "the hold", "", func() string { return web().Held })
+}
+
+func TestAStrangerCannotUndoWhatAnAdminDidSince(t *testing.T) {
+	t.Parallel()
+	f, ctx := fleettest.New(t), t.Context()
+	vouchers := map[string]string{}
+	for _, name := range []string{"revoked", "deleted", "robbed"} {
+		vouchers[name] = f.Gateway.Voucher(f.Join(name), "before")
+	}
+	f = restore(f)
+	for name, voucher := range vouchers {
+		if err := f.Gateway.Doubt(ctx, name, voucher, ""); !errors.Is(err, gateway.ErrStranger) {
+			t.Fatal(name, err)
+		}
+	}
+	robbed := must(f.Backup.Strangers(ctx, f.Admin, query.List{}))(t).Items[2]
+	must(database.Try(ctx, f.DB, false, func(tx *database.Tx) (int, error) {
+		id, err := nodes.Find(tx.DB, f.Admin, "revoked")
+		// The restore has brought back a credential that a thief holds.
+		return 0, errors.Join(err, nodes.SetCredential(tx, id, auth.Hash("rejoined")),
+			tx.Exec("UPDATE nodes SET credential_hash = ? WHERE id = ?", auth.Hash("stolen"), robbed.ID).Error)
+	}))(t)
+	must(0, f.DeleteNode(ctx, f.Admin, "deleted"))(t)
+	_ = f.Gateway.Doubt(ctx, "the thief's", f.Gateway.Voucher(must(f.Nodes.Authenticate(ctx, "stolen"))(t), "stolen"), "")
+
+	if left := must(f.Backup.Strangers(ctx, f.Admin, query.List{}))(t).Items; len(left) != 1 || left[0].Name != "robbed" {
+		t.Fatalf("the strangers are %+v", left)
+	}
+	must(f.Backup.Admit(ctx, f.Admin, "robbed"))(t)
+	if got := must(f.Nodes.Authenticate(ctx, "robbed"))(t); got.ID != robbed.ID {
+		t.Errorf("the real agent is %+v", got)
+	}
+}
+
+func TestAnAdmittedStrangerIsNotRebootedByItsModel(t *testing.T) {
+	t.Parallel()
+	f, ctx := fleettest.New(t), t.Context()
+	must(f.Apply("{kind: Tag, name: big, spec: {rule: facts.size == 'big'}}\n---\n{kind: Model, name: m, spec: {steps: [{reboot: true}]}}\n---\n{kind: Policy, name: p, spec: {tags: [big], model: m}}"))(t)
+	voucher := f.Gateway.Voucher(models.Actor{ID: uuid.New(), DomainID: f.Admin.DomainID, Name: "late"}, "its own")
+	f = restore(f)
+	_ = f.Gateway.Doubt(ctx, "its own", voucher, "")
+	must(f.Backup.Admit(ctx, f.Admin, "late"))(t)
+	must(f.Backup.Resume(ctx, f.Admin, must(f.Backup.Review(ctx, f.Admin))(t).Digest))(t)
+	f.Greet(must(f.Nodes.Authenticate(ctx, "its own"))(t), protocol.Hello{Facts: spec.Values{"boot_id": spec.StringValue("1"), "size": spec.StringValue("big")}})
+	fleettest.Eventually(t, "its model, and the requests", "failed 0", func() (got string) {
+		must(0, f.DB.Read(ctx).Raw("SELECT state || ' ' || (SELECT count(*) FROM requests) FROM active_models").Scan(&got).Error)(t)
+		return got
+	})
 }

@@ -22,9 +22,9 @@ func (s *Session) offerKeys(node standing) {
 		s.link.Tell(protocol.Message{Authorities: protocol.Fingerprints(node.Authorities)})
 	}
 	if node.Renew && !s.askedRenewal {
-		s.askedRenewal = true
 		s.link.Tell(protocol.Message{Renewal: &protocol.Renewal{Asked: true}})
 	}
+	s.askedRenewal = node.Renew
 }
 
 // SetAuthorities stores which fingerprints the agent now has on its disk.

@@ -74,8 +74,8 @@ func (g *Gateway) Doubt(ctx context.Context, credential, shown, address string) 
 	return err
 }
 
-// noteStranger lists the holder of a voucher, if that is from a time which a restore has lost, or is
-// for the credential that its node still has. Of several for one node, the latest voucher counts.
+// noteStranger lists the holder of a voucher, if that is from a time which a restore has lost, or is an
+// older one for the credential that its node still has. Of several for one node, the latest voucher counts.
 func (g *Gateway) noteStranger(ctx context.Context, v voucher, credential []byte, address string) (listed, waiting bool, err error) {
 	err = g.db.Transact(ctx, func(tx *database.Tx) error {
 		// A voucher has a server's time and a backup the database's, so there is some slack.
@@ -83,7 +83,7 @@ func (g *Gateway) noteStranger(ctx context.Context, v voucher, credential []byte
 			INSERT INTO strangers AS s (id, domain_id, name, credential_hash, vouched_at, address)
 			SELECT @node , @domain , @name , @credential , @at , @address
 			WHERE EXISTS (SELECT FROM restores WHERE backup_at - interval '1 minute' < @at AND (epoch > @epoch OR restored_at > @at ))
-				OR EXISTS (SELECT FROM nodes WHERE id = @node AND credential_hash = @vouched )
+				OR EXISTS (SELECT FROM nodes WHERE id = @node AND credential_hash = @vouched ) AND @epoch < (SELECT epoch FROM installation)
 			ON CONFLICT (id) DO UPDATE SET (name, credential_hash, vouched_at, address, seen_at, decided) =
 				(excluded.name, excluded.credential_hash, excluded.vouched_at, excluded.address, now(), false)
 			WHERE s.vouched_at < excluded.vouched_at OR s.vouched_at = excluded.vouched_at AND NOT s.decided AND s.seen_at < now() - interval '1 minute'`,

@@ -94,6 +94,11 @@ func NoteCopy(tx *database.Tx, node *State, instance uuid.UUID, facts spec.Value
 	if noted.Error != nil || noted.RowsAffected == 0 {
 		return noted.Error
 	}
+	// A rotation would settle which machine keeps the node, and whoever asked for it knew of no other.
+	err := tx.Exec("UPDATE node_credentials SET asked_at = NULL WHERE node_id = ? AND (SELECT count(*) FROM node_copies WHERE node_id = ?) = 1", node.NodeID, node.NodeID).Error
+	if err != nil {
+		return err
+	}
 	line := models.Event{Level: models.Warning, Kind: "node.cloned", Message: "Another machine has its credential, and is refused: " + c.Label()}
 	return events.Record(tx, line.On(node.Ref()).By(models.System(node.DomainID)))
 }

@@ -81,6 +81,9 @@ func (s *Service) SetFacts(tx *database.Tx, states map[uuid.UUID]*State, facts m
 	byDomain := map[uuid.UUID][]uuid.UUID{}
 	for id, old := range before {
 		byDomain[states[id].DomainID] = append(byDomain[states[id].DomainID], id)
+		if old == nil {
+			continue
+		}
 		event, err := factsEvent(old, facts[id])
 		if err != nil {
 			return err
@@ -118,7 +121,7 @@ func summary(facts spec.Values) (address, system string) {
 	return models.Text(facts["ip"].Text(), maxSummary), models.Text(strings.TrimSpace(facts["os"].Text()+" "+facts["os_version"].Text()), maxSummary)
 }
 
-// writeFacts stores those that differ, and returns the ones that they replaced.
+// writeFacts stores those that differ, and returns the ones that they replaced, or nil for a node's first.
 func writeFacts(tx *database.Tx, facts map[uuid.UUID]spec.Values) (map[uuid.UUID]spec.Values, error) {
 	type row struct {
 		NodeID  uuid.UUID       `json:"node_id"`
@@ -155,6 +158,11 @@ func writeFacts(tx *database.Tx, facts map[uuid.UUID]spec.Values) (map[uuid.UUID
 	before, err := FactsOf(tx.DB, changed)
 	if err != nil {
 		return nil, err
+	}
+	for _, id := range changed {
+		if _, had := before[id]; !had {
+			before[id] = nil
+		}
 	}
 	return before, tx.Exec(`
 		WITH given AS (

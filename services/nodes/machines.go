@@ -76,12 +76,14 @@ func Credential(tx *database.Tx, id uuid.UUID) (hash []byte, err error) {
 }
 
 // SetCredential ends the session of a locked node's agent, and lets in only the one with this credential. Nil lets in none.
+// A stranger that waited to be this node cannot be admitted afterwards.
 func SetCredential(tx *database.Tx, id uuid.UUID, hash []byte) error {
 	err := tx.Exec(`
 		WITH node AS (UPDATE nodes SET credential_hash = NULLIF( ?::bytea, '') WHERE id = ?),
-			rotations AS (DELETE FROM node_credentials WHERE node_id = ?), copies AS (DELETE FROM node_copies WHERE node_id = ?)
+			rotations AS (DELETE FROM node_credentials WHERE node_id = ?), copies AS (DELETE FROM node_copies WHERE node_id = ?),
+			outdated AS (UPDATE strangers SET decided = true WHERE id = ?)
 		UPDATE node_states SET session = session + 1, server_id = NULL, presence_at = now(), authorities = NULL, enrolled = ? WHERE node_id = ?`,
-		hash, id, id, id, len(hash) > 0, id).Error
+		hash, id, id, id, id, len(hash) > 0, id).Error
 	if err != nil {
 		return err
 	}
@@ -112,9 +114,9 @@ func (s *Service) claim(tx *database.Tx, token models.Token, credential []byte, 
 	return newNode{ID: state.NodeID, Name: state.Name, CredentialHash: credential}, events.Record(tx, joined.On(state.Ref()).By(state.Agent()))
 }
 
-// Forget deletes a locked node and shuts its agent out. Its history stays.
+// Forget deletes a locked node and shuts its agent out, also one that waits as a stranger. Its history stays.
 func Forget(tx *database.Tx, id uuid.UUID) error {
-	if err := tx.Exec("DELETE FROM nodes WHERE id = ?", id).Error; err != nil {
+	if err := tx.Exec("WITH outdated AS (UPDATE strangers SET decided = true WHERE id = ?) DELETE FROM nodes WHERE id = ?", id, id).Error; err != nil {
 		return err
 	}
 	return Notify(tx, []uuid.UUID{id})

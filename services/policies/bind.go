@@ -83,6 +83,9 @@ func (s *Service) activate(tx *database.Tx, actor models.Actor, placed []placeme
 		}
 		runs[i].bind(m, fitReason(p.policy.Spec, p.node.Tags))
 	}
+	if err := spareStrangers(tx, m, runs); err != nil {
+		return err
+	}
 	if err := storeRuns(tx, actor, runs); err != nil {
 		return err
 	}

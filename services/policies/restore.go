@@ -20,9 +20,7 @@ func Interrupt(tx *database.Tx, actor models.Actor) (stopped []models.Interrupti
 	if err != nil {
 		return nil, err
 	}
-	runs = slices.DeleteFunc(runs, func(r *run) bool {
-		return !slices.ContainsFunc(r.Model.Steps[r.StepNumber-1:], func(step models.Step) bool { return step.Kind == models.StepReboot })
-	})
+	runs = slices.DeleteFunc(runs, func(r *run) bool { return !r.rebootAhead() })
 	for _, r := range runs {
 		r.settle(m, models.ActFail, models.ModelFailed, models.Restored)
 		stopped = append(stopped, models.Interruption{
@@ -31,4 +29,24 @@ func Interrupt(tx *database.Tx, actor models.Actor) (stopped []models.Interrupti
 		})
 	}
 	return stopped, storeRuns(tx, actor, runs)
+}
+
+func (r *run) rebootAhead() bool {
+	return slices.ContainsFunc(r.Model.Steps[r.StepNumber-1:], func(step models.Step) bool { return step.Kind == models.StepReboot })
+}
+
+// spareStrangers fails those of some new models that would reboot a machine which a restore had forgotten, and which may be in service.
+func spareStrangers(tx *database.Tx, m moment, runs []*run) error {
+	ids := make([]uuid.UUID, len(runs))
+	for i, r := range runs {
+		ids[i] = r.NodeID
+	}
+	var forgotten []uuid.UUID
+	err := tx.Raw("UPDATE strangers SET bound = true WHERE NOT bound AND id = ANY (?::uuid[]) RETURNING id", database.Array(ids)).Scan(&forgotten).Error
+	for _, r := range runs {
+		if slices.Contains(forgotten, r.NodeID) && r.rebootAhead() {
+			r.settle(m, models.ActFail, models.ModelFailed, "Drover was restored from a backup that does not know what this machine has been through, and this model would reboot it")
+		}
+	}
+	return err
 }

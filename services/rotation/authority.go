@@ -57,9 +57,16 @@ func asPEM(certificate []byte) string {
 
 // findBehind fills in who does not know the next authority. An agent that pins none of Drover's needs none.
 func findBehind(db *gorm.DB, r *models.AuthorityRotation) error {
-	behind := gorm.Expr(`node_states s JOIN nodes n ON n.id = s.node_id JOIN domains d ON d.id = n.domain_id
+	behind := gorm.Expr(`(SELECT n.id, n.name, d.name AS domain, CASE
+			WHEN s.server_id IS NULL THEN 'It is offline'
+			WHEN s.authorities IS NULL THEN 'Its agent is too old to learn it'
+			WHEN (SELECT frozen_at IS NOT NULL FROM installation) THEN 'Drover is frozen'
+			ELSE 'It has not answered yet' END AS reason
+		FROM node_states s JOIN nodes n ON n.id = s.node_id JOIN domains d ON d.id = n.domain_id
 		WHERE s.enrolled AND (s.authorities IS NULL OR s.authorities && (SELECT known FROM authority_fingerprints) AND ? <> ALL (s.authorities))
-			AND NOT EXISTS (SELECT FROM node_credentials WHERE node_id = n.id AND revoked_at IS NOT NULL)`, r.Fingerprint)
+			AND NOT EXISTS (SELECT FROM node_credentials WHERE node_id = n.id AND revoked_at IS NOT NULL)
+		UNION ALL SELECT s.id, s.name, COALESCE(d.name, ''), 'It waits as a stranger' FROM strangers s LEFT JOIN domains d ON d.id = s.domain_id
+		WHERE NOT decided AND NOT EXISTS (SELECT FROM node_states WHERE node_id = s.id AND enrolled)) behind`, r.Fingerprint)
 	older := gorm.Expr(`tokens t JOIN domains d ON d.id = t.domain_id
 		WHERE t.kind IN ('api', 'join') AND t.created_at < ? AND COALESCE(t.expires_at > now(), true) AND (t.max_uses = 0 OR t.uses < t.max_uses)`, r.BegunAt)
 	err := db.Raw("SELECT (SELECT count(*) FROM ?), count(*) - count(t.node_id), count(t.node_id) FROM ?", behind, older).Row().Scan(&r.NodesBehind, &r.TokensBehind, &r.Invitations)
@@ -67,13 +74,7 @@ func findBehind(db *gorm.DB, r *models.AuthorityRotation) error {
 		return err
 	}
 	r.Nodes, r.Tokens = []models.NodeBehind{}, []models.TokenBehind{}
-	err = db.Raw(`
-		SELECT n.id, n.name, d.name AS domain, CASE
-			WHEN s.server_id IS NULL THEN 'It is offline'
-			WHEN s.authorities IS NULL THEN 'Its agent is too old to learn it'
-			WHEN (SELECT frozen_at IS NOT NULL FROM installation) THEN 'Drover is frozen'
-			ELSE 'It has not answered yet' END AS reason
-		FROM ? ORDER BY d.name, lower(n.name), n.id LIMIT ?`, behind, maxListed).Scan(&r.Nodes).Error
+	err = db.Raw("SELECT * FROM ? ORDER BY domain, lower(name), id LIMIT ?", behind, maxListed).Scan(&r.Nodes).Error
 	if err != nil {
 		return err
 	}

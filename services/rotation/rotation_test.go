@@ -161,10 +161,14 @@ func TestOnlyTwoAgentsThatBothComeBackAreClones(t *testing.T) {
 		greet(f, agent, b)
 	}
 
+	rotate(f, false)
 	greet(f, agent, protocol.Bearer{Instance: second})
 	greet(f, agent, protocol.Bearer{Instance: first, Displaced: true})
 	if err := refusal(f, agent, protocol.Bearer{Instance: second, Displaced: true}); !errors.Is(err, gateway.ErrCopy) {
 		t.Fatalf("the second gave %v", err)
+	}
+	if f.Node(agent.ID).Credential.AskedAt != nil {
+		t.Error("a rotation that was asked for earlier would settle the clone")
 	}
 	holder := greet(f, agent, protocol.Bearer{Instance: uuid.New()})
 	if err := refusal(f, agent, protocol.Bearer{Instance: second, Copy: true}); !errors.Is(err, gateway.ErrCopy) || len(f.Node(agent.ID).Credential.Copies) != 1 {
@@ -176,5 +180,17 @@ func TestOnlyTwoAgentsThatBothComeBackAreClones(t *testing.T) {
 	must(holder.Session.Renew(t.Context(), rand.Text()))(t)
 	if copies := f.Node(agent.ID).Credential.Copies; len(copies) > 0 {
 		t.Errorf("it still has %v", copies)
+	}
+}
+
+func TestAWaitingStrangerHoldsTheAuthorityBack(t *testing.T) {
+	t.Parallel()
+	f, ctx := fleettest.New(t), t.Context()
+	must(f.DB.Pool.Exec(ctx, "INSERT INTO strangers (id, domain_id, name, credential_hash, vouched_at, address) VALUES ($1, $2, 'late', '', now(), '')", uuid.New(), f.Admin.DomainID))(t)
+	if r := must(f.Rotation.Begin(ctx, f.Admin))(t).Rotation; len(r.Nodes) != 1 || r.Nodes[0].Reason != "It waits as a stranger" {
+		t.Errorf("got %+v", r)
+	}
+	if _, err := f.Rotation.Finish(ctx, f.Admin, spec.AuthoritySwitch{}); !strings.Contains(fmt.Sprint(err), "lock out 1 node") {
+		t.Errorf("finishing gave %v", err)
 	}
 }
