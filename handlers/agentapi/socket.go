@@ -124,6 +124,19 @@ func recycle(frame *bytes.Buffer) {
 	}
 }
 
+// patient renews the deadline for each piece of a message, since a wait for room is not the agent's silence.
+type patient struct {
+	io.Reader
+	socket *socket
+}
+
+func (p patient) Read(into []byte) (int, error) {
+	if err := p.socket.expect(); err != nil {
+		return 0, err
+	}
+	return p.Reader.Read(into)
+}
+
 // read returns the next frame, which the caller may recycle.
 func (s *socket) read(stay *intake.Stay) (*bytes.Buffer, error) {
 	if err := s.expect(); err != nil {
@@ -135,7 +148,7 @@ func (s *socket) read(stay *intake.Stay) (*bytes.Buffer, error) {
 	}
 	frame := buffers.Get().(*bytes.Buffer)
 	// The buffer may grow to twice the message.
-	_, err = frame.ReadFrom(stay.Arrive(context.Background(), intake.Agents, io.LimitReader(reader, protocol.MaxAgentMessage+1), 2*protocol.MaxAgentMessage))
+	_, err = frame.ReadFrom(stay.Arrive(context.Background(), intake.Agents, io.LimitReader(patient{reader, s}, protocol.MaxAgentMessage+1), 2*protocol.MaxAgentMessage))
 	switch {
 	case frame.Len() > protocol.MaxAgentMessage:
 		return nil, errTooLarge
