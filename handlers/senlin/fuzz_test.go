@@ -50,3 +50,22 @@ func FuzzVersion(f *testing.F) {
 		}
 	})
 }
+
+// A path can be applied, or is refused by name.
+func FuzzPath(f *testing.F) {
+	for _, text := range []string{"name", " $.details.addresses..addr", "['metadata'].*", "metadata[?@.a > 1]", "$..a..b", ""} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		path, err := parsePath(text)
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "path: ") {
+				t.Fatalf("%v does not name the path", err)
+			}
+			return
+		}
+		if _, err := firstMatch(path, node{}); err != nil {
+			t.Fatal(err)
+		}
+	})
+}

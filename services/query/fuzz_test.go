@@ -92,3 +92,35 @@ func FuzzMarker(f *testing.F) {
 		}
 	})
 }
+
+// Stages are refused with one of Cloudforet's codes, or run on rows of any shape and leave those as they were.
+func FuzzStages(f *testing.F) {
+	f.Add(`[{"Unwind": {"Path": "tags.a", "Filter": [{"Key": "name", "Operator": "not", "Value": "b"}]}}, {"Sort": [{"key": "tags.a", "desc": true}]}, {"Skip": 1}, {"Limit": 9}]`)
+	f.Add(`[{"Group": {"Keys": [{"Key": "at", "Name": "day", "DateFormat": "%Y-%m-%d"}], "Fields": [{"Key": "tags.n", "Name": "v", "Operator": "average"}]}}, {"Count": "n"}]`)
+	f.Add(`[{"Group": {"Fields": [{"Name": "v", "Operator": "push", "Fields": [{"Key": "labels", "Name": "l"}]}]}}, {"Project": {"Fields": [{"Key": "v", "Name": "w", "Operator": "size"}]}}]`)
+	f.Add(`[{"Group": {"Fields": [{"Key": "tags", "Name": "v", "Operator": "merge_objects"}, {"Key": "tags.n", "Name": "s", "Operator": "sum"}]}}]`)
+	const stored = `[{"name": "a", "at": "2027-03-01T08:00:00Z", "labels": {"zone": "eu"}, "tags": {"a": [1, "x", null, [2], {"b": 3}], "n": 1e308}},
+		{"name": "b", "at": null, "labels": {}, "tags": {"a": {"b": [true]}, "n": 1e308}}, {"name": "", "at": null, "labels": null, "tags": {"n": "text"}}]`
+	f.Fuzz(func(t *testing.T, text string) {
+		var stages []Stage
+		var table, untouched spec.Value
+		if json.Unmarshal([]byte(text), &stages) != nil {
+			return
+		} else if err := errors.Join(table.UnmarshalJSON([]byte(stored)), untouched.UnmarshalJSON([]byte(stored))); err != nil {
+			t.Fatal(err)
+		}
+		p, err := fuzzed.pipeline(Stat{Aggregate: stages})
+		rows := table.Items()
+		for i := 0; err == nil && i < len(p.steps); i++ {
+			out := &output{ctx: t.Context()}
+			err = faultIn(p.steps[i](out, slices.Clone(rows)), "stat")
+			rows = out.rows
+		}
+		if refusal, _ := errors.AsType[*models.Refusal](err); err != nil && (refusal == nil || refusal.Code == "") {
+			t.Fatalf("%v has none of Cloudforet's codes", err)
+		}
+		if _, err := json.Marshal(rows); err != nil || !table.Equal(untouched) {
+			t.Fatalf("the answer gives %v, and the rows are now %s", err, table.Text())
+		}
+	})
+}

@@ -3,10 +3,12 @@ package resources
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"drover/models/protocol"
+	"drover/services/resources/disk"
 )
 
 // A file that is split is put together byte for byte, and settling a line a second time changes nothing.
@@ -96,6 +98,35 @@ func FuzzChecksumAndMode(f *testing.F) {
 		}
 		if mode, err := parseMode(text); err == nil && (mode > 0o7777 || !strings.HasSuffix(text, fmt.Sprintf("%03o", mode))) {
 			t.Fatalf("the mode is %o", mode)
+		}
+	})
+}
+
+// Under a root, a name has the number of a row that begins with it, and never one of this machine's.
+func FuzzAccounts(f *testing.F) {
+	f.Add("# web:x:1\nweb:x:33:33::/:/bin/sh\r\nweb:x:0:0", "web")
+	f.Add("web:x:-1\nweb:x", "web")
+	f.Add("web:x:4294967295", "web")
+	f.Add("", "root")
+	m := newMachine(f)
+	f.Fuzz(func(t *testing.T, text, name string) {
+		machine{t, m.Host}.write(users.file, text, 0o644)
+		tree := disk.NewTree(m.at("/"), false)
+		defer tree.Close()
+		id, err := (&accounts{kind: users, tree: tree}).id(name)
+		if err != nil || isNumber(name) {
+			return
+		}
+		listed := slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool {
+			row := strings.Split(strings.TrimSpace(line), ":")
+			if len(row) < 3 || row[0] != name {
+				return false
+			}
+			number, err := strconv.Atoi(row[2])
+			return err == nil && number == id
+		})
+		if !listed || id < 0 || id > maxAccountID {
+			t.Fatalf("it has the number %d", id)
 		}
 	})
 }
