@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"archive/tar"
 	"bytes"
 	"crypto/rand"
 	endian "encoding/binary"
@@ -24,23 +25,28 @@ import (
 	"drover/models/protocol"
 	"drover/models/spec"
 	"drover/services/database/dbtest"
+	"drover/services/resources"
 )
 
 const memoryCap = 512_000_000
 
-// startCapped starts a server under RLIMIT_DATA, which needs no privilege. That counts all
+// capped puts a command under RLIMIT_DATA, which needs no privilege. That counts all
 // the heap that was ever mapped, used or not, and Go dies at once if it is refused more.
-func startCapped(t *testing.T) *server {
+func capped(t *testing.T, cmd *exec.Cmd) *exec.Cmd {
+	if built.Raced {
+		t.Log("no cap: the race detector's own memory is many times the program's")
+		return cmd
+	}
+	within := exec.Command("sh", append([]string{"-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, memoryCap>>10), "sh"}, cmd.Args...)...)
+	within.Env = cmd.Env
+	return within
+}
+
+func startCapped(t *testing.T, flags ...string) *server {
 	t.Helper()
 	s := &server{t: t, data: t.TempDir()}
-	cmd := command(nil, "serve", "--data", s.data, "--listen", "127.0.0.1:0", "--sandbox", "--boot-listen", "127.0.0.1:0", "--database-url", dbtest.URL(t))
-	if built.Raced {
-		t.Log("no cap: the race detector's own memory is many times the server's")
-	} else {
-		capped := exec.Command("sh", append([]string{"-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, memoryCap>>10), "sh"}, cmd.Args...)...)
-		capped.Env, cmd = cmd.Env, capped
-	}
-	s.process = launch(t, cmd)
+	args := []string{"serve", "--data", s.data, "--listen", "127.0.0.1:0", "--sandbox", "--boot-listen", "127.0.0.1:0", "--database-url", dbtest.URL(t)}
+	s.process = launch(t, capped(t, command(nil, append(args, flags...)...)))
 	s.await(t, "Drover is serving")
 	s.readFolder()
 	return s
@@ -196,5 +202,37 @@ func TestEachLimitRefusesUnderAMemoryCap(t *testing.T) {
 	if !websocket.IsCloseError(err, websocket.CloseMessageTooBig) {
 		t.Errorf("a browser's long message: %v", err)
 	}
+
+	s.overwhelmAnAgent()
 	t.Log("the server's peak was", s.peak())
+}
+
+// overwhelmAnAgent gives a capped agent an archive that is beyond its limit, and a line of output that is beyond its memory.
+func (s *server) overwhelmAnAgent() {
+	t, dir := s.t, s.t.TempDir()
+	var bomb strings.Builder
+	if err := tar.NewWriter(&bomb).WriteHeader(&tar.Header{Name: "zeros", Size: resources.MaxUnpacked + 1}); err != nil {
+		t.Fatal(err)
+	}
+	writeFile(t, dir+"/bomb.tar", bomb.String())
+	a := launch(t, capped(t, command(nil, "agent", "--server", s.url, "--join-token", s.joinToken, "--name", "web", "--data", t.TempDir(), "--facts-dir", t.TempDir())))
+	s.awaitOnline("web", true)
+	for name, c := range map[string]struct{ state, want string }{
+		"archive": {`ResourceType: Archive, Properties: {SourcePath: DIR/bomb.tar, DestinationPath: DIR/unpacked}`, "more than 32 GiB"},
+		"line":    {`ResourceType: Command, Properties: {Run: "head -c 600000000 /dev/zero | tr '\\0' x; exit 1"}`, "xxxxxxxx"},
+	} {
+		s.apply(strings.NewReplacer("NAME", name, "DIR", dir).Replace(`{kind: StateTemplate, name: NAME, spec: {States: [{` + c.state + `}]}}
+---
+{kind: StateConfiguration, name: NAME, spec: {template: NAME, mode: ApplyOnly, targets: {nodes: [web]}}}`))
+		eventually(t, name+" is reported", func() error {
+			got := s.request(s.token, "GET", "/api/v1/reports?status=Failed&configuration="+name, "")
+			if !strings.Contains(got.body, c.want) || len(got.body) > 64<<10 {
+				return fmt.Errorf("got %d bytes: %.600s", len(got.body), got.body)
+			}
+			return nil
+		})
+	}
+	if a.exited() {
+		t.Error("the agent has died")
+	}
 }

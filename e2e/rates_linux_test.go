@@ -22,10 +22,10 @@ func (s *server) exhaust(status int, token, method, path, text string, headers .
 	})
 }
 
-func TestRequestRates(t *testing.T) {
+func TestRequestRatesRefuseUnderAMemoryCap(t *testing.T) {
 	t.Parallel()
 	const tooMany = http.StatusTooManyRequests
-	s := startServer(t, "--request-rate", "1", "--boot-listen", "127.0.0.1:0", "--trusted-proxy", "127.0.0.1")
+	s := startCapped(t, "--request-rate", "1", "--trusted-proxy", "127.0.0.1")
 	busy, quiet := s.session(s.token), s.session(s.token)
 
 	// An address that is over its rate keeps out neither another address nor a valid credential.
