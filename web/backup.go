@@ -31,7 +31,7 @@ func Backup(ctx context.Context, opts cli.BackupOptions) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(dir, masterKeyFile)); err != nil {
+	if _, err := os.Stat(filepath.Join(dir, backup.KeyFile)); err != nil {
 		return fmt.Errorf("cannot read the master key: %w. A backup is made on a server's machine, by its user, with its --data", err)
 	}
 	from := backup.Source{Dir: dir, Address: postgres.Address{URL: opts.DatabaseURL}}

@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	masterKeyFile  = "master.key"
-	authorityFile  = "ca.pem"
 	lockFile       = "server.lock"
 	postgresFolder = "postgres"
 )
@@ -112,9 +110,9 @@ func (f *dataFolder) openDatabase(ctx context.Context, opts cli.ServerOptions) (
 // Whoever can start the server owns it, so a missing admin token is simply made again.
 func (f *dataFolder) furnish(ctx context.Context, tokens *auth.Service, authority *secrets.Authority, url string) (bool, error) {
 	// A forgotten --database-url must not put an empty Drover in the real one's place, which agents would take for their deletion.
-	if known, err := f.read(authorityFile); err == nil && !authority.Wrote([]byte(known)) {
+	if known, err := f.read(backup.AuthorityFile); err == nil && !authority.Wrote([]byte(known)) {
 		return false, fmt.Errorf("%s belongs to another database: check --database-url, or, to start afresh with this one, delete %s",
-			f.path, f.file(authorityFile))
+			f.path, f.file(backup.AuthorityFile))
 	}
 	_, err := os.Stat(f.file(cli.AdminTokenFile))
 	first, err := tokens.SetUp(ctx, errors.Is(err, fs.ErrNotExist), func(made auth.FirstTokens) error {
@@ -143,5 +141,5 @@ func (f *dataFolder) trust(authority *secrets.Authority) error {
 			return err
 		}
 	}
-	return f.write(authorityFile, string(authority.PEM()))
+	return f.write(backup.AuthorityFile, authority.PEM())
 }

@@ -39,7 +39,7 @@ func RotateKey(ctx context.Context, opts cli.KeyOptions) error {
 	} else if behind {
 		return errors.New("no server of this version has run on that database: check --database-url, or start one first")
 	}
-	path := filepath.Join(dir, masterKeyFile)
+	path := filepath.Join(dir, backup.KeyFile)
 	done, err := secrets.RotateKey(ctx, db, path, opts.Wait)
 	if err != nil {
 		return err

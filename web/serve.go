@@ -18,6 +18,7 @@ import (
 	"drover/handlers/cli"
 	"drover/models"
 	"drover/services/auth"
+	"drover/services/backup"
 	"drover/services/clusters"
 	"drover/services/clusters/driver/sandbox"
 	"drover/services/operations"
@@ -110,7 +111,7 @@ func start(ctx context.Context, opts cli.ServerOptions, ready func(context.Conte
 	}
 	defer closeDatabase()
 
-	authority, err := secrets.OpenAuthority(ctx, db, s.folder.file(masterKeyFile))
+	authority, err := secrets.OpenAuthority(ctx, db, s.folder.file(backup.KeyFile))
 	if err != nil {
 		return err
 	}

@@ -164,7 +164,7 @@ func TestEachCallNeedsItsPermission(t *testing.T) {
 			{"system", errOf(f.Auth.CreateDomain(ctx, a, spec.Domain{Name: "new"}))},
 			{"system", f.Auth.DeleteDomain(ctx, a, "new")},
 			{"system", errOf(f.Gateway.Freeze(ctx, a, ""))},
-			{"system", errOf(f.Gateway.Resume(ctx, a))},
+			{"system", errOf(f.Backup.Resume(ctx, a, ""))},
 		} {
 			if models.Refused(c.err, models.Forbidden) == strings.Contains(c.allowed, name) {
 				t.Errorf("call %d as %s gave %v", i, name, c.err)

@@ -23,12 +23,15 @@ import (
 	"drover/services/secrets"
 )
 
-// KeyFile is the master key's name in a data folder.
-const KeyFile = "master.key"
+// The names of the master key and of the certificates to trust in a data folder.
+const (
+	KeyFile       = "master.key"
+	AuthorityFile = "ca.pem"
+)
 
 // FolderFiles are what a backup takes from the data folder, if they are there.
 // The server's address is not among them, or commands given the new folder would go to the old server.
-var FolderFiles = []string{KeyFile, "admin.token", "join.token", "ca.pem"}
+var FolderFiles = []string{KeyFile, "admin.token", "join.token", AuthorityFile}
 
 // Source is what is backed up.
 type Source struct {

@@ -81,8 +81,8 @@ func TestARestoreStopsWhatMayHaveBeenDoneSince(t *testing.T) {
 	if _, err := f.Nodes.Enrol(ctx, protocol.Enrolment{Token: token.Secret, Credential: rand.Text(), Name: "x"}); !models.Refused(err, models.Unauthenticated) {
 		t.Errorf("a one-time token gives %v", err)
 	}
-	if !must(f.Gateway.Resume(ctx, f.Admin))(t).Frozen {
-		t.Error("it resumed without the review")
+	if _, err := f.Backup.Resume(ctx, f.Admin, ""); !models.Refused(err, models.Conflict) {
+		t.Errorf("resuming without the review gives %v", err)
 	}
 	must(f.Backup.Resume(ctx, f.Admin, must(f.Backup.Review(ctx, f.Admin))(t).Digest))(t)
 

@@ -121,7 +121,7 @@ func TestAMemberThatIsLetGoKeepsItsMachine(t *testing.T) {
 
 	must(r.Clusters.UpdateCluster(r.ctx, r.Admin, "web", spec.ClusterUpdate{Profile: "better"}))(t)
 	r.succeeds(r.Clusters.DeleteCluster(r.ctx, r.Admin, "web", spec.Deletion{Release: true, Force: true}))
-	must(r.Gateway.Resume(r.ctx, r.Admin))(t)
+	must(r.Backup.Resume(r.ctx, r.Admin, ""))(t)
 	r.rest()
 	if got, n := r.yard.ids(), r.named("web-1"); !slices.Equal(got, machines) || n.Status != models.NodeActive || n.Profile != "good" {
 		t.Errorf("the machines were %v and are %v, and web-1 is %+v", machines, got, n.Node)

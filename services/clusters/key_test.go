@@ -39,7 +39,7 @@ func TestARotationOfTheMasterKeyReachesEverySealedColumn(t *testing.T) {
 			t.Errorf("%s.%s was empty, or is as it was", c.Table, c.Name)
 		}
 	}
-	must(r.Gateway.Resume(r.ctx, r.Admin))(t)
+	must(r.Backup.Resume(r.ctx, r.Admin, ""))(t)
 	r.succeeds(waiting, nil)
 	if sealed(secrets.Operations) != "" {
 		t.Error("an operation's parameters outlive it")

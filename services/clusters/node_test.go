@@ -280,7 +280,7 @@ func TestAnActionTimesOutAndWaitsOutAFreeze(t *testing.T) {
 	if got := r.web(); got.DesiredCapacity != 1 || got.Nodes[0].Status != models.NodeActive || len(r.yard.ids()) != 1 {
 		t.Fatalf("after a deletion that never began: %+v", got)
 	}
-	must(r.Gateway.Resume(r.ctx, r.Admin))(t)
+	must(r.Backup.Resume(r.ctx, r.Admin, ""))(t)
 
 	r.yard.with(func() { r.yard.machines[c.Nodes[0].PhysicalID].state = driver.Busy })
 	r.ends(models.ActionFailed, "Timed out after 1 second")(r.Clusters.CheckNode(r.ctx, r.Admin, "web-1"))

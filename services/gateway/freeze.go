@@ -42,12 +42,7 @@ func (g *Gateway) Freeze(ctx context.Context, actor models.Actor, reason string)
 	})
 }
 
-// Resume ends a freeze, and sends every node what has changed meanwhile. That of a restore stays until its review is closed.
-func (g *Gateway) Resume(ctx context.Context, actor models.Actor) (models.Freeze, error) {
-	return database.Try(ctx, g.db, false, func(tx *database.Tx) (models.Freeze, error) { return Thaw(tx, actor) })
-}
-
-// Thaw is Resume within a transaction.
+// Thaw ends a freeze, and sends every node what has changed meanwhile. That of a restore stays until its review is closed.
 func Thaw(tx *database.Tx, actor models.Actor) (models.Freeze, error) {
 	return setFreeze(tx, actor, models.Event{Kind: "drover.resumed", Message: "Resumed Drover"},
 		gorm.Expr("frozen_at = NULL, resumed_at = now(), frozen_by = '', frozen_reason = '' WHERE frozen_at IS NOT NULL AND NOT "+anyOpenRestore))

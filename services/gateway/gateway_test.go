@@ -174,7 +174,7 @@ func TestAFreezeHoldsChangesBackOnEveryServer(t *testing.T) {
 	if a, b := early.Held("base").Revision, late.Held("base").Revision; a != 1 || b != 0 {
 		t.Errorf("while frozen, the nodes hold revisions %d and %d", a, b)
 	}
-	must(f.Gateway.Resume(ctx, f.Admin))(t)
+	must(f.Backup.Resume(ctx, f.Admin, ""))(t)
 	awaitRevision(t, early, 2)
 	awaitRevision(t, late, 2)
 }

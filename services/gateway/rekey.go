@@ -54,6 +54,7 @@ func (s *Session) Renew(ctx context.Context, credential string) (stored bool, er
 		s.mu.Lock()
 		s.askedRenewal = false
 		s.mu.Unlock()
+		// The look that rekey asked for may have come while the request still stood.
 		s.lookAgain()
 	}
 	return stored, err

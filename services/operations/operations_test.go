@@ -135,7 +135,7 @@ func TestAnOperationKeepsItsNodesAndStandsStillInAFreeze(t *testing.T) {
 	if _, err := r.Operations.Start(t.Context(), r.Admin, spec.FleetOperation{Kind: spec.RebootOperation, Targets: spec.Selection{All: true}}, false); !models.Refused(err, models.Conflict) {
 		t.Errorf("a start in a freeze gave %v", err)
 	}
-	fleettest.Must(r.Gateway.Resume(t.Context(), r.Admin))(t)
+	fleettest.Must(r.Backup.Resume(t.Context(), r.Admin, ""))(t)
 	r.end(second, second.Request(), protocol.EndedWell)
 	r.await(id, "complete: 2 succeeded")
 }

@@ -116,7 +116,7 @@ func TestAFreezeHoldsStepsBack(t *testing.T) {
 	must(f.Gateway.Freeze(t.Context(), f.Admin, ""))(t)
 	link := f.Connect(f.Join("a", "web"), nil)
 	await(f, "running 1.0: Drover is frozen")
-	must(f.Gateway.Resume(t.Context(), f.Admin))(t)
+	must(f.Backup.Resume(t.Context(), f.Admin, ""))(t)
 	must(link.Send(link.Run("site")))(t)
 	await(f, "complete 1.1: ")
 }

@@ -3,7 +3,6 @@ package rotation
 import (
 	"context"
 	"crypto/x509"
-	"encoding/pem"
 	"time"
 
 	"gorm.io/gorm"
@@ -14,6 +13,7 @@ import (
 	"drover/services/database"
 	"drover/services/events"
 	"drover/services/nodes"
+	"drover/services/secrets"
 )
 
 // maxListed is how many nodes and tokens a rotation names.
@@ -41,18 +41,14 @@ func readAuthority(db *gorm.DB) (a models.Authority, err error) {
 		return a, err
 	}
 	a.Fingerprint, a.ExpiresAt = protocol.Hash(certificate.Raw), certificate.NotAfter
-	a.TokenEnding, a.Certificates = a.Fingerprint, asPEM(certificate.Raw)
+	a.TokenEnding, a.Certificates = a.Fingerprint, secrets.PEM(certificate.Raw)
 	if stored.NextCaAt == nil {
 		return a, nil
 	}
 	a.Rotation = &models.AuthorityRotation{Fingerprint: protocol.Hash(stored.NextCaCertificate), BegunAt: *stored.NextCaAt, BegunBy: stored.NextCaBy}
 	a.TokenEnding += "." + a.Rotation.Fingerprint
-	a.Certificates += asPEM(stored.NextCaCertificate)
+	a.Certificates += secrets.PEM(stored.NextCaCertificate)
 	return a, findBehind(db, a.Rotation)
-}
-
-func asPEM(certificate []byte) string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
 }
 
 // findBehind fills in who does not know the next authority. An agent that pins none of Drover's needs none.

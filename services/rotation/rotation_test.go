@@ -67,7 +67,7 @@ func TestTheAuthoritySwitchesOnlyWhenNobodyWouldBeLockedOut(t *testing.T) {
 	if _, err := f.Rotation.Begin(ctx, f.Admin); !models.Refused(err, models.Conflict) {
 		t.Errorf("beginning twice gave %v", err)
 	}
-	must(f.Gateway.Resume(ctx, f.Admin))(t)
+	must(f.Backup.Resume(ctx, f.Admin, ""))(t)
 	told := awaitTold(t, pinned, 1).Authorities
 	// The agent's answer crosses the abort.
 	must(f.Rotation.Abort(ctx, f.Admin))(t)
@@ -123,7 +123,7 @@ func TestACredentialIsReplacedOnlyWhenAskedAndNotFrozen(t *testing.T) {
 	if len(link.Told()) > 0 {
 		t.Fatalf("while frozen it was told %v", link.Told())
 	}
-	must(f.Gateway.Resume(ctx, f.Admin))(t)
+	must(f.Backup.Resume(ctx, f.Admin, ""))(t)
 	awaitTold(t, link, 1)
 	if must(link.Session.Renew(ctx, "short"))(t) || !must(link.Session.Renew(ctx, fresh))(t) || !must(link.Session.Renew(ctx, fresh))(t) {
 		t.Fatal("a short credential was taken, or a good one was not, or not twice")

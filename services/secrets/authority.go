@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"bytes"
 	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
@@ -139,7 +138,7 @@ func (a *Authority) Follow(ctx context.Context, log *slog.Logger, changed func()
 		if _, err := a.adopt(stored); err != nil {
 			return err
 		}
-		if now := a.PEM(); !bytes.Equal(now, told) {
+		if now := a.PEM(); now != told {
 			if err := changed(); err != nil {
 				log.Warn("could not bring the data folder up to date with the certificate authority; trying again", "error", err)
 				continue
@@ -190,9 +189,12 @@ func (a *Authority) Trusted() (fingerprints []string) {
 }
 
 // PEM returns the certificates of those, for browsers and curl.
-func (a *Authority) PEM() (text []byte) {
-	for _, certificate := range a.trusted() {
-		text = append(text, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})...)
+func (a *Authority) PEM() string { return PEM(a.trusted()...) }
+
+// PEM writes certificates as TLS clients read them.
+func PEM(certificates ...[]byte) (text string) {
+	for _, certificate := range certificates {
+		text += string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))
 	}
 	return text
 }

@@ -94,7 +94,7 @@ func TestAFingerprintTrustsOnlyItsAuthoritysServers(t *testing.T) {
 		}
 	}
 	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(ours.PEM())
+	roots.AppendCertsFromPEM([]byte(ours.PEM()))
 	for host, valid := range map[string]bool{"drover.test": true, "192.0.2.1": true, "other.test": false} {
 		if _, err := own[0].Verify(x509.VerifyOptions{Roots: roots, DNSName: host}); (err == nil) != valid {
 			t.Errorf("a browser at %s: %v", host, err)
