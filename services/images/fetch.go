@@ -92,7 +92,8 @@ func (d *download) open(address string) error {
 
 // Fetch adds an image from its URL. It returns once the start of the file has arrived and
 // been judged, and the rest follows in the background. The URL's credentials are never stored.
-func (s *Service) Fetch(ctx context.Context, actor models.Actor, in spec.Image) (image models.Image, err error) {
+func (s *Service) Fetch(ctx context.Context, actor models.Actor, in spec.Image) (models.Image, error) {
+	var image models.Image
 	if err := actor.Need(spec.PermitAuthor); err != nil {
 		return image, err
 	}
