@@ -51,10 +51,10 @@ test-all: test-packages
 	@sh .ci/need qemu-system-x86 ipxe-qemu git rpm conda:docker-compose $(NFPM)
 	go test -count=1 -parallel 5 -timeout 90m -tags long ./...
 
-# The detector needs cgo. The programs that the tests start are built with it too, and with these tags, so all is compiled once.
+# The detector needs cgo. The programs that the tests start are built with it too, and alike: static, since some go into containers.
 test-race: test-packages
 	@sh .ci/need gcc
-	CGO_ENABLED=1 go test -race -tags netgo,osusergo -count=1 -vet=off -parallel 3 -timeout 120m ./...
+	CGO_ENABLED=1 go test -race -tags netgo,osusergo -ldflags '-linkmode=external -extldflags=-static' -count=1 -vet=off -parallel 3 -timeout 120m ./...
 
 test-packages:
 	@sh .ci/need postgresql chromium curl systemd iproute2 xz-utils zstd bzip2 podman runc busybox-static containernetworking-plugins iptables
