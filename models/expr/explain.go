@@ -16,6 +16,20 @@ var (
 	expecting = regexp.MustCompile(` expecting .*`)
 )
 
+const noBreakSpace = "\u00a0"
+
+var quotedOrNoBreak = regexp.MustCompile(quoted.String() + "|" + noBreakSpace)
+
+// plainSpaces replaces the no-break spaces outside quotes, which text copied from a page often has.
+func plainSpaces(text string) string {
+	return quotedOrNoBreak.ReplaceAllStringFunc(text, func(found string) string {
+		if found == noBreakSpace {
+			return " "
+		}
+		return found
+	})
+}
+
 // slips are habits from other languages, which the parser only calls unexpected.
 var slips = []struct {
 	pattern *regexp.Regexp

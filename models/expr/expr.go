@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
@@ -40,7 +41,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
 		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(), ext.Regex(), ext.Network(),
 		cel.ASTValidators(cel.ValidateRegexLiterals()),
-		cel.ParserExpressionSizeLimit(MaxLength), cel.ParserRecursionLimit(MaxDepth),
+		cel.ParserRecursionLimit(MaxDepth),
 		boundGrowth,
 	)
 })
@@ -76,6 +77,9 @@ func compile(text string, variables map[string]spec.Kind) (compiled, error) {
 	if c, ok := programs.Get(key); ok {
 		return c, nil
 	}
+	if length := utf8.RuneCountInString(text); length > MaxLength {
+		return compiled{}, fmt.Errorf("it has %d characters, and the limit is %d", length, MaxLength)
+	}
 	env, err := environment()
 	var declarations []cel.EnvOption
 	var names []string
@@ -91,6 +95,10 @@ func compile(text string, variables map[string]spec.Kind) (compiled, error) {
 		return compiled{}, err
 	}
 	ast, issues := env.Parse(text)
+	if issues.Err() != nil && strings.Contains(text, noBreakSpace) {
+		text = plainSpaces(text)
+		ast, issues = env.Parse(text)
+	}
 	if issues.Err() == nil {
 		untypeVariables(ast.NativeRep())
 		ast, issues = env.Check(ast)

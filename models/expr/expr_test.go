@@ -49,7 +49,8 @@ func TestConditions(t *testing.T) {
 		`facts.os.matches("(")`:                "at character 18: invalid matches argument",
 		fmt.Sprintf("%s.all(a, %[1]s.all(b, %[1]s.all(c, true)))", hundred): "more than the limit of 100000 steps",
 		strings.Repeat("(", 500) + "true" + strings.Repeat(")", 500):        "recursion limit",
-		strings.Repeat("true || ", 3000) + "true":                           "exceeds limit",
+		strings.Repeat("true || ", 3000) + "true":                           "24004 characters, and the limit is 16384",
+		"1\u00a0<\u00a02 && 'a\u00a0b' != 'a b'":                            "true",
 	} {
 		condition, err := expr.NewCondition(text)
 		holds := false

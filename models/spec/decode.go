@@ -100,6 +100,8 @@ func (d *decoder) decode(n *node, v reflect.Value) {
 		}
 	case v.Kind() == reflect.Slice:
 		d.list(n, v)
+	case n.kind == String && strings.Contains(n.text, ":\u00a0"):
+		d.fail(n.position, "this has a no-break space after a colon: type a plain one")
 	case n.kind != Object:
 		d.fail(n.position, "must be a mapping of keys to values, not %s", n.kind)
 	case v.Kind() == reflect.Struct:

@@ -249,6 +249,9 @@ func (c *converter) mapping(n *node, y *yaml.Node, depth int) Errors {
 		case List:
 			return key.fault("a key must be text, not a list")
 		}
+		if y.Content[i].Style == 0 && strings.HasPrefix(key.text, "\u00a0") {
+			return key.fault("this line is indented with no-break spaces: type plain ones")
+		}
 		value, errs := c.convert(y.Content[i+1], depth)
 		switch {
 		case errs != nil:
