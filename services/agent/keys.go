@@ -101,7 +101,7 @@ func (a *agent) noteRival(ended error) error {
 		a.papers.displaced = true
 	case closed.Code == protocol.CloseCopy:
 		ended = errors.New("another machine has this node's credential, and was there first; to make this one a node of its own, " +
-			"stop the agent and run `drover agent rejoin --join-token TOKEN`")
+			"stop the agent and run `drover agent rejoin --data " + a.dir + " --join-token TOKEN`")
 		if a.current().Copy == uuid.Nil {
 			return errors.Join(ended, a.amend(func(id *identity) { id.Copy = a.papers.instance }))
 		}
