@@ -187,7 +187,7 @@ func TestRestoringAnOldBackupChangesNoMachine(t *testing.T) {
 	s.restart()
 	port = s.bootPort()
 	first := s.awaitReview(2, 0, 3)
-	s.prints("review", "web motd is turned back from revision 2 to 1", "gone - was deleted after the backup", "its install is called off", "late default", "was installed, or got a new credential")
+	s.prints("review", "web motd is turned back from revision 2 to 1", "gone - was deleted or revoked after the backup", "its install is called off", "late default", "was installed, or got a new credential")
 
 	// Agents enforce what they hold, strangers too, and the deleted one nothing.
 	for _, a := range []*agent{web, late} {
@@ -207,7 +207,7 @@ func TestRestoringAnOldBackupChangesNoMachine(t *testing.T) {
 	b.awaitCount("#strangers-rows tr", 2)
 	s.cli("stranger", "dismiss", "unwanted", "--yes")
 	unwanted.await(t, "this node was deleted")
-	b.awaitText("#findings", "Loses the tags motd")
+	b.awaitText("#findings", "Is no longer tagged motd")
 	if got := readFile(t, gone.path("/etc/motd")); got != "its own" {
 		t.Errorf("the deleted node's file holds %q", got)
 	}
@@ -221,13 +221,25 @@ func TestRestoringAnOldBackupChangesNoMachine(t *testing.T) {
 	call[models.Node](s, http.MethodPatch, "/nodes/late", `{"add_tags": ["motd"]}`)
 	s.awaitReview(0, 2, 1)
 	b.click("#resume")
-	b.awaitText("#review", "Resuming changes 0 nodes. It leaves 1 stranger waiting.")
+	b.awaitText("#review", "Resuming changes 0 nodes. It leaves 1 stranger waiting: admit first")
 	b.click("#review-yes")
 	b.awaitCount("#frozen", 0)
 
 	eventually(t, "the model tries its install again", waits)
 	port.wants(200, blank, "", "may have been installed after the backup")
-	s.cli("stranger", "admit", "--all")
+	// No review would now hold a stranger back, so admitting one asks.
+	s.prints("status", "1 agent that a restore has forgotten")
+	b.open("/")
+	b.click("#strangers a")
+	if got := s.try("stranger", "admit", "--all"); got.status == 0 || !strings.Contains(got.stderr, "--yes") {
+		t.Errorf("admitting after the resume, unasked: %+v", got)
+	}
+	b.click("#admit-all")
+	b.awaitText("#confirm", "with no review")
+	b.click("#confirm [value=yes]")
+	b.awaitCount("#admit-all", 0)
+	s.plantStranger("lost")
+	s.prints("stranger admit --all --yes", "Admitted lost")
 	eventually(t, "the installed machine is back", func() error {
 		return holds(call[models.Node](s, http.MethodGet, "/nodes/"+machine.ID.String(), "").Online)
 	})

@@ -21,6 +21,9 @@ type Safety struct {
 	Restore *Restore `json:"last_restore,omitempty"`
 }
 
+// Reviewing says that a restore has frozen Drover, and its review is not closed.
+func (s Safety) Reviewing() bool { return s.Restore != nil && s.Restore.Open }
+
 // Restore is one time that a backup became the database.
 type Restore struct {
 	BackupAt   time.Time `json:"backup_at"`
@@ -91,6 +94,9 @@ type Stranger struct {
 	SeenAt  time.Time `json:"seen_at"`
 }
 
+// LateAdmission is what follows when a stranger is admitted after the resume.
+const LateAdmission = "Drover has resumed, so an admitted machine gets what the database has at once, with no review. That may turn it back to older files and secrets."
+
 // Story says what has happened to it since the backup.
 func (s Stranger) Story() string {
 	switch {
@@ -109,7 +115,7 @@ func (r Review) Consequence() string {
 		text += " It may change the " + Count(r.Unheard, "node") + " not heard from."
 	}
 	if r.Strangers > 0 {
-		text += " It leaves " + Count(r.Strangers, "stranger") + " waiting."
+		text += " It leaves " + Count(r.Strangers, "stranger") + " waiting: admit first, or no review will show what changes there."
 	}
 	return text
 }

@@ -3,10 +3,14 @@ package api
 import (
 	"net/http"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"drover/models"
 	"drover/models/spec"
 	"drover/services/backup"
 )
+
+var unreviewedParam = param("unreviewed", "Needed after the resume, when the machine gets what the database has at once", huma.Schema{Type: huma.TypeBoolean})
 
 // mountBackup has no route to a backup itself, which holds the master key.
 func (s *server) mountBackup() {
@@ -18,7 +22,17 @@ func (s *server) mountBackup() {
 		backup.FindingSchema, s.Backup.Findings)
 	list(s, route{path: "/strangers", id: "list-strangers", summary: "List the agents that a restore has forgotten, in all domains", needs: spec.PermitSystem},
 		backup.StrangerSchema, s.Backup.Strangers)
-	handle(s, route{method: http.MethodPost, path: "/strangers/{ref}/admit", id: "admit-stranger", summary: "Let a stranger in as the node that it was", needs: spec.PermitSystem},
-		func(c *call) (models.Stranger, error) { return s.Backup.Admit(c.ctx, c.actor, c.ref) })
+	handle(s, route{
+		method: http.MethodPost, path: "/strangers/{ref}/admit", id: "admit-stranger", summary: "Let a stranger in as the node that it was", needs: spec.PermitSystem,
+		params: []*huma.Param{unreviewedParam},
+	}, s.admit)
 	remove(s, route{path: "/strangers/{ref}", id: "dismiss-stranger", summary: "Tell a stranger that it is deleted", needs: spec.PermitSystem}, s.Backup.Dismiss)
+}
+
+func (s *server) admit(c *call) (models.Stranger, error) {
+	unreviewed, err := c.flag(unreviewedParam)
+	if err != nil {
+		return models.Stranger{}, err
+	}
+	return s.Backup.Admit(c.ctx, c.actor, c.ref, unreviewed)
 }

@@ -25,6 +25,7 @@ type Overview struct {
 	Plugins      []models.Plugin   `json:"troubled_plugins" doc:"Those that are failing, have no place or have an upgrade that stopped"`
 	Conflicts    int               `json:"identity_conflicts" doc:"How many machines wait for a person to say who they are"`
 	Cloned       int               `json:"cloned" doc:"How many nodes have a credential that another machine has too"`
+	Strangers    int               `json:"strangers" doc:"How many agents that a restore has forgotten wait, in all domains; 0 without the system permission"`
 	Held         []models.Cluster  `json:"held" doc:"The clusters whose recovery holds back"`
 }
 
@@ -106,6 +107,9 @@ func (s *server) overview(c *call) (o Overview, err error) {
 		return o, err
 	}
 	o.LastBackup = safety.Backup
+	if o.Strangers, err = s.Backup.Waiting(c.ctx, c.actor); err != nil {
+		return o, err
+	}
 	o.Freeze, err = s.Gateway.Frozen(c.ctx, c.actor)
 	return o, err
 }

@@ -60,7 +60,7 @@ func (r review) draw(out *screen) {
 	}
 	rows := [][]string{{"Restored:", fmt.Sprintf("%s, from a backup of %s; epoch %d", clock(r.Restore.RestoredAt), clock(r.Restore.BackupAt), r.Epoch)}}
 	if r.Restore.Open {
-		rows = append(rows, []string{"Nodes:", fmt.Sprintf("%d would change, %d alike, %d unheard", r.Changing, r.Alike, r.Unheard)})
+		rows = append(rows, []string{"Nodes:", fmt.Sprintf("%d would change, %d alike, %d unheard, %s", r.Changing, r.Alike, r.Unheard, models.Count(r.Strangers, "stranger"))})
 	}
 	out.grid(rows...)
 	findingTable.section(out, r.Findings)
@@ -131,18 +131,38 @@ func strangersNamed(s *session, args []string, all bool) ([]string, error) {
 	return args, err
 }
 
+// acceptLateAdmission returns the query that admits strangers, and asks first if no review would hold them back.
+func acceptLateAdmission(s *session, strangers int, yes bool) (url.Values, error) {
+	safety, err := fetch[models.Safety](s.client, get("/backup"))
+	if err != nil || safety.value.Reviewing() {
+		return nil, err
+	}
+	if !yes {
+		err = s.confirm(models.LateAdmission + " Admit " + models.Count(strangers, "stranger") + "?")
+	}
+	return url.Values{"unreviewed": {"true"}}, err
+}
+
 func newAdmitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "admit [STRANGER...]", Short: "Let strangers in as the nodes that they were", Args: arguments(0, many),
-		Long: "A node that the backup lacks is made with no tags. Admit before you resume, and `drover review` shows those that it had.",
+		Long: "A node that the backup lacks is made with no tags. Admit before you resume, and `drover review` shows what would change.\n" +
+			"After the resume it asks, since the machine then gets what the database has at once.",
 	}
-	all := cmd.Flags().Bool("all", false, "admit every stranger")
+	all, yes := cmd.Flags().Bool("all", false, "admit every stranger"), cmd.Flags().BoolP("yes", "y", false, "after the resume, do not ask")
 	return clientCommand(cmd, spec.PermitSystem, func(s *session, args []string) error {
 		refs, err := strangersNamed(s, args, *all)
+		var accepted url.Values
+		if err == nil && len(refs) > 0 {
+			accepted, err = acceptLateAdmission(s, len(refs), *yes)
+		}
+		if err != nil {
+			return err
+		}
 		admitted := []models.Stranger{}
 		for i := 0; i < len(refs) && err == nil; i++ {
 			var got answer[models.Stranger]
-			if got, err = fetch[models.Stranger](s.client, request{method: http.MethodPost, path: strangerNoun.path(refs[i]) + "/admit"}); err == nil {
+			if got, err = fetch[models.Stranger](s.client, request{method: http.MethodPost, path: strangerNoun.path(refs[i]) + "/admit", query: accepted}); err == nil {
 				admitted = append(admitted, got.value)
 			}
 		}

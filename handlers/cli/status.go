@@ -51,6 +51,7 @@ func drawNeeds(out *screen, o api.Overview) {
 		{o.ActiveModels.Failed, models.Count(o.ActiveModels.Failed, "failed active model"), "active-model list --state failed"},
 		{o.Conflicts, models.Count(o.Conflicts, "machine") + " whose identity is in doubt", "machine conflicts"},
 		{o.Cloned, models.Count(o.Cloned, "cloned node"), "node list --cloned true"},
+		{o.Strangers, models.Count(o.Strangers, "agent") + " that a restore has forgotten", "stranger list"},
 		{o.Supervisors, models.Count(o.Supervisors, "supervisor") + " waiting to be registered", "supervisor list --approved false"},
 		{o.Nodes.Restless, models.Count(o.Nodes.Restless, "node") + " where something keeps rewriting a path", "assignment list --restless true"},
 		{o.Nodes.Overdue, models.Count(o.Nodes.Overdue, "node") + " with an overdue check", "assignment list --overdue true"},

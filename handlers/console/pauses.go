@@ -35,8 +35,9 @@ func (s *Console) resumeNode(v *visit) error {
 func (s *Console) loadGuards(v *visit, d *overview.Data) error {
 	// This order is that of the index of flagged nodes.
 	flagged := query.List{Sort: []query.Order{{Field: "online", Descending: true}}}
-	var errs [4]error
+	var errs [5]error
 	d.Cloned, errs[3] = s.Nodes.List(v.ctx, v.actor, query.List{Limit: overviewRows}.Where("cloned", "true"))
+	d.Strangers, errs[4] = s.Backup.Waiting(v.ctx, v.actor)
 	if d.Fleet.Paused > 0 {
 		d.Pauses, errs[0] = s.Nodes.Pauses(v.ctx, v.actor, query.List{Limit: overviewRows, Uncounted: true})
 	}

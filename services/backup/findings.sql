@@ -13,12 +13,12 @@ WITH held AS (
         ELSE format('is given a revision %s that differs from the one which it holds', g.revision) END
     FROM held h FULL JOIN given g USING (node_id, name) WHERE h.hash IS DISTINCT FROM g.hash
     UNION ALL
-    SELECT node_id, '', 'removed', 'was deleted after the backup, and is managed again; delete it again to prevent that' FROM holdings WHERE removed
+    SELECT node_id, '', 'removed', 'was deleted or revoked after the backup, and gets the backup''s state; delete or revoke it again to prevent that' FROM holdings WHERE removed
     UNION ALL
     SELECT h.node_id, '', 'node', concat_ws('; ',
         CASE WHEN h.name <> n.name THEN 'is renamed from ' || h.name END,
-        'loses the tags ' || NULLIF(array_to_string(ARRAY(SELECT unnest(h.tags) EXCEPT SELECT unnest(n.tags) ORDER BY 1), ', '), ''),
-        'gains the tags ' || NULLIF(array_to_string(ARRAY(SELECT unnest(n.tags) EXCEPT SELECT unnest(h.tags) ORDER BY 1), ', '), ''),
+        'is no longer tagged ' || NULLIF(array_to_string(ARRAY(SELECT unnest(h.tags) EXCEPT SELECT unnest(n.tags) ORDER BY 1), ', '), ''),
+        'is tagged ' || NULLIF(array_to_string(ARRAY(SELECT unnest(n.tags) EXCEPT SELECT unnest(h.tags) ORDER BY 1), ', '), ''),
         CASE WHEN h.metadata <> n.metadata::jsonb THEN 'is given other metadata' END)
     FROM holdings h JOIN nodes n ON n.id = h.node_id
     WHERE NOT h.removed AND h.name IS NOT NULL AND (h.name <> n.name OR NOT (h.tags @> n.tags AND n.tags @> h.tags) OR h.metadata <> n.metadata::jsonb)

@@ -127,7 +127,10 @@ func TestOnlyAVoucherMakesAStranger(t *testing.T) {
 	if waits("any", "") || waits("its own", own) || !waits("the new one", voucher) {
 		t.Error("after the resume, the stranger alone should wait")
 	}
-	must(f.Backup.Admit(ctx, f.Admin, "rotated"))(t)
+	if _, err := f.Backup.Admit(ctx, f.Admin, "rotated", false); !models.Refused(err, models.Conflict) || must(f.Backup.Waiting(ctx, f.Admin))(t) != 1 {
+		t.Errorf("admitting it with no review gives %v", err)
+	}
+	must(f.Backup.Admit(ctx, f.Admin, "rotated", true))(t)
 	if got := must(f.Nodes.Authenticate(ctx, "the new one"))(t); got.ID != rotated.ID {
 		t.Errorf("it is now %+v", got)
 	}
@@ -212,7 +215,7 @@ func TestAStrangerCannotUndoWhatAnAdminDidSince(t *testing.T) {
 	if left := must(f.Backup.Strangers(ctx, f.Admin, query.List{}))(t).Items; len(left) != 1 || left[0].Name != "robbed" {
 		t.Fatalf("the strangers are %+v", left)
 	}
-	must(f.Backup.Admit(ctx, f.Admin, "robbed"))(t)
+	must(f.Backup.Admit(ctx, f.Admin, "robbed", false))(t)
 	if got := must(f.Nodes.Authenticate(ctx, "robbed"))(t); got.ID != robbed.ID {
 		t.Errorf("the real agent is %+v", got)
 	}
@@ -225,7 +228,7 @@ func TestAnAdmittedStrangerIsNotRebootedByItsModel(t *testing.T) {
 	voucher := f.Gateway.Voucher(models.Actor{ID: uuid.New(), DomainID: f.Admin.DomainID, Name: "late"}, "its own")
 	f = restore(f)
 	_ = f.Gateway.Doubt(ctx, "its own", voucher, "")
-	must(f.Backup.Admit(ctx, f.Admin, "late"))(t)
+	must(f.Backup.Admit(ctx, f.Admin, "late", false))(t)
 	must(f.Backup.Resume(ctx, f.Admin, must(f.Backup.Review(ctx, f.Admin))(t).Digest))(t)
 	f.Greet(must(f.Nodes.Authenticate(ctx, "its own"))(t), protocol.Hello{Facts: spec.Values{"boot_id": spec.StringValue("1"), "size": spec.StringValue("big")}})
 	fleettest.Eventually(t, "its model, and the requests", "failed 0", func() (got string) {

@@ -40,6 +40,14 @@ func (s *Service) Strangers(ctx context.Context, actor models.Actor, list query.
 	return query.Run[models.Stranger](strangers(s.db.Read(ctx)), StrangerSchema, list)
 }
 
+// Waiting counts the strangers, for those who can decide on them.
+func (s *Service) Waiting(ctx context.Context, actor models.Actor) (count int, err error) {
+	if actor.Can(spec.PermitSystem) {
+		err = s.db.Read(ctx).Raw("SELECT count(*) FROM strangers WHERE NOT decided").Scan(&count).Error
+	}
+	return count, err
+}
+
 type stranger struct {
 	models.Stranger
 	DomainID       uuid.UUID
@@ -72,9 +80,14 @@ func (s *Service) decide(ctx context.Context, actor models.Actor, ref string, ve
 }
 
 // Admit lets a stranger in as the node that it was. A node that has to be made has no tags,
-// and goes into the actor's domain if its own is gone.
-func (s *Service) Admit(ctx context.Context, actor models.Actor, ref string) (models.Stranger, error) {
+// and goes into the actor's domain if its own is gone. After the resume no review holds it back, which the caller must accept.
+func (s *Service) Admit(ctx context.Context, actor models.Actor, ref string, unreviewed bool) (models.Stranger, error) {
 	return s.decide(ctx, actor, ref, func(tx *database.Tx, actor models.Actor, found stranger) error {
+		if safety, err := readSafety(tx.DB); err != nil {
+			return err
+		} else if !safety.Reviewing() && !unreviewed {
+			return models.Refuse(models.Conflict, "%s Admit %s with `unreviewed` to accept that", models.LateAdmission, found.Name)
+		}
 		if !found.Known {
 			blank := nodes.Blank{
 				ID: found.ID, Name: found.Name, Status: models.NodeActive, StatusReason: "Admitted after a restore",
