@@ -141,7 +141,7 @@ func guardRows(d Data) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</a> <span class=\"muted\">to admit or dismiss</span></div><div class=\"hint clip\">A restore has forgotten these agents, so they cannot connect</div></div></li>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</a> <span class=\"muted\">to admit or dismiss</span></div><div class=\"hint clip\">Forgotten by a restore, and kept out</div></div></li>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
