@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/gorilla/websocket"
@@ -176,6 +177,9 @@ func (s *server) limits() (all []limit) {
 }
 
 func (l limit) refuses(t *testing.T) {
+	defer func(began time.Time) {
+		t.Logf("%s: made, sent and refused in %s", l.name, time.Since(began).Round(time.Millisecond))
+	}(time.Now())
 	if got := l.send(l.over); got.status/100 != 4 || !strings.Contains(got.body, l.refusal) {
 		t.Errorf("%s of %d: got %d %.300s, want a refusal with %q", l.name, l.over, got.status, got.body, l.refusal)
 	}

@@ -41,8 +41,8 @@ func BenchmarkLimits(b *testing.B) {
 	b.Run("growth", func(b *testing.B) {
 		for _, in := range bulk.Inputs {
 			if in.Grows {
-				usualCPU, usualMemory := admin.cost(in, in.Most/10, 3, "")
-				cpu, memory := admin.cost(in, in.Most, 1, "")
+				usualCPU, usualMemory := admin.cost(in, in.Most/10, 5, "")
+				cpu, memory := admin.cost(in, in.Most, 3, "")
 				figure{in.Name + " CPU", "ms", cpu, usualCPU}.atMost(b, 13)
 				figure{in.Name + " memory", "MB", memory, usualMemory}.atMost(b, 13)
 			}
