@@ -172,6 +172,11 @@ func TestItemsAreBounded(t *testing.T) {
 		}
 		wantError(t, Check(template, spec.Values{"hosts": spec.ListValue(items...)}), want)
 	}
+
+	// Resolving the first loop would meet the limit on text.
+	template.States = append(template.States, template.States[0])
+	half := slices.Repeat([]spec.Value{spec.StringValue("a")}, MaxItems/2+1)
+	wantError(t, Check(template, spec.Values{"hosts": spec.ListValue(half...)}), "States[1].ForEach: the template's ForEach keys have more than 100000 items")
 }
 
 func TestALoopGivesWhatItsStatesWrittenOutWould(t *testing.T) {

@@ -71,6 +71,17 @@ func Check(t spec.Template, given spec.Values) error {
 		return err
 	}
 	var errs spec.Errors
+	// Counting first spares a refusal the work of the loops before the one that passes the limit.
+	counter := newResolver(t, bound)
+	for i, state := range t.States {
+		if state.When != "" || state.ForEach.IsZero() || counter.exhausted() {
+			continue
+		}
+		if _, _, err := counter.entries(state); counter.items > MaxItems {
+			errs.Add(soleParameter(t, state, "ForEach"), "%s.ForEach: %s", statePath(i), err)
+			return errs
+		}
+	}
 	r := newResolver(t, bound)
 	for i := 0; i < len(t.States) && !errs.Full() && !r.exhausted(); i++ {
 		var faults spec.Errors
