@@ -20,7 +20,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -116,8 +115,9 @@ func (c *Cluster) StartAPI() {
 
 // grantDocumentedRights makes the objects of the manual's first YAML example.
 func (c *Cluster) grantDocumentedRights() {
-	_, here, _, _ := runtime.Caller(0)
-	manual, err := os.ReadFile(filepath.Join(filepath.Dir(here), "../../../../../docs/kubernetes.md"))
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	check(c.t, err)
+	manual, err := os.ReadFile(filepath.Join(filepath.Dir(string(module)), "docs/kubernetes.md"))
 	check(c.t, err)
 	paths := map[string]string{
 		"Namespace": "/api/v1/namespaces", "ServiceAccount": Core + "/serviceaccounts", "Role": Roles, "RoleBinding": strings.TrimSuffix(Roles, "s") + "bindings",
