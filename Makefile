@@ -28,8 +28,8 @@ dist:
 
 # Before a release is tagged: keeps what it promises and what it stores in e2e/testdata/releases, for later ones to honour.
 baseline:
-	@if git rev-parse -q --verify 'refs/tags/v$(SOURCE_VERSION)' >/dev/null; then \
-		echo '$(SOURCE_VERSION) is released, so its baseline stays. Raise the version in models/protocol/version.go.' >&2; exit 1; fi
+	@if [ -e 'e2e/testdata/releases/$(SOURCE_VERSION)' ]; then \
+		echo '$(SOURCE_VERSION) has its baseline, which stays. Raise the version in models/protocol/version.go.' >&2; exit 1; fi
 	@sh .ci/need postgresql iproute2 $(OASDIFF)
 	go test -count=1 -tags baseline -exec 'sh $(CURDIR)/e2e/testdata/anonymous.sh' -run '^TestMakeBaseline$$' ./e2e
 	go test -count=1 -tags baseline -run EveryRelease ./e2e ./e2e/promises
