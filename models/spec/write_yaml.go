@@ -74,7 +74,7 @@ func yamlText(text string) *yaml.Node {
 		y.Style = yaml.DoubleQuotedStyle
 	case strings.Contains(text, "\n"):
 		y.Style = yaml.LiteralStyle
-	case plainKind(text) != String || notBool == nil || text == "<<" || text[0] == '{' || isDigits(text):
+	case plainKind(text) != String || notBool == nil || text == "<<" || text[0] == '{' || isDigits(text) || strings.HasPrefix(text, "\u00a0"):
 		y.Style = yaml.DoubleQuotedStyle
 	}
 	return y
