@@ -96,11 +96,15 @@ func (s *server) request(token, method, path, body string, headers ...string) an
 	if body != "" {
 		req.Header.Set("Content-Type", "application/json")
 	}
+	// A server that refuses a large body hangs up, and writing it may fail before the answer is read.
+	if len(body) > 64<<10 {
+		req.Header.Set("Expect", "100-continue")
+	}
 	for i := 0; i < len(headers); i += 2 {
 		req.Header.Set(headers[i], headers[i+1])
 	}
 	_, fingerprint := protocol.SplitToken(s.token)
-	transport := &http.Transport{TLSClientConfig: protocol.TLSConfig(req.URL.Hostname(), fingerprint), DisableKeepAlives: true}
+	transport := &http.Transport{TLSClientConfig: protocol.TLSConfig(req.URL.Hostname(), fingerprint), ExpectContinueTimeout: patience, DisableKeepAlives: true}
 	resp, err := transport.RoundTrip(req)
 	if err != nil {
 		s.t.Fatal(err)
