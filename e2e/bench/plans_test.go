@@ -90,6 +90,9 @@ func TestALargeFleetIsReadByItsIndexes(t *testing.T) {
 	})
 
 	pages := b.consolePages(nodes)
+	for _, flag := range []string{"cloned", "rotating"} {
+		pages = append(pages, consolePage{"nodes that are " + flag, "/api/v1/nodes?" + flag + "=true", []string{"nodes_"}})
+	}
 	var id string
 	check(t, b.database().Read(t.Context()).Raw("SELECT id FROM nodes LIMIT 1").Scan(&id).Error)
 	for _, setting := range []string{"session_preload_libraries = auto_explain", "auto_explain.log_min_duration = 0", "auto_explain.log_analyze = on", "auto_explain.log_timing = off", "auto_explain.log_format = json"} {

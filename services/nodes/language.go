@@ -48,9 +48,8 @@ var Language = &query.Language{
 }
 
 const (
-	isBound  = "(id IN (SELECT node_id FROM active_models))"
-	isOrphan = "(cluster_id IS NULL)"
-	// Compared with a flag's value, IN would read every node. An array lets the index find the few.
-	isCloned   = "(id = ANY (ARRAY(SELECT node_id FROM node_copies)))"
+	isBound    = "(id IN (SELECT node_id FROM active_models))"
+	isOrphan   = "(cluster_id IS NULL)"
+	isCloned   = "(id IN (SELECT node_id FROM node_copies))"
 	isRotating = "(id IN (SELECT node_id FROM node_credentials WHERE asked_at IS NOT NULL))"
 )

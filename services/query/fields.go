@@ -91,7 +91,11 @@ func Flag(name, column string) Field {
 	return Field{Name: name, Help: "true or false", key: &Key{column, "boolean"},
 		match: func(value string) (clause.Expr, error) {
 			value, err := spec.Choose(value, []string{"true", "false", "yes", "no"})
-			return gorm.Expr(column+" = ?", value == "true" || value == "yes"), err
+			// Compared with a parameter, a condition could use neither a join nor a partial index.
+			if value == "true" || value == "yes" {
+				return gorm.Expr("(" + column + ")"), err
+			}
+			return gorm.Expr("(NOT (" + column + "))"), err
 		}}
 }
 
