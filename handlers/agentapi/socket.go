@@ -124,7 +124,7 @@ func recycle(frame *bytes.Buffer) {
 	}
 }
 
-// patient renews the deadline for each piece of a message, since a wait for room is not the agent's silence.
+// patient renews the deadline for each piece of a message, since neither a slow link nor a wait for room is the agent's silence.
 type patient struct {
 	io.Reader
 	socket *socket

@@ -160,3 +160,21 @@ func TestALargeRequestOnASlowLinkIsNotSilence(t *testing.T) {
 		l.after(t, protocol.SilenceLimit+time.Second, true)
 	})
 }
+
+func TestALargeMessageIsSilenceOnlyOnceItStops(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := newLine(t)
+		l.cut.Store(true)
+		message, err := l.agent.NextWriter(websocket.TextMessage)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 5 {
+			l.after(t, protocol.SilenceLimit/2, false)
+			if _, err := message.Write(make([]byte, 1<<20)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		l.after(t, protocol.SilenceLimit+time.Second, true)
+	})
+}
