@@ -72,9 +72,6 @@ func TestOpensWhatEveryReleaseLeft(t *testing.T) {
 			t.Parallel()
 			data, database := t.TempDir(), dbtest.EmptyURL(t)
 			got := finish(t, command(nil, "restore", dir+"/drover.backup", "--data", data, "--database-url", database))
-			if strings.Contains(got.stderr, "cannot go into the older") {
-				t.Skip(got.stderr)
-			}
 			if err := os.CopyFS(data+"/images", os.DirFS(dir+"/server/images")); err != nil || got.status != 0 {
 				t.Fatalf("%v: %+v", err, got)
 			}
