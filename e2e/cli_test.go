@@ -101,9 +101,7 @@ func TestApplyIsRepeatableAndAllOrNothing(t *testing.T) {
 	s.prints("apply -f "+file, "4 created, 0 updated, 0 unchanged")
 	web.awaitFile("/etc/issue", "This is web-1.\n")
 	s.awaitCompliance("web-1", protocol.Compliant)
-	eventually(t, "the roll-out has written its last line", func() error {
-		return holds(strings.Contains(s.cli("logs"), "login, revision 1: the roll-out is complete"))
-	})
+	s.awaitRollout("login", "complete")
 	state := func() string { return s.cli("export") + s.cli("logs") + s.cli("template", "list", "-o", "json") }
 	before := state()
 
