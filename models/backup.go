@@ -94,6 +94,9 @@ type Stranger struct {
 	SeenAt  time.Time `json:"seen_at"`
 }
 
+// Unreviewed is the key in a query that accepts a LateAdmission.
+const Unreviewed = "unreviewed"
+
 // LateAdmission is what follows when a stranger is admitted after the resume.
 const LateAdmission = "Drover has resumed, so an admitted machine gets what the database has at once, with no review. That may turn it back to older files and secrets."
 

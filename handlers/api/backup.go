@@ -10,7 +10,7 @@ import (
 	"drover/services/backup"
 )
 
-var unreviewedParam = param("unreviewed", "Needed after the resume, when the machine gets what the database has at once", huma.Schema{Type: huma.TypeBoolean})
+var unreviewedParam = param(models.Unreviewed, "Needed after the resume, when the machine gets what the database has at once", huma.Schema{Type: huma.TypeBoolean})
 
 // mountBackup has no route to a backup itself, which holds the master key.
 func (s *server) mountBackup() {

@@ -59,7 +59,7 @@ func (r review) draw(out *screen) {
 		return
 	}
 	rows := [][]string{{"Restored:", fmt.Sprintf("%s, from a backup of %s; epoch %d", clock(r.Restore.RestoredAt), clock(r.Restore.BackupAt), r.Epoch)}}
-	if r.Restore.Open {
+	if r.Reviewing() {
 		rows = append(rows, []string{"Nodes:", fmt.Sprintf("%d would change, %d alike, %d unheard, %s", r.Changing, r.Alike, r.Unheard, models.Count(r.Strangers, "stranger"))})
 	}
 	out.grid(rows...)
@@ -140,7 +140,7 @@ func acceptLateAdmission(s *session, strangers int, yes bool) (url.Values, error
 	if !yes {
 		err = s.confirm(models.LateAdmission + " Admit " + models.Count(strangers, "stranger") + "?")
 	}
-	return url.Values{"unreviewed": {"true"}}, err
+	return url.Values{models.Unreviewed: {"true"}}, err
 }
 
 func newAdmitCommand() *cobra.Command {

@@ -53,7 +53,7 @@ func (s *Console) resumeReviewed(v *visit, f ui.Form) error {
 }
 
 func (s *Console) admitStranger(v *visit) error {
-	stranger, err := s.Backup.Admit(v.ctx, v.actor, v.ref, v.url.Query().Has(settings.Unreviewed))
+	stranger, err := s.Backup.Admit(v.ctx, v.actor, v.ref, v.url.Query().Has(models.Unreviewed))
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (s *Console) admitStranger(v *visit) error {
 func (s *Console) admitStrangers(v *visit) error {
 	ids := v.form("").Values["selected"]
 	for _, id := range ids {
-		if _, err := s.Backup.Admit(v.ctx, v.actor, id, v.url.Query().Has(settings.Unreviewed)); err != nil {
+		if _, err := s.Backup.Admit(v.ctx, v.actor, id, v.url.Query().Has(models.Unreviewed)); err != nil {
 			return err
 		}
 	}

@@ -86,7 +86,7 @@ func (s *Service) Admit(ctx context.Context, actor models.Actor, ref string, unr
 		if safety, err := readSafety(tx.DB); err != nil {
 			return err
 		} else if !safety.Reviewing() && !unreviewed {
-			return models.Refuse(models.Conflict, "%s Admit %s with `unreviewed` to accept that", models.LateAdmission, found.Name)
+			return models.Refuse(models.Conflict, "%s Admit %s with `%s` to accept that", models.LateAdmission, found.Name, models.Unreviewed)
 		}
 		if !found.Known {
 			blank := nodes.Blank{
