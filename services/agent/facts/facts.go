@@ -18,6 +18,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/host"
 	"github.com/shirou/gopsutil/v4/mem"
+	"golang.org/x/sync/singleflight"
 
 	"drover/models/protocol"
 	"drover/models/spec"
@@ -53,26 +54,33 @@ func fit(facts spec.Values, limit int) spec.Values {
 // machine reads what the kernel and the system publish as files.
 type machine struct{ root fs.FS }
 
+// platform is the operating system, as its distribution names it.
+type platform struct{ name, family, version string }
+
+func readPlatform(ctx context.Context) (platform, error) {
+	name, family, version, err := host.PlatformInformationWithContext(ctx)
+	if family == "" || runtime.GOOS != "linux" {
+		family = name
+	}
+	return platform{name, family, version}, err
+}
+
 func (m machine) probes() []probe {
+	// The library may run lsb_release, a script that starts many programs, so its three facts share one answer.
+	var asking singleflight.Group
+	system := func(part func(platform) string) func(context.Context) (string, error) {
+		return func(ctx context.Context) (string, error) {
+			found, err, _ := asking.Do("", func() (any, error) { return readPlatform(ctx) })
+			return part(found.(platform)), err
+		}
+	}
 	return []probe{
 		text("hostname", func(context.Context) (string, error) { return os.Hostname() }),
 		text("fqdn", m.fqdn),
 		text("ip", m.ip),
-		text("os", func(ctx context.Context) (string, error) {
-			name, _, _, err := host.PlatformInformationWithContext(ctx)
-			return name, err
-		}),
-		text("os_family", func(ctx context.Context) (string, error) {
-			name, family, _, err := host.PlatformInformationWithContext(ctx)
-			if family == "" || runtime.GOOS != "linux" {
-				family = name
-			}
-			return family, err
-		}),
-		text("os_version", func(ctx context.Context) (string, error) {
-			_, _, version, err := host.PlatformInformationWithContext(ctx)
-			return version, err
-		}),
+		text("os", system(func(p platform) string { return p.name })),
+		text("os_family", system(func(p platform) string { return p.family })),
+		text("os_version", system(func(p platform) string { return p.version })),
 		constant("arch", spec.StringValue(runtime.GOARCH)),
 		text("kernel", host.KernelVersionWithContext),
 		constant("cpus", spec.IntValue(int64(runtime.NumCPU()))),
