@@ -223,7 +223,7 @@ func (b *tab) pointAway() {
 	b.do(chromedp.MouseEvent(chromedp.MouseMoved, 1, 1))
 }
 
-// click aims again if a late answer has moved the element from under the pointer. The page does not see such a miss.
+// click aims again if a late answer has moved or replaced the element before the button is let go. The page does not see such a miss.
 func (b *tab) click(selector string) {
 	b.t.Helper()
 	eventually(b.t, "a click hits "+selector, func() error {
@@ -231,7 +231,9 @@ func (b *tab) click(selector string) {
 		script[bool](b, `{
 			const aim = window.aim = {missed: false, over: new AbortController()};
 			for (const kind of ["mousedown", "mouseup", "click"]) addEventListener(kind, (event) => {
-				if (kind === "mousedown") aim.missed = !document.querySelector(%s)?.contains(event.target);
+				const element = document.querySelector(%s);
+				if (kind === "mousedown") aim.pressed = element;
+				if (kind !== "click") aim.missed ||= element !== aim.pressed || !element?.contains(event.target);
 				if (aim.missed) event.preventDefault(), event.stopImmediatePropagation();
 			}, {capture: true, signal: aim.over.signal});
 			true;
