@@ -45,16 +45,17 @@ func TestMain(m *testing.M) {
 // eventually waits until check passes, and fails with its last complaint if it never does.
 func eventually(t *testing.T, what string, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	began := time.Now()
 	for {
 		err := check()
 		if err == nil {
 			return
 		}
-		if time.Now().After(deadline) {
+		if time.Since(began) > patience {
 			t.Fatalf("waiting until %s: %v", what, err)
 		}
-		time.Sleep(25 * time.Millisecond)
+		// Asking often all through a long wait would take the processor from what is awaited.
+		time.Sleep(min(25*time.Millisecond+time.Since(began)/10, 200*time.Millisecond))
 	}
 }
 

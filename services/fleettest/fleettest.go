@@ -137,8 +137,8 @@ func Must[T any](value T, err error) func(testing.TB) T {
 // Eventually waits until got returns what is wanted.
 func Eventually[T comparable](t testing.TB, what string, want T, got func() T) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); got() != want; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for began := time.Now(); got() != want; time.Sleep(min(10*time.Millisecond+time.Since(began)/10, 100*time.Millisecond)) {
+		if time.Since(began) > time.Minute {
 			t.Fatalf("%s is %v, want %v", what, got(), want)
 		}
 	}
