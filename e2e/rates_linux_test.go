@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"drover/models/protocol"
 )
@@ -13,13 +14,16 @@ import (
 // exhaust repeats a request until it is refused for its rate, and checks the form of that.
 func (s *server) exhaust(status int, token, method, path, text string, headers ...string) {
 	s.t.Helper()
-	eventually(s.t, path+" is refused for its rate", func() error {
+	// It does not pause, since a rate is only passed by asking fast.
+	for began := time.Now(); ; {
 		got := s.request(token, method, path, "", headers...)
-		if got.status != status || got.header.Get("Retry-After") != "1" || !strings.Contains(got.body, text) || !strings.Contains(got.body, "over the limit of") {
-			return fmt.Errorf("got %d %.300s", got.status, got.body)
+		if got.status == status && got.header.Get("Retry-After") == "1" && strings.Contains(got.body, text) && strings.Contains(got.body, "over the limit of") {
+			return
 		}
-		return nil
-	})
+		if time.Since(began) > patience {
+			s.t.Fatalf("%s is not refused for its rate: got %d %.300s", path, got.status, got.body)
+		}
+	}
 }
 
 func TestRequestRatesRefuseUnderAMemoryCap(t *testing.T) {
