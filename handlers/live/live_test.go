@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -109,11 +110,19 @@ func TestBrowsersShareARenderingAndNoneGoesBackInTime(t *testing.T) {
 
 func TestABrowserThatStopsReadingHoldsOnePageAndDelaysNobody(t *testing.T) {
 	const size, states, stalled = 256 << 10, 200, 5
+	// Pages that were rendered during a collection would count as held.
+	var measuring sync.Mutex
 	dial := open(t, time.Minute, func(context.Context) ([]Part, error) {
+		measuring.Lock()
+		defer measuring.Unlock()
 		return []Part{{"a", rand.Text() + strings.Repeat("x", size)}}, nil
 	})
 	heap := func() int {
+		measuring.Lock()
+		defer measuring.Unlock()
 		var stats runtime.MemStats
+		// The second empties the pools.
+		runtime.GC()
 		runtime.GC()
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
